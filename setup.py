@@ -64,6 +64,7 @@ setup(
         "pydantic>=2.6",
         "PyYAML",
         "rich",
+        "rosbags",
         "sounddevice",
         "soundfile",
         "soxr",
