@@ -27,7 +27,7 @@ from affect_sensing.training.fitting import fit_all
 from affect_sensing.training.labels import from_ratings
 from affect_sensing.training.recipe import Recipe
 from affect_sensing.training.splits import split_speakers
-from affect_sensing.training.workers import Workers
+from affect_sensing.workers import Workers
 
 # The default recipe's corpora, to the nearest hundred clips.
 CLIPS = 8_600

@@ -5,7 +5,7 @@ from helpers import DATA, ROOT, cli, needs_data
 
 from affect_sensing.model.folder import load_model
 from affect_sensing.training.scorecard.figures import Scorecard
-from affect_sensing.training.workers import Workers
+from affect_sensing.workers import Workers
 
 
 @pytest.fixture(scope="module")

@@ -27,7 +27,7 @@ from affect_sensing.training.report.table import COLUMNS, prediction_rows
 from affect_sensing.training.report.trial import Trial
 from affect_sensing.training.splits import SPLITS, clips_in_split
 from affect_sensing.training.storage import replacing
-from affect_sensing.training.workers import Workers
+from affect_sensing.workers import Workers
 
 
 @click.command("evaluate")

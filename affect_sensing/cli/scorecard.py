@@ -11,7 +11,7 @@ from affect_sensing.cli.output import Cell, write_rows, write_table
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
 from affect_sensing.progress import say
-from affect_sensing.training.workers import Workers
+from affect_sensing.workers import Workers
 
 
 @click.command("scorecard")

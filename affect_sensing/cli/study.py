@@ -15,7 +15,7 @@ from affect_sensing.errors import AffectError, unknown
 from affect_sensing.progress import say
 from affect_sensing.training.recipe import CorpusEntry, Recipe, read_recipe
 from affect_sensing.training.storage import default_cache, replacing
-from affect_sensing.training.workers import Workers
+from affect_sensing.workers import Workers
 
 if TYPE_CHECKING:
     from affect_sensing.training.studies.results import Results

@@ -15,7 +15,7 @@ from affect_sensing.progress import say
 from affect_sensing.training.ready_made import recipe_for_corpus
 from affect_sensing.training.recipe import read_recipe
 from affect_sensing.training.storage import default_cache
-from affect_sensing.training.workers import Workers
+from affect_sensing.workers import Workers
 
 if TYPE_CHECKING:
     from affect_sensing.training.adaptation.adapt import Adaptation

@@ -17,7 +17,7 @@ from affect_sensing.training.feature_cache import CLIPS_IN_SHARD, Shard, extract
 from affect_sensing.training.recipe import CorpusEntry, Recipe
 from affect_sensing.training.splits import NAMES_SHOWN, split_speakers
 from affect_sensing.training.storage import fingerprint
-from affect_sensing.training.workers import Workers
+from affect_sensing.workers import Workers
 
 OVERLAPPING_CLIPS = 40
 

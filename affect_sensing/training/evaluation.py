@@ -20,7 +20,7 @@ from affect_sensing.stream import DIMENSIONS, Estimate, Reading, Result
 from affect_sensing.training.corpora.corpus import Clip
 from affect_sensing.training.labels import POINTS
 from affect_sensing.training.metrics import area_under_curve, concordance, mean, pearson
-from affect_sensing.training.workers import Workers
+from affect_sensing.workers import Workers
 
 # Acted emotions that should read high on each dimension, and those that should read low.
 CONTRASTS = {

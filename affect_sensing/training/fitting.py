@@ -29,7 +29,7 @@ from affect_sensing.training.sequences import (
     training_batches,
 )
 from affect_sensing.training.storage import replacing
-from affect_sensing.training.workers import Workers
+from affect_sensing.workers import Workers
 
 MOMENTUM = 0.9
 # Torch lets a step grow to 50, at which one wrong sign saturates a cell for good.

@@ -22,7 +22,7 @@ from affect_sensing.training.corpora.meetings import read_marks
 from affect_sensing.training.evaluation import Prediction, card_scores, predict_clips
 from affect_sensing.training.metrics import area_under_curve, mean
 from affect_sensing.training.scorecard import trials
-from affect_sensing.training.workers import Workers
+from affect_sensing.workers import Workers
 
 TEST_ACTORS = ("1010", "1019", "1029", "1035", "1048", "1054", "1067", "1074", "1086")
 TEST_MEETINGS = ("dev00", "dev01", "trn04", "trn07", "trn08", "tst00", "tst01")
