@@ -93,6 +93,10 @@ def listings() -> Iterator[Listing]:
 
 
 def _reason(error: BaseException) -> str:
+    if isinstance(error, ModuleNotFoundError):
+        from affect_sensing.packages import explain_import
+
+        return explain_import(error)
     prefix = "" if isinstance(error, AffectError) else f"{type(error).__name__}: "
     return prefix + first_line(error)
 

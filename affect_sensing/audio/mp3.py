@@ -6,11 +6,12 @@ import numpy as np
 
 from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError
+from affect_sensing.packages import describe_missing
 
 try:
     import av
 except ImportError as error:
-    raise AffectError("an mp3 topic needs PyAV. Install it: pip install av") from error
+    raise AffectError(describe_missing("an mp3 topic", "av")) from error
 
 # The parser keeps what it cannot use, without limit.
 MAX_BARREN_BYTES = 2**16

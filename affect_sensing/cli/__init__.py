@@ -22,6 +22,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         from affect_sensing.cli.verbs import run
 
         sys.exit(run(arguments))
+    except ModuleNotFoundError as error:
+        from affect_sensing.packages import explain_import
+
+        sys.exit(f"error: {explain_import(error)}")
     except Stopped as stop:
         gc.freeze()  # Collecting torch's objects on the way out would take most of a second.
         sys.exit(128 + stop.number)

@@ -1,7 +1,6 @@
 """Options and checks that several verbs share."""
 
 import functools
-import importlib.util
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,8 +8,7 @@ import click
 
 from affect_sensing.cli.output import FORMATS
 from affect_sensing.errors import AffectError
-
-PIP_NAMES = {"sklearn": "scikit-learn", "pycrfsuite": "python-crfsuite"}
+from affect_sensing.packages import require_packages as require_packages
 
 model_option = click.option(
     "--model",
@@ -64,10 +62,3 @@ def _by_name(option: str, pairs: Sequence[str]) -> dict[str, str]:
         if values.setdefault(name, value) != value:
             raise AffectError(f"{option} gives {name!r} two values")
     return values
-
-
-def require_packages(purpose: str, *names: str) -> None:
-    if missing := [
-        PIP_NAMES.get(name, name) for name in names if not importlib.util.find_spec(name)
-    ]:
-        raise AffectError(f"{purpose} needs more packages: pip install {' '.join(missing)}")

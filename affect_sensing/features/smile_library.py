@@ -6,16 +6,14 @@ from pathlib import Path
 from types import ModuleType
 
 from affect_sensing.errors import AffectError
+from affect_sensing.packages import describe_missing
 
 
 def require_opensmile() -> Path:
     """The package's folder."""
     spec = importlib.util.find_spec("opensmile")
     if spec is None or spec.origin is None:
-        raise AffectError(
-            "openSMILE is missing. Its licence is for research only. "
-            "Install it: pip install 'opensmile==2.6.*'"
-        )
+        raise AffectError(describe_missing("this extractor", "opensmile"))
     return Path(spec.origin).parent
 
 

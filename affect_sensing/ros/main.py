@@ -60,6 +60,11 @@ def _run(names: Sequence[str]) -> NoReturn:
     except AffectError as error:
         print(f"error: {error}", file=sys.stderr)
         code = REFUSED
+    except ModuleNotFoundError as error:
+        from affect_sensing.packages import explain_import
+
+        print(f"error: {explain_import(error)}", file=sys.stderr)
+        code = REFUSED
     except Exception:
         traceback.print_exc()
         code = CRASHED

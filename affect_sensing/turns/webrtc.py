@@ -6,12 +6,13 @@ import numpy as np
 from pydantic import Field
 
 from affect_sensing.errors import AffectError
+from affect_sensing.packages import describe_missing
 from affect_sensing.stream import SAMPLE_RATE, Floats
 
 try:
     import webrtcvad
 except ImportError as error:
-    raise AffectError("webrtcvad is missing. Install it: pip install webrtcvad-wheels") from error
+    raise AffectError(describe_missing("this detector", "webrtcvad")) from error
 
 
 class WebRtc:

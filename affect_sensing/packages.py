@@ -1,0 +1,103 @@
+"""Says which Python packages are missing, and how to install them.
+
+It imports no library, as any of them may be the missing one.
+"""
+
+import re
+import shlex
+import sys
+import sysconfig
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import distributions
+from importlib.util import find_spec
+from pathlib import Path
+
+from affect_sensing.errors import AffectError
+
+# The packages whose module has another name.
+MODULES = {
+    "python-crfsuite": "pycrfsuite",
+    "PyYAML": "yaml",
+    "scikit-learn": "sklearn",
+    "webrtcvad-wheels": "webrtcvad",
+}
+NOTES = {
+    "opensmile": "openSMILE's licence is for research only.",
+    "torch": "PyTorch's CPU build is enough, and gigabytes smaller.",
+}
+# Beside these versions of NumPy, openSMILE's newest dependencies install but fail to import.
+OPENSMILE_LIMITS = {"1.": ["pyarrow<26"], "1.21.": ["audformat<1.2", "pandas<2.1"]}
+
+
+@dataclass(frozen=True)
+class Requirement:
+    module: str
+    text: str
+    """As pip takes it."""
+    extra: str | None
+
+
+def require_packages(purpose: str, *module_names: str) -> None:
+    """Fail with one message for all of these modules that are missing."""
+    if missing := [name for name in module_names if not find_spec(name)]:
+        raise AffectError(describe_missing(purpose, *missing))
+
+
+def describe_missing(purpose: str, *module_names: str) -> str:
+    """One line that names the modules and their extra, and ends with the command for them."""
+    declared = [each for each in requirements() if each.module in module_names]
+    extras = [{r.extra for r in declared if r.extra and r.module == name} for name in module_names]
+    shared = min(set.intersection(*extras), default=None)
+    origin = f", from the extra '{shared}'" if shared else ""
+    notes = [NOTES[name] for name in module_names if name in NOTES]
+    need = f"{purpose} needs {', '.join(module_names)}{origin}."
+    return " ".join([need, *notes, _how_to_install(module_names, declared)])
+
+
+def explain_import(error: ModuleNotFoundError) -> str:
+    """The same line for an import that nothing checked beforehand."""
+    name, declared = (error.name or "").partition(".")[0], requirements()
+    if name == "rclpy" or name.endswith(("_msgs", "_srvs", "_interfaces")):
+        return f"{name} is missing. Source ROS 2, and a workspace where {name} is built"
+    if name not in {each.module for each in declared} or find_spec(name):
+        return f"{error} in {sys.executable}"
+    basics = [each.module for each in declared if not each.extra]
+    missing = [module for module in basics if not find_spec(module)] if name in basics else [name]
+    return describe_missing("affect_sensing", *missing)
+
+
+def requirements() -> list[Requirement]:
+    """What setup.py declares, which pip and colcon both install with the code."""
+    installed = next(iter(distributions(name="affect_sensing")), None)
+    found = []
+    for line in (installed and installed.requires) or []:
+        text, _, marker = line.partition(";")
+        package = re.split(r"[^\w.-]", text)[0]
+        extra = re.search(r"extra == .(\w+)", marker)
+        module = MODULES.get(package, package.replace("-", "_"))
+        found.append(Requirement(module, text.strip(), extra[1] if extra else None))
+    return found
+
+
+def _how_to_install(module_names: Sequence[str], declared: Sequence[Requirement]) -> str:
+    # The command names the libraries, as no index has this project, and it names the interpreter,
+    # as a robot's environment is seldom activated.
+    is_managed = Path(sysconfig.get_path("stdlib"), "EXTERNALLY-MANAGED").exists()
+    if is_managed and sys.prefix == sys.base_prefix:
+        return (
+            f"pip may not add to {sys.executable}. "
+            "Use the Python of a virtual environment, as in docs/installing.md"
+        )
+    texts = {each.module: each.text for each in declared}
+    wanted = [texts.get(name, name) for name in module_names]
+    numpy = next((each.version for each in distributions(name="numpy")), "")
+    if numpy.startswith("1."):
+        wanted.append(f"numpy=={numpy}")  # An upgrade would break a robot's compiled packages.
+    for version, limits in OPENSMILE_LIMITS.items():
+        if "opensmile" in module_names and numpy.startswith(version):
+            wanted += limits
+    # uv's environments have no pip.
+    pip = [sys.executable, "-m", "pip", "install"]
+    command = pip if find_spec("pip") else ["uv", "pip", "install", "--python", sys.executable]
+    return f"Install with: {shlex.join([*command, *wanted])}"
