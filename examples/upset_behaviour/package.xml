@@ -1,0 +1,17 @@
+<?xml version="1.0"?>
+<?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
+<package format="3">
+  <name>upset_behaviour</name>
+  <version>0.1.0</version>
+  <description>An example: notices that someone has sounded upset for a few seconds.</description>
+  <maintainer email="maintainers@users.noreply.affectsensing.example">Affectsensing maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>affect_sensing_msgs</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
