@@ -8,7 +8,6 @@
   <license>Apache-2.0</license>
 
   <exec_depend>affect_sensing_msgs</exec_depend>
-  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>audio_common_msgs</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
@@ -21,10 +20,9 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
 
-  <!-- pip brings the rest of setup.py's list, within the robot's own NumPy version. -->
+  <!-- pip brings the rest of what the nodes need, from requirements/robot.txt. -->
   <exec_depend>portaudio19-dev</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-openpyxl</exec_depend>
   <exec_depend>python3-soundfile</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 

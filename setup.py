@@ -7,7 +7,7 @@ from setuptools import find_packages, setup
 
 NAME = "affect_sensing"
 NODES = ["affect_nodes", "audio_capture", "turn_detector", "feature_extractor", "affect_estimator"]
-PLOTS = ["Jinja2", "matplotlib"]
+PLOTS = ["jinja2", "matplotlib"]
 TRAINING = [
     "huggingface_hub",
     "onnx",
@@ -18,12 +18,14 @@ TRAINING = [
     "scipy",
     "torch",
 ]
+# pip builds a wheel, and colcon does not. Only colcon's install is a ROS package.
+IS_WHEEL = bool({"bdist_wheel", "dist_info", "editable_wheel"}.intersection(sys.argv))
 
 
 def console_scripts() -> list[str]:
     """The commands. A wheel's land on the PATH, so it leaves out the generic names."""
     command = "affect-sensing = affect_sensing.cli:main"
-    if {"bdist_wheel", "dist_info", "editable_wheel"}.intersection(sys.argv):
+    if IS_WHEEL:
         return [command]
     nodes = [f"{node} = affect_sensing.ros.main:{node}" for node in NODES]
     return [command, "train = affect_sensing.cli:train_main", *nodes]
@@ -34,6 +36,20 @@ def shared(folder: str) -> tuple[str, list[str]]:
     files = sorted(str(path) for path in Path(folder).glob("*") if path.is_file())
     return f"share/{NAME}/{folder}", files
 
+
+def data_files() -> list[tuple[str, list[str]]]:
+    if IS_WHEEL:
+        return [shared("samples")]
+    return [
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["LICENSE", "NOTICE", "package.xml"]),
+        *map(shared, ["config", "launch", "samples"]),
+    ]
+
+
+# A zip file, or git on Windows, turns the link into text. The install would then have no model.
+if not Path(NAME, "models").is_dir():
+    sys.exit(f"{NAME}/models should be a link to ../models. Install from a git clone.")
 
 setup(
     name=NAME,
@@ -46,15 +62,9 @@ setup(
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
     package_data={
         "": ["*.conf", "*.html", "*.LICENSE", "*.onnx"],
-        NAME: ["py.typed", "models/*.md", "models/*/*"],
+        NAME: ["py.typed", "models/*.LICENSE", "models/*.md", "models/*/*"],
     },
-    data_files=[
-        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
-        (f"share/{NAME}", ["package.xml"]),
-        shared("config"),
-        shared("launch"),
-        shared("samples"),
-    ],
+    data_files=data_files(),
     zip_safe=False,
     install_requires=[
         "click",
