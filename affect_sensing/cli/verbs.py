@@ -7,7 +7,17 @@ import click
 
 from affect_sensing.errors import AffectError
 
-VERBS = ("analyze", "corpus", "evaluate", "plugins", "scorecard", "study", "train")
+VERBS = (
+    "analyze",
+    "corpus",
+    "doctor",
+    "evaluate",
+    "monitor",
+    "plugins",
+    "scorecard",
+    "study",
+    "train",
+)
 
 
 class Verbs(click.Group):

@@ -1,0 +1,1 @@
+"""What ``affect-sensing monitor`` knows, concludes and draws. Nothing here needs ROS."""
