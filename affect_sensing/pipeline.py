@@ -69,10 +69,11 @@ class Pipeline(Chain):
         channel: str = "auto",
         turns: TurnSettings | None = None,
         memory: MemorySettings | None = None,
+        step: float | None = None,
     ) -> None:
         super().__init__(
             Capture(channel),
             TurnTaker(turns or TurnSettings()),
-            model.create_segmenter(),
+            model.create_segmenter(step),
             Tracker(model, memory or MemorySettings()),
         )

@@ -118,6 +118,10 @@ class Segment:
         """Seconds."""
         return (self.end - self.start) / SAMPLE_RATE
 
+    def is_between(self, step: int) -> bool:
+        """Whether it is a preview, which ends between two of a model's steps of so many samples."""
+        return not self.end_of_turn and self.end % step != 0
+
 
 @dataclass(frozen=True)
 class Features:

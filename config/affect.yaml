@@ -69,6 +69,12 @@
     # It keeps the first syllable.
     pre_roll: 0.19
 
+/**/feature_extractor:
+  ros__parameters:
+    # Seconds between estimates, from 0.25 to the model's own step. 0 is the model's own, which is
+    # 1 for the shipped ones. The estimates at whole seconds stay the same.
+    step: 0.0
+
 /**/affect_estimator:
   ros__parameters:
     # conversation: the LSTM's state passes from turn to turn. turn: each turn starts afresh.

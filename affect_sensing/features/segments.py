@@ -1,8 +1,12 @@
 """The feature stage: cuts turns into the paper's growing, then sliding, segments."""
 
+import math
+from typing import Any
+
 import numpy as np
 from pydantic import Field, model_validator
 
+from affect_sensing.errors import AffectError
 from affect_sensing.features.extractor import Extractor
 from affect_sensing.settings import Settings
 from affect_sensing.stream import (
@@ -16,11 +20,15 @@ from affect_sensing.stream import (
     to_samples,
 )
 
+MIN_STEP = 0.25
+# A step of 0.33 s should not give a segment at 0.99 s and another at 1 s.
+MIN_SPACING = to_samples(0.05)
+
 
 class SegmentSettings(Settings):
     """Seconds between segments, and the length at which they stop growing and slide."""
 
-    step: float = Field(1.0, ge=0.25, le=10)
+    step: float = Field(1.0, ge=MIN_STEP, le=10)
     length: float = Field(5.0, ge=0.25, le=30)
 
     @model_validator(mode="after")
@@ -31,15 +39,30 @@ class SegmentSettings(Settings):
 
 
 class Segmenter:
-    """Gives each turn a start, a segment for every step, and one that ends with its speech."""
+    """Gives each turn a start, a segment for every step, and one that ends with its speech.
 
-    def __init__(self, extractor: Extractor, settings: SegmentSettings) -> None:
-        self._extractor = extractor
+    A ``step`` shorter than that of the settings adds previews between their segments.
+    """
+
+    def __init__(
+        self, extractor: Extractor, settings: SegmentSettings, step: float | None = None
+    ) -> None:
+        step = settings.step if step is None else step
+        if not MIN_STEP <= step <= settings.step:
+            raise AffectError(
+                f"step should be from {MIN_STEP} s to the model's own {settings.step:g} s, "
+                f"not {step:g}"
+            )
+        self._extractor: Any = extractor
         self._step = to_samples(settings.step)
+        short = to_samples(step)
+        self._ends_in_step = [*range(short, self._step - MIN_SPACING, short), self._step]
         self._length = to_samples(settings.length)
         self.reset()
 
     def reset(self) -> None:
+        self.due_ns = math.inf
+        """The capture time at which the next segment ends."""
         self._latest: Speech | None = None
         self._recent = NO_SAMPLES
         self._received = 0
@@ -57,8 +80,9 @@ class Segmenter:
         self._recent = np.concatenate([self._recent[-self._length :], speech.samples])
         self._received += len(speech.samples)
         # A segment that ends exactly here waits: it may turn out to be the turn's last.
-        while (due := (self._index + 1) * self._step) < self._received:
+        while (due := self._next_end()) < self._received:
             ready.append(self._describe(speech, due, end_of_turn=False))
+        self.due_ns = speech.stamp_ns + (due - speech.offset) * SAMPLE_NS
         return ready + self.flush() if speech.end_of_turn else ready
 
     def flush(self) -> list[TurnStart | Features]:
@@ -68,6 +92,10 @@ class Segmenter:
         last = self._describe(self._latest, self._received, end_of_turn=True)
         self.reset()
         return [last]
+
+    def _next_end(self) -> int:
+        steps, part = divmod(self._index, len(self._ends_in_step))
+        return steps * self._step + self._ends_in_step[part]
 
     def _continues(self, speech: Speech) -> bool:
         latest = self._latest
@@ -92,6 +120,8 @@ class Segmenter:
             voice_id=speech.voice_id,
         )
         self._index += 1
-        values = np.asarray(self._extractor.extract(samples, start), np.float32)
+        is_preview = segment.is_between(self._step)
+        describe = self._extractor.preview if is_preview else self._extractor.extract
+        values = np.asarray(describe(samples, start), np.float32)
         # One NaN would stay in the estimator's memory for good.
         return Features(segment, np.nan_to_num(values, posinf=0, neginf=0))

@@ -1,5 +1,6 @@
 """Features from the first layers of Whisper's encoder."""
 
+import copy
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,8 @@ class Whisper:
         gain = REFERENCE_RMS / rms(samples)
         while len(self._pending) >= BLOCK:
             block, self._pending = self._pending[:BLOCK], self._pending[BLOCK:]
-            self._blocks.append((self._heard - len(self._pending), self._encode(block, gain)))
+            end = self._heard - len(self._pending)
+            self._blocks = [*self._blocks, (end, self._encode(block, gain))]
             self._context = block[-CONTEXT:]
         self._blocks = [(end, mean) for end, mean in self._blocks if end > start]
         # The oldest second counts for as much of it as lies in the segment.
@@ -52,6 +54,10 @@ class Whisper:
             parts.append((length, self._encode(self._pending[:length], gain)))
         total = sum((weight * mean for weight, mean in parts), np.zeros(self._width, np.float32))
         return np.asarray(total / max(1, sum(weight for weight, _ in parts)), np.float32)
+
+    def preview(self, samples: Floats, start: int) -> Floats:
+        # A shallow copy is enough, as nothing here is changed in place.
+        return copy.copy(self).extract(samples, start)
 
     def _encode(self, block: Floats, gain: float) -> Floats:
         heard = np.concatenate([self._context, block])

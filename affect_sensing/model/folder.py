@@ -7,7 +7,7 @@ from pathlib import Path
 
 from affect_sensing import plugins
 from affect_sensing.errors import AffectError, unknown
-from affect_sensing.features.extractor import EXTRACTOR, Extractor
+from affect_sensing.features.extractor import EXTRACTOR, Extractor, Twins
 from affect_sensing.features.segments import Segmenter
 from affect_sensing.model.card import FORMAT_VERSION, Card
 from affect_sensing.settings import Settings, parse, read_yaml
@@ -46,9 +46,12 @@ class Model:
         )
         return extractor
 
-    def create_segmenter(self) -> Segmenter:
-        """The feature stage that this model was trained with."""
-        return Segmenter(self.create_extractor(), self.card.segments)
+    def create_segmenter(self, step: float | None = None) -> Segmenter:
+        """The feature stage that this model was trained with, perhaps at a shorter step."""
+        extractor, segments = self.create_extractor(), self.card.segments
+        if step not in (None, segments.step) and not hasattr(extractor, "preview"):
+            extractor = Twins(extractor, self.create_extractor)
+        return Segmenter(extractor, segments, step)
 
 
 def shipped_models() -> dict[str, Path]:

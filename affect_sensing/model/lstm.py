@@ -1,5 +1,7 @@
 """The streaming LSTM, run by onnxruntime."""
 
+import copy
+
 import numpy as np
 
 from affect_sensing.errors import AffectError, unknown
@@ -36,6 +38,9 @@ class Lstm:
 
     def reset(self) -> None:
         self._memory = np.zeros(self._shapes["memory"], np.float32)
+
+    def preview(self, features: Features) -> Reading:
+        return copy.copy(self).estimate(features)
 
     def estimate(self, features: Features) -> Reading:
         (expected,) = self._shapes["features"]

@@ -1,6 +1,7 @@
 """The estimator stage: keeps the memory, and sums up each turn."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Literal
 
 from pydantic import Field
@@ -17,9 +18,11 @@ from affect_sensing.stream import (
     Dimension,
     Estimate,
     Features,
+    Reading,
     Result,
     TurnEnd,
     TurnStart,
+    to_samples,
 )
 
 
@@ -32,11 +35,9 @@ class Tracker:
     """Gives each segment an estimate, and each turn a start and an end."""
 
     def __init__(self, model: Model, settings: MemorySettings) -> None:
-        choice = model.card.estimator
-        self._estimator: Estimator = plugins.create(
-            "estimator", choice.name, model, options=choice.options
-        )
-        self._settings = settings
+        self._model, self._settings = model, settings
+        self._estimator = self._create_estimator()
+        self._step = to_samples(model.card.segments.step)
         self._must_forget: bool
         self.reset()
 
@@ -56,9 +57,12 @@ class Tracker:
         if self._must_forget:
             self._estimator.reset()
             self._must_forget = False
-        learned = self._estimator.estimate(event)
+        is_preview = segment.is_between(self._step)
+        learned = self._preview(event) if is_preview else self._estimator.estimate(event)
         estimate = Estimate(segment, {name: learned.get(name, Dimension()) for name in DIMENSIONS})
-        self._count(estimate)
+        if not is_preview:
+            self._count(estimate)
+        self._latest, self._last_speech_ns = estimate, segment.stamp_ns
         return [estimate, *self.flush()] if segment.end_of_turn else [estimate]
 
     def clear_memory(self) -> None:
@@ -75,12 +79,31 @@ class Tracker:
             # The turn was cut off before its last segment came, so the latest stands in for it.
             last = replace(latest.segment, index=latest.segment.index + 1, end_of_turn=True)
             ready.append(Estimate(last, latest.reading))
+            self._count(latest)
         duration = latest.segment.end / SAMPLE_RATE if latest else 0.0
         reading = self._whole_turn.result()
         return [
             *ready,
             TurnEnd(self._last_speech_ns, turn.turn_id, duration, reading, turn.voice_id),
         ]
+
+    def _create_estimator(self) -> Estimator:
+        choice = self._model.card.estimator
+        estimator: Estimator = plugins.create(
+            "estimator", choice.name, self._model, options=choice.options
+        )
+        return estimator
+
+    @cached_property
+    def _second_estimator(self) -> Estimator:
+        return self._create_estimator()
+
+    def _preview(self, features: Features) -> Reading:
+        if hasattr(self._estimator, "preview"):
+            reading: Reading = self._estimator.preview(features)
+            return reading
+        self._second_estimator.reset()
+        return self._second_estimator.estimate(features)
 
     def _start(self, turn: TurnStart) -> list[Result]:
         ready = self.flush()
@@ -99,5 +122,3 @@ class Tracker:
         if segment.start == 0:
             self._whole_turn = AverageReading()
         self._whole_turn.add(estimate.reading, segment.end - self._whole_turn.weight)
-        self._latest = estimate
-        self._last_speech_ns = segment.stamp_ns

@@ -20,6 +20,7 @@ ARGUMENTS = {
     "audio_topic": ("audio/audio_stamped", "What source:=topic reads"),
     "channel": ("auto", "A channel's number, mix, or auto: mix stereo, take an array's channel 0"),
     "model": ("default", "A shipped model's name or a model's folder"),
+    "step": ("0", "Seconds between estimates, down to 0.25. 0 for the model's own, which is 1"),
     "composed": ("true", "true: one process. false: four processes joined by topics"),
     "publish_audio": ("false", "Also publish the audio while composed"),
     "autostart": ("true", "false: the nodes wait for a lifecycle manager"),

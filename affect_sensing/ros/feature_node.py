@@ -20,7 +20,8 @@ class FeatureExtractor(StageNode):
     def create_stage(self) -> Stage:
         model = load_model(self.settings.model)
         self.signature = model.signature
-        return PerVoice(model.create_segmenter, self.blame("extractor", model.card.extractor.name))
+        blame = self.blame("extractor", model.card.extractor.name)
+        return PerVoice(lambda: model.create_segmenter(self.settings.step or None), blame)
 
     def use_topics(self) -> None:
         publisher = self.advertise(msg.Features, topics.FEATURES, topics.STREAM)

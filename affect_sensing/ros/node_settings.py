@@ -23,7 +23,8 @@ class TurnNodeSettings(NodeSettings, TurnSettings):
 
 
 class FeatureNodeSettings(NodeSettings, ModelSettings):
-    pass
+    step: float = 0.0
+    """0 for the model's own."""
 
 
 class EstimatorNodeSettings(NodeSettings, ModelSettings, MemorySettings):
