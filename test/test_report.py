@@ -18,13 +18,12 @@ from affect_sensing.cli import evaluate
 from affect_sensing.errors import AffectError
 from affect_sensing.model.card import Card, TrainingCorpus
 from affect_sensing.stream import DIMENSIONS, Dimension
-from affect_sensing.training.agreement import listener_agreement
 from affect_sensing.training.corpora.corpus import Clip, Corpus
 from affect_sensing.training.evaluation import Prediction
 from affect_sensing.training.labels import Label, from_ratings
 from affect_sensing.training.report import intervals
 from affect_sensing.training.report.destination import prepare_destination
-from affect_sensing.training.report.findings import Findings
+from affect_sensing.training.report.findings import Findings, one_against_rest
 from affect_sensing.training.report.page import render
 from affect_sensing.training.report.table import prediction_rows
 from affect_sensing.training.report.trial import Trial
@@ -103,12 +102,11 @@ def read_csv(path):
 
 def test_each_rating_is_compared_with_the_mean_of_the_others():
     panels = [[0.1, 0.3, 0.8], [0.9], [], [-0.6, -0.2]]
-    agreement = listener_agreement([Label(0, ratings=tuple(panel)) for panel in panels])
-    expected = by_definition([0.1, 0.3, 0.8, -0.6, -0.2], [0.55, 0.45, 0.2, -0.2, -0.6])
-    assert (agreement.r, agreement.ccc, agreement.mse) == pytest.approx(expected)
-    assert (agreement.clips, agreement.ratings) == (2, 5)
-    assert math.isnan(listener_agreement([from_ratings([0.5])]).mse)
-    assert listener_agreement([]).clips == 0
+    own, rest, clips = one_against_rest([Label(0, ratings=tuple(panel)) for panel in panels])
+    assert own.tolist() == [0.1, 0.3, 0.8, -0.6, -0.2]
+    assert rest == pytest.approx([0.55, 0.45, 0.2, -0.2, -0.6])
+    assert clips.tolist() == [0, 0, 0, 3, 3]
+    assert not one_against_rest([from_ratings([0.5])])[0].size
 
 
 def test_intervals_equal_those_from_joining_the_drawn_speakers_clips(monkeypatch):
@@ -117,9 +115,9 @@ def test_intervals_equal_those_from_joining_the_drawn_speakers_clips(monkeypatch
     speakers = np.repeat(np.arange(6), [2, 9, 4, 5, 3, 7])
     y = random.uniform(-1, 1, len(speakers))
     x = 0.6 * y + random.normal(0, 0.2, 6)[speakers] + random.normal(0, 0.1, len(y))
-    draws, scores = np.random.default_rng(intervals.SEED), []
+    draws, scores = np.random.default_rng(0), []
     for _ in range(200):
-        rows = np.concatenate([np.flatnonzero(speakers == s) for s in draws.integers(6, size=6)])
+        rows = np.repeat(np.arange(len(y)), draws.multinomial(6, [1 / 6] * 6)[speakers])
         scores.append(by_definition(x[rows].tolist(), y[rows].tolist()))
     expected = [by_definition(x.tolist(), y.tolist()), *np.percentile(scores, [2.5, 97.5], axis=0)]
     found = intervals.measure(x, y, speakers)

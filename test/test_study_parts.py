@@ -9,11 +9,12 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVR
 
 from affect_sensing.training.recipe import BaselineSettings, Recipe
+from affect_sensing.training.resampling import Resampler
 from affect_sensing.training.studies.baselines import fit_and_predict, to_levels
 from affect_sensing.training.studies.cast import TEST
 from affect_sensing.training.studies.feature_choice import normalise_speakers
 from affect_sensing.training.studies.material import Material
-from affect_sensing.training.studies.results import Resampler, Results, Score, score_trial
+from affect_sensing.training.studies.results import Results, Score, score_trial
 from affect_sensing.training.studies.tables import Claim, findings
 
 
@@ -87,7 +88,7 @@ def test_a_speaker_is_normalised_by_their_own_features(random):
 
 def test_resampling_draws_whole_speakers(random):
     x, noise = random.normal(size=(2, 2000))
-    resampler, y = Resampler(np.repeat(np.arange(100), 20)), x + noise
+    resampler, y = Resampler(np.repeat(np.arange(100), 20), 1000), x + noise
     y[:7] = np.nan
     assert resampler.correlation(x, y)[0] == pytest.approx(stats.pearsonr(x[7:], y[7:])[0])
     by_speaker = resampler.mean(np.repeat(x[:100], 20))

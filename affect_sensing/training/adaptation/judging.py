@@ -9,6 +9,7 @@ from affect_sensing.model.confidence import TOLERANCE
 from affect_sensing.stream import Floats
 from affect_sensing.training.examples import Indices
 from affect_sensing.training.metrics import concordance, pearson
+from affect_sensing.training.resampling import Draws, Resampler
 
 RESAMPLES = 400
 CERTAINTY = 0.95
@@ -26,18 +27,16 @@ class Judge:
     folds: Indices
 
     def follows_better(self, after: Floats, before: Floats) -> bool:
-        def gain(rows: Indices) -> float:
-            targets = self.targets[rows]
-            return concordance(after[rows], targets) - concordance(before[rows], targets)
-
-        return gain(self.rows) >= MIN_CCC_GAIN and self._holds(gain)
+        new, old, targets = after[self.rows], before[self.rows], self.targets[self.rows]
+        gain = concordance(new, targets) - concordance(old, targets)
+        return gain >= MIN_CCC_GAIN and self._holds(
+            lambda drawn: drawn.concordance(new, targets) - drawn.concordance(old, targets)
+        )
 
     def lies_nearer(self, after: Floats, before: Floats) -> bool:
-        def fall(rows: Indices) -> float:
-            new, old = (np.sum((said[rows] - self.targets[rows]) ** 2) for said in (after, before))
-            return float(1 - new / old) if old else 0.0
-
-        return fall(self.rows) >= MIN_ERROR_FALL and self._holds(fall)
+        new, old = ((said - self.targets)[self.rows] ** 2 for said in (after, before))
+        fell = old.any() and 1 - new.sum() / old.sum() >= MIN_ERROR_FALL
+        return bool(fell) and self._holds(lambda drawn: drawn.mean(old - new))
 
     def figures(self, estimates: Floats) -> dict[str, float]:
         """Those that are defined, as a card keeps them."""
@@ -51,13 +50,10 @@ class Judge:
         defined = {name: round(value, 4) for name, value in figures.items() if np.isfinite(value)}
         return {"clips": len(values), **defined}
 
-    def _holds(self, gain: Callable[[Indices], float]) -> bool:
+    def _holds(self, gain: Callable[[Resampler], Draws]) -> bool:
         """Segments of one clip are alike, and so are clips of one fold: both are drawn whole."""
         random = np.random.default_rng(0)
-        for owners in (self.takes, self.folds):
-            units = np.unique(owners[self.rows], return_inverse=True)[1]
-            count = units.max() + 1
-            draws = random.multinomial(count, np.full(count, 1 / count), RESAMPLES)
-            if np.mean([gain(np.repeat(self.rows, draw[units])) > 0 for draw in draws]) < CERTAINTY:
-                return False
-        return True
+        return all(
+            np.mean(gain(Resampler(owners[self.rows], RESAMPLES, random))[1:] > 0) >= CERTAINTY
+            for owners in (self.takes, self.folds)
+        )

@@ -2,18 +2,26 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from affect_sensing.model.confidence import TOLERANCE
 from affect_sensing.stream import Dimension
-from affect_sensing.training.agreement import one_against_rest
 from affect_sensing.training.evaluation import Prediction, counting_for
+from affect_sensing.training.labels import Label
 from affect_sensing.training.metrics import mean
-from affect_sensing.training.report.intervals import Figure, Indices, Measures, average, measure
+from affect_sensing.training.report.intervals import (
+    Figure,
+    Indices,
+    Measures,
+    Values,
+    average,
+    measure,
+)
 from affect_sensing.training.report.trial import ROLES, Trial
 
 WORST_CLIPS = 10
@@ -130,3 +138,17 @@ class Findings:
 
     def _speakers_of(self, rows: Indices) -> Indices | None:
         return self._speakers[rows] if self._trial.speakers_known else None
+
+
+def one_against_rest(labels: Sequence[Label]) -> tuple[Values, Values, Indices]:
+    """Each rating, the mean of the other ratings of its clip, and its label's index.
+
+    A lone rating has nothing to be compared with, and is left out.
+    """
+    counts = np.array([len(label.ratings) for label in labels], np.intp)
+    ratings = np.fromiter(chain.from_iterable(label.ratings for label in labels), np.float64)
+    indices = np.repeat(np.arange(len(labels)), counts)
+    totals = np.bincount(indices, ratings, len(labels))
+    shared = counts[indices] > 1
+    ratings, indices = ratings[shared], indices[shared]
+    return ratings, (totals[indices] - ratings) / (counts[indices] - 1), indices

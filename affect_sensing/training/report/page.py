@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from affect_sensing.display import printable
 from affect_sensing.model.confidence import TOLERANCE
+from affect_sensing.training import resampling
 from affect_sensing.training.evaluation import Prediction, Score, score
 from affect_sensing.training.report import intervals, plots
 from affect_sensing.training.report.findings import Findings
@@ -66,6 +67,7 @@ def render(trials: Sequence[Trial], split: str, table_name: str) -> str:
         version=version("affect_sensing"),
         intervals=intervals,
         plots=plots,
+        resampling=resampling,
         MOST_SPEAKERS=MOST_SPEAKERS,
         MOST_UNHEARD=MOST_UNHEARD,
         SCALES=SCALES,

@@ -4,28 +4,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from affect_sensing.stream import DIMENSIONS, Floats
-from affect_sensing.training.examples import DEV, Indices
+from affect_sensing.training.examples import DEV
 from affect_sensing.training.metrics import pearson
 from affect_sensing.training.network import SPREADS
 from affect_sensing.training.recipe import Recipe
+from affect_sensing.training.resampling import FEWEST_UNITS, Draws, Resampler
 from affect_sensing.training.studies.baselines import to_levels
 from affect_sensing.training.studies.cast import TEST
 from affect_sensing.training.studies.material import Material
 
-RESAMPLINGS = 1000
-# With fewer test speakers or sessions than this, clips are resampled instead. With fewer clips
-# too, there is no verdict.
-MIN_GROUPS = 5
+RESAMPLES = 1000
 MEASURES = ("r", "mse", "spread_r", "exact", "within_one")
 
 Factors = Mapping[str, str]
-Draws = NDArray[np.float64]
-"""A measure on the test speakers, and then on each resampling of them. NaN where undefined."""
 
-UNMEASURED: Draws = np.full(1 + RESAMPLINGS, np.nan)
+UNMEASURED: Draws = np.full(1 + RESAMPLES, np.nan)
 
 
 @dataclass(frozen=True)
@@ -86,8 +81,9 @@ def score_trial(
 ) -> list[Score]:
     """Score every segment, as the papers do."""
     test, dev = material.splits == TEST, material.splits == DEV
-    by_group = len(np.unique(material.groups[test])) >= MIN_GROUPS
-    resampler = Resampler((material.groups if by_group else material.clips)[test])
+    # With too few test speakers or sessions, clips are resampled instead.
+    by_group = len(np.unique(material.groups[test])) >= FEWEST_UNITS
+    resampler = Resampler((material.groups if by_group else material.clips)[test], RESAMPLES)
     baseline = recipe.baseline
     scores = []
     for name in recipe.targets.dimensions:
@@ -112,31 +108,3 @@ def score_trial(
         named = {**factors, "dimension": name}
         scores.append(Score(named, on_test, on_dev, facts, resampled, resampler.size))
     return scores
-
-
-class Resampler:
-    """Measures over rows whose units are drawn with replacement, alike for every trial."""
-
-    def __init__(self, units: Indices) -> None:
-        names, self._units = np.unique(units, return_inverse=True)
-        self.size = count = len(names)
-        drawn = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLINGS)
-        self._counts = np.vstack([np.ones(count), drawn])
-
-    def mean(self, values: NDArray[np.floating]) -> Draws:
-        """Over the rows that are not NaN."""
-        known = np.isfinite(values)
-        total, count = (
-            self._counts @ np.bincount(self._units, weights)
-            for weights in (np.where(known, values, 0), known)
-        )
-        return np.asarray(total / np.where(count > 0, count, np.nan))
-
-    def correlation(self, first: Floats, second: Floats) -> Draws:
-        x, y = (
-            np.where(np.isfinite(first + second), v, np.nan).astype(float) for v in (first, second)
-        )
-        mean_x, mean_y = self.mean(x), self.mean(y)
-        variances = np.array([self.mean(x * x) - mean_x**2, self.mean(y * y) - mean_y**2])
-        scale = np.sqrt(np.where(variances > 1e-12, variances, np.nan).prod(axis=0))
-        return np.asarray((self.mean(x * y) - mean_x * mean_y) / scale)

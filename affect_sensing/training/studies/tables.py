@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from affect_sensing.training.resampling import FEWEST_UNITS, interval
 from affect_sensing.training.studies.cast import SPLIT_NAMES, Cast
-from affect_sensing.training.studies.results import MEASURES, MIN_GROUPS, Factors, Results
+from affect_sensing.training.studies.results import MEASURES, Factors, Results
 
 DECIMALS = {"r": 3, "mse": 3, "spread_r": 3, "exact": 1, "within_one": 1}
 ABSENT = "-"
@@ -55,12 +56,12 @@ def findings(results: Results, claims: Sequence[Claim]) -> Table:
         better, worse = results.compare(claim.measure, [claim.better, claim.worse])
         gain = worse - better if claim.measure == "mse" else better - worse
         if np.isfinite(gain[0]):
-            low, high = np.nanquantile(gain[1:], [0.025, 0.975])
+            low, high = interval(gain)
             verdict = "holds" if low > 0 else "reversed" if high < 0 else "not shown"
             there, here, *ends = (
                 figure(x, claim.measure, "+") for x in (claim.published, gain[0], low, high)
             )
-            judged = [" to ".join(ends), verdict] if first.units >= MIN_GROUPS else UNJUDGED
+            judged = [" to ".join(ends), verdict] if first.units >= FEWEST_UNITS else UNJUDGED
             rows.append([claim.text, claim.measure, there, here, *judged])
     return Table(
         "Findings",
