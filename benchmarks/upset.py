@@ -64,7 +64,7 @@ def episodes(data: Path, split: str) -> list[list[Clip]]:
 
 @cache
 def pipeline(step: float | None) -> Pipeline:
-    return Pipeline(load_model("default"), **({"step": step} if step else {}))
+    return Pipeline(load_model("default"), step=step)
 
 
 def alarms(step: float | None, paths: Sequence[Path]) -> dict[str, list[int]]:

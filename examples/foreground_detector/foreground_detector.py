@@ -23,8 +23,8 @@ class Foreground:
     # Keyword-only parameters are the plugin's options, and are checked against their annotations.
     def __init__(self, *, margin_db: Annotated[float, Field(ge=0, le=60)] = 12.0) -> None:
         self._margin_db = margin_db
-        self._speech: Detector = plugins.create("detector", "silero")
-        self.frame_length = self._speech.frame_length
+        self.speech: Detector = plugins.create("detector", "silero")
+        self.frame_length = self.speech.frame_length
         self._hold = to_samples(HOLD_SECONDS) // self.frame_length
         self._levels: deque[float] = deque(
             maxlen=to_samples(BACKGROUND_SECONDS) // self.frame_length
@@ -33,10 +33,10 @@ class Foreground:
     def detect(self, frames: Floats) -> Floats:
         """The probability of speech in each row. Grouping rows differently must not change it."""
         stands_out = np.array([self._stands_out(frame) for frame in frames], np.float32)
-        return self._speech.detect(frames) * stands_out
+        return self.speech.detect(frames) * stands_out
 
     def reset(self) -> None:
-        self._speech.reset()
+        self.speech.reset()
         self._levels.clear()
 
     def _stands_out(self, frame: Floats) -> bool:

@@ -1,4 +1,4 @@
-"""One plugin of each kind, as another package would write them."""
+"""The least plugin of each kind, and faulty ones, for the tests. examples/ has one to copy."""
 
 import time
 
