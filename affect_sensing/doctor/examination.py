@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from affect_sensing.doctor.finding import OK, Finding, Request
 from affect_sensing.doctor.isolation import Check, run
 
-DEVICE_SECONDS = 8
+DEVICE_SECONDS = 10
 REVIVE = "Plug the microphone in again, or restart the sound server (PulseAudio or PipeWire)."
 RESOURCE = "Open a new terminal, and source one ROS 2 and then your workspace."
 REINSTALL = "Install affect_sensing and onnxruntime again, in a new environment."

@@ -1,5 +1,6 @@
 """What a check is given, and what it returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 OK, NOTE, FAIL = "ok", "note", "FAIL"
@@ -9,7 +10,7 @@ OK, NOTE, FAIL = "ok", "note", "FAIL"
 class Request:
     device: str = ""
     channel: str = "auto"
-    seconds: float = 5.0
+    seconds: int = 5
     model: str = "default"
 
 
@@ -21,5 +22,5 @@ class Finding:
     subject: str
     text: str
     remedy: str = ""
-    items: tuple[str, ...] | list[str] = ()
+    items: Sequence[str] = ()
     """Shown a line each, under the text."""

@@ -11,12 +11,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from affect_sensing.doctor.finding import FAIL, Finding, Request
-from affect_sensing.errors import first_line
+from affect_sensing.errors import AffectError
+from affect_sensing.packages import explain_import
 
 # A check's patience starts after its imports, which can take this long on a small, busy machine.
 IMPORT_SECONDS = 60
 MARK = "finding: "
-PIP_NAMES = {"yaml": "PyYAML"}
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,13 @@ def run(check: Check, request: Request) -> list[Finding]:
         for line in printed.splitlines()
         if line.startswith(MARK)
     ]
+    last_words = log.strip().rpartition("\n")[2]
     if child.returncode in (None, -signal.SIGALRM):
         fault = f"No answer in {check.patience:g} s."
     elif child.returncode < 0:
-        fault = f"The check crashed: {signal.strsignal(-child.returncode)}."
+        fault = f"The check crashed: {signal.strsignal(-child.returncode)}. {last_words}"
     elif child.returncode:
-        fault = f"The check failed: {log.strip().rpartition(os.linesep)[2]}"
+        fault = f"The check failed: {last_words}"
     else:
         return findings
     return [*findings, Finding(FAIL, check.subject, fault, check.remedy)]
@@ -68,9 +69,9 @@ def _findings(check: Check, request: Request) -> Iterator[Finding]:
         signal.setitimer(signal.ITIMER_REAL, check.patience)  # Its signal ends even a stuck call.
         yield from examine(request)
     except ModuleNotFoundError as error:
-        package = (error.name or "").partition(".")[0]
-        remedy = f"{sys.executable} -m pip install {PIP_NAMES.get(package, package)}"
-        yield Finding(FAIL, check.subject, f"{first_line(error)}.", remedy)
+        yield Finding(FAIL, check.subject, explain_import(error))
+    except AffectError as error:
+        yield Finding(FAIL, check.subject, str(error))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from affect_sensing.doctor.finding import FAIL, NOTE, OK, Finding
 from affect_sensing.pipeline import Chain
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
 
+# Below this, the rounding to 16 bits starts to move the estimates by 0.1 and more.
 QUIET_DB = -55.0
 MAX_CLIPPED_SHARE = 0.001
 # Another channel is worth a try if it is this much louder.
@@ -21,12 +22,14 @@ class _Extremes:
 
     def __init__(self) -> None:
         self.levels = Levels(is_dead=True)
+        self.seconds = 0
         self._meter = Meter()
 
     def add(self, block: Block) -> None:
         before = self._meter.latest
         self._meter.add(block)
         if (latest := self._meter.latest) is not before:
+            self.seconds += 1
             self.levels = Levels(
                 max(self.levels.level_db, latest.level_db),
                 max(self.levels.clipped_share, latest.clipped_share),
@@ -41,6 +44,11 @@ class LevelTest:
         self._has_speech = False
         self._chosen = _Extremes()
         self._channels: list[_Extremes] = []
+
+    @property
+    def seconds(self) -> int:
+        """How many whole seconds have been measured."""
+        return self._chosen.seconds
 
     def add(self, block: Block) -> None:
         """Takes frames by channels."""

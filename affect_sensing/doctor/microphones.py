@@ -7,6 +7,7 @@ import queue
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from affect_sensing import plugins
 from affect_sensing.audio.source import Block, CaptureSettings, Source, SourceContext
@@ -51,8 +52,7 @@ def level(request: Request) -> Iterator[Finding]:
     test = LevelTest(request.channel)
     try:
         context = SourceContext(settings, time.time_ns, lambda _warning: None)
-        for block in _listen(plugins.create("source", "microphone", context), request.seconds):
-            test.add(block)
+        _listen(plugins.create("source", "microphone", context), test, request.seconds)
     except AffectError as error:
         # The list of choices is on the screen already, and its other advice is for the nodes.
         fault = str(error).partition(". Choices for device")[0]
@@ -65,19 +65,15 @@ def level(request: Request) -> Iterator[Finding]:
         yield test.result()
 
 
-def _listen(microphone: Source, seconds: float) -> Iterator[Block]:
+def _listen(microphone: Source, test: LevelTest, seconds: int) -> None:
     pieces: queue.SimpleQueue[Block | Marker] = queue.SimpleQueue()
     running = ThreadPoolExecutor(1).submit(microphone.run, pieces.put)
     try:
-        while seconds > 0:
-            try:
-                piece = pieces.get(timeout=POLL_SECONDS)
-            except queue.Empty:
-                if running.done():
-                    running.result()
-                continue
-            if isinstance(piece, Block):
-                seconds -= piece.duration
-                yield piece
+        while test.seconds < seconds:
+            if running.done():
+                running.result()  # Raises what stopped it.
+            with suppress(queue.Empty):
+                if isinstance(piece := pieces.get(timeout=POLL_SECONDS), Block):
+                    test.add(piece)
     finally:
         microphone.close()

@@ -29,8 +29,6 @@ def examine(_request: Request) -> Iterator[Finding]:
             subject = "messages"
             yield _messages(trial.message_fault())
     except ImportError as error:
-        if error.name and not error.name.partition(".")[0].endswith(("_msgs", "_srvs", "rclpy")):
-            raise  # One of the nodes' other libraries.
         yield Finding(FAIL, subject, *explain(error))
     except AffectError as error:
         remedy = "Check ROS_DOMAIN_ID (0 to 232), RMW_IMPLEMENTATION, and that ~/.ros is writable."

@@ -29,6 +29,6 @@ def _try_out(name: str, if_unusable: str) -> Finding:
     try:
         Pipeline(model)
     except AffectError as error:
-        remedy = COMPLETE if if_unusable == FAIL else "Nothing, unless you want this model."
-        return Finding(if_unusable, "model", f"{name}: {error}", remedy)
+        remedy = COMPLETE if if_unusable == FAIL else ""
+        return Finding(if_unusable, "model", f"{name} cannot be used: {error}", remedy)
     return Finding(OK, "model", f"{name} is intact, and loads.")

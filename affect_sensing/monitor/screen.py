@@ -22,11 +22,11 @@ POLES = {
 }
 LEGEND = (
     "spread: how much listeners would differ. * derived: no listener rated it.",
-    "sure: the chance that their mean lies within 0.25 of the value.",
+    "confidence: the chance that their mean lies within 0.25 of the value.",
 )
 HEADLINE_STYLES = {OK: "bold green", WARN: "bold yellow", ERROR: "bold red"}
 NAME_WIDTH = len("expectation* ")
-NUMBERS_HEADING = " value spread sure"
+NUMBERS_HEADING = " value spread  conf"
 MIN_GAUGE, POLES_WIDTH, MAX_GAUGE = 7, 21, 61
 MIN_HISTORY = 10
 MAX_NAME = 24
@@ -75,15 +75,15 @@ class Screen:
             room -= len(taken)
             return taken
 
-        status = [*headline.wrap(console, width)]
-        advice = [*Text(printable(situation.advice)).wrap(console, width)] * bool(situation.advice)
-        rows = [_dimension(watch, name, widths, glyphs, 1)[0] for name in DIMENSIONS]
+        paragraphs = filter(None, [situation.advice, *situation.commands])
+        advice = [line for p in paragraphs for line in Text(printable(p)).wrap(console, width)]
+        status = fit(*headline.wrap(console, width), partly=True)
         # Under an error the gauges stand still, and what to do matters more.
-        needed = 0 if situation.level == ERROR else len(rows) + 2
-        status = fit(*[*status, *advice][: max(1, height - needed)], partly=True)
-        rows = fit(*rows, partly=True)
-        state = fit(_input(watch, situation.without_level, widths, glyphs), partly=True)
-        state += fit(_turn(watch))
+        status += fit(*advice, partly=True) if situation.level == ERROR else []
+        rows = fit(*(_dimension(watch, n, widths, glyphs, 1)[0] for n in DIMENSIONS), partly=True)
+        state = [_input(watch, situation.without_level, widths, glyphs), _turn(watch)]
+        state = fit(*(line.wrap(console, width)[0] for line in state), partly=True)
+        status += fit(*advice) if situation.level < ERROR else []
         heading = fit(_heading(widths))
         others = [voice for voice in reversed(watch.voices.values()) if voice is not watch.shown]
         spare = room - 1 if others else room
@@ -118,7 +118,7 @@ def _input(watch: Watch, without_level: str, widths: Widths, glyphs: gauges.Glyp
     else:
         line += gauges.level_bar(level_db, widths.gauge, glyphs) + f" {level_db:.0f} dBFS"
     if source := watch.value("source") * bool(widths.history):
-        line.append(f" from {_short(source.rpartition('/')[2])}", "dim")
+        line.append(f"  source {_short(source.rpartition('/')[2])}", "dim")
     return line
 
 
@@ -134,7 +134,7 @@ def _turn(watch: Watch) -> Text:
         return line + "cut off"
     # Without estimates it is the kept message, which may be of any age.
     when = f"{_span(watch.now - voice.heard_at)} ago" if voice.history else "earlier"
-    return line + f"ended {when}, after {voice.seconds:.1f} s"
+    return line + f"ended {when}" + f" ({voice.seconds:.1f} s long)" * bool(voice.seconds)
 
 
 def _heading(widths: Widths) -> Text:
@@ -172,10 +172,10 @@ def _dimension(
 
 def _numbers(dimension: Dimension, glyphs: gauges.Glyphs) -> str:
     if not math.isfinite(dimension.value):
-        return f"{'-':>6}{'-':>7}{'-':>5}"
+        return f"{'-':>6}{'-':>7}{'-':>6}"
     has_spread = math.isfinite(dimension.spread)
     spread = f"{glyphs.plus_minus}{dimension.spread:.2f}" if has_spread else "-"
-    return f"{dimension.value:+6.2f}{spread:>7}{dimension.confidence:5.0%}"
+    return f"{dimension.value:+6.2f}{spread:>7}{dimension.confidence:6.0%}"
 
 
 def _other_voices(voices: list[Voice], room: int, width: int) -> Iterator[Text]:

@@ -1,6 +1,6 @@
 """Why estimates are or are not arriving, and what to do about it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from affect_sensing.monitor.watch import ERROR, OK, WARN, Report, Watch
@@ -19,6 +19,8 @@ class Situation:
     advice: str = ""
     without_level: str = ""
     """Why there is no input level. A node goes on reporting its last one when the audio stops."""
+    commands: Sequence[str] = ()
+    """What to type, after the advice."""
 
 
 def assess(watch: Watch) -> Situation:
@@ -30,15 +32,17 @@ def assess(watch: Watch) -> Situation:
 
 def _without_nodes(watch: Watch) -> Situation:
     place, others = watch.place, [namespace or "/" for namespace in watch.other_namespaces]
-    if watch.lost_nodes and not others:
+    if watch.lost_nodes:
         advice = (
             "A file source ends them once it has played. Otherwise their terminal or log says why, "
             "unless the network is down. The monitor goes on when they are back."
         )
+        if others:
+            advice = f"Their terminal or log says why. Others run in the namespace {_some(others)}."
         return Situation(ERROR, "The nodes have stopped or died.", advice, "unknown")
     if watch.now < SEARCH_SECONDS:
         return Situation(OK, "Looking for the nodes.", without_level="unknown")
-    if watch.publishers and not watch.lost_nodes:
+    if watch.publishers:
         headline = f"{place.topic} has a publisher, but no node reports on /diagnostics."
         advice = "The nodes may still be starting. Or it is a recording, or the topic is remapped."
         return Situation(WARN, headline, advice, "unknown")
@@ -73,11 +77,10 @@ def _of_nodes(watch: Watch) -> Situation | None:
         return Situation(ERROR, headline, advice, without_level)
     if idle:
         names = "all four nodes" if idle == reports else _some(report.node for report in idle)
-        advice = (
-            "Start them without autostart:=false, or configure and activate each, as in: "
-            f"ros2 lifecycle set {watch.place.namespace}/{idle[0].node} activate"
-        )
-        return Situation(WARN, f"Inactive: {names}.", advice, without_level)
+        advice = "Start them without autostart:=false, or bring each one up, like this:"
+        change = f"ros2 lifecycle set {watch.place.namespace}/{idle[0].node}"
+        commands = (f"{change} configure", f"{change} activate")
+        return Situation(WARN, f"Inactive: {names}.", advice, without_level, commands)
     return None
 
 
@@ -99,7 +102,7 @@ def _of_input(watch: Watch) -> Situation | None:
     if capture.message.startswith(SILENT) and not _is_anyone_speaking(watch):
         advice = (
             "Unmute it, or choose another with device:= or channel:=. "
-            f"{DOCTOR} lists and tests them. A noise gate also looks like this."
+            f"A noise gate also looks like this. To list and test them, run {DOCTOR}."
         )
         return Situation(WARN, "The input is silent: the microphone is muted or dead.", advice)
     return None

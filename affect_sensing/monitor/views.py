@@ -31,9 +31,10 @@ def show_lines(watch: Watch, rounds: Iterable[Round]) -> None:
                 turn = f"{heard.turn_id}" + (f" of {heard.voice_id}" if heard.voice_id else "")
                 _say(labelled_line(turn, end - heard.duration, end, heard.reading))
         situation = assess(watch)
-        if (words := f"{situation.headline} {situation.advice}".strip()) != said:
+        words = " ".join([situation.headline, situation.advice, "; ".join(situation.commands)])
+        if words != said:
             _say(said := words)
 
 
 def _say(words: str) -> None:
-    print(time.strftime("%H:%M:%S"), printable(words), flush=True)
+    print(time.strftime("%H:%M:%S"), printable(words.strip()), flush=True)

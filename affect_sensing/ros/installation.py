@@ -3,6 +3,7 @@
 import importlib.util
 
 from affect_sensing.errors import first_line
+from affect_sensing.packages import explain_import, requirements
 
 MESSAGES = "affect_sensing_msgs"
 IN_A_CLONE = "In a clone, put scripts/with-env before the command."
@@ -27,6 +28,8 @@ def explain(error: ImportError) -> tuple[str, str]:
     if package.endswith(("_msgs", "_srvs")):
         apt_name = f"ros-$ROS_DISTRO-{package.replace('_', '-')}"
         return f"The ROS package {package} was not found.", f"sudo apt install {apt_name}"
+    if isinstance(error, ModuleNotFoundError) and package in (r.module for r in requirements()):
+        return "A library is missing.", explain_import(error)
     return (
         f"ROS 2 does not load: {first_line(error)}.",
         "Use the Python that your ROS 2 was built for, in a terminal that sourced only that one.",
