@@ -1,23 +1,83 @@
 """A recording's estimates, turns or overall reading."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from affect_sensing.model.average import AverageReading
-from affect_sensing.stream import SECOND_NS, Estimate, Reading, Result, TurnEnd
+from affect_sensing.stream import (
+    DIMENSIONS,
+    SECOND_NS,
+    Dimension,
+    Estimate,
+    Reading,
+    Result,
+    TurnEnd,
+)
+
+Per = Literal["estimate", "turn", "file"]
+FIELDS = {"": "value", "_spread": "spread", "_confidence": "confidence", "_derived": "derived"}
+DIMENSION_COLUMNS = tuple(name + suffix for name in DIMENSIONS for suffix in FIELDS)
 
 
 @dataclass(frozen=True)
 class Stretch:
-    """How a stretch of a recording sounds. Times are seconds into the recording."""
+    """How a stretch of audio sounds: one estimate's segment, a turn, or a whole recording."""
 
     start: float
+    """Seconds from the first sample."""
     end: float
+    """Seconds from the first sample."""
     reading: Reading
+    """The five dimensions by name. Each is also an attribute, as in the ROS messages."""
     turn_id: int | None = None
+    """Counts from 0. None for a whole recording."""
     segment_index: int | None = None
+    """Counts from 0 in each turn. None unless this is an estimate."""
     end_of_turn: bool | None = None
+    """True for a turn's last estimate. None unless this is an estimate."""
     speaker: str = ""
+
+    @property
+    def activation(self) -> Dimension:
+        """Calm (-1) to aroused (1)."""
+        return self.reading["activation"]
+
+    @property
+    def expectation(self) -> Dimension:
+        """Surprised (-1) to expecting (1)."""
+        return self.reading["expectation"]
+
+    @property
+    def intensity(self) -> Dimension:
+        """No emotion (-1) to strong emotion (1)."""
+        return self.reading["intensity"]
+
+    @property
+    def power(self) -> Dimension:
+        """Weak (-1) to dominant (1)."""
+        return self.reading["power"]
+
+    @property
+    def valence(self) -> Dimension:
+        """Unpleasant (-1) to pleasant (1)."""
+        return self.reading["valence"]
+
+    def as_row(self) -> dict[str, str | int | float | bool]:
+        """The columns that ``affect-sensing analyze`` prints, unrounded and without ``file``."""
+        place = {
+            "speaker": self.speaker or None,
+            "turn_id": self.turn_id,
+            "segment_index": self.segment_index,
+            "start": self.start,
+            "end": self.end,
+            "end_of_turn": self.end_of_turn,
+        }
+        return {column: cell for column, cell in place.items() if cell is not None} | {
+            name + suffix: getattr(dimension, field)
+            for name, dimension in self.reading.items()
+            for suffix, field in FIELDS.items()
+        }
 
 
 def per_estimate(results: Iterable[Result]) -> Iterator[Stretch]:
@@ -45,6 +105,13 @@ def per_file(results: Iterable[Result]) -> Iterator[Stretch]:
         average.add(turn.reading, turn.end - turn.start)
     if average.weight:
         yield Stretch(start, end, average.result())
+
+
+SUMMARIES: dict[str, Callable[[Iterable[Result]], Iterator[Stretch]]] = {
+    "estimate": per_estimate,
+    "turn": per_turn,
+    "file": per_file,
+}
 
 
 def _bounds(end_ns: int, duration: float) -> tuple[float, float]:

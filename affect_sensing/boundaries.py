@@ -1,7 +1,7 @@
 """Turns that the user marked in a table, in place of those that a detector would find."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -65,15 +65,23 @@ def read_boundaries(path: Path, files: Sequence[str] = ()) -> dict[str, list[Bou
 class MarkedPipeline:
     """The nodes' feature and estimator stages, fed with marked turns."""
 
-    def __init__(self, model: Model, *, channel: str, memory: MemorySettings) -> None:
+    def __init__(
+        self, model: Model, *, channel: str, memory: MemorySettings, step: float | None = None
+    ) -> None:
         self._capture = Chain(Capture(channel))
-        self._stages = Chain(model.create_segmenter(), Tracker(model, memory))
+        self._stages = Chain(model.create_segmenter(step), Tracker(model, memory))
 
-    def run(self, path: Path, turns: Sequence[Boundary]) -> Iterator[Result]:
+    def run(
+        self,
+        path: Path,
+        turns: Sequence[Boundary],
+        on_progress: Callable[[float], None] = lambda _share: None,
+    ) -> Iterator[Result]:
         """As on a robot, a change of speaker clears the memory."""
         for _, in_a_row in groupby(enumerate(turns), key=lambda turn: turn[1].speaker):
             self._stages.reset()
             for turn_id, turn in in_a_row:
+                on_progress(turn_id / len(turns))
                 for speech in self._speech(path, turn_id, turn):
                     yield from self._stages.push(speech)
 

@@ -1,15 +1,19 @@
 """Progress on stderr: a bar in a terminal, and an occasional line in a log."""
 
+import sys
+import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import TypeVar
 
 from rich.console import Console
-from rich.progress import track
+from rich.progress import Progress, track
 
 Item = TypeVar("Item")
 
 SECONDS_BETWEEN_LINES = 15
+SECONDS_BETWEEN_BARS = 0.5
 
 console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
@@ -28,3 +32,34 @@ def progress(items: Iterable[Item], description: str, total: int) -> Iterator[It
         if time.monotonic() - reported > SECONDS_BETWEEN_LINES:
             reported = time.monotonic()
             say(f"{description}: {done / total:.0%}")
+
+
+@contextmanager
+def watching(description: str, share_done: Callable[[], float]) -> Iterator[None]:
+    """Show the progress of work that takes long steps, or that goes on in other processes."""
+    bar = Progress(
+        console=console,
+        auto_refresh=False,
+        transient=True,
+        # Printed lines go above the bar. What is piped must not be diverted to stderr.
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not console.is_interactive,
+    )
+    task = bar.add_task(description, total=1, visible=False)
+    finished = threading.Event()
+
+    def show() -> None:
+        while not finished.wait(SECONDS_BETWEEN_LINES if bar.disable else SECONDS_BETWEEN_BARS):
+            if bar.disable:
+                say(f"{description}: {share_done():.0%}")
+            else:
+                bar.update(task, completed=share_done(), visible=True, refresh=True)
+
+    thread = threading.Thread(target=show, daemon=True)
+    with nullcontext() if bar.disable else bar:
+        thread.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            thread.join()

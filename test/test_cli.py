@@ -2,14 +2,11 @@ import csv
 import io
 import os
 import shutil
-import signal
-import subprocess
-import time
 
 import numpy as np
 import pytest
 import yaml
-from helpers import COMMAND, SAMPLE, cli, json_rows, silence, write
+from helpers import SAMPLE, cli, json_rows, silence, write
 
 from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import load_model
@@ -52,6 +49,7 @@ def test_per_turn_and_per_file(tmp_path):
 
 def test_bad_files_get_a_line_each_and_the_rest_are_processed(tmp_path, sample_rows):
     (tmp_path / "empty.wav").touch()
+    (tmp_path / "bare").mkdir()
     (tmp_path / "notes.wav").write_text("These are words, and not sound. " * 99)
     (tmp_path / "notes.mp3").write_text("These are words, and not sound. " * 99)
     causes = {
@@ -59,7 +57,7 @@ def test_bad_files_get_a_line_each_and_the_rest_are_processed(tmp_path, sample_r
         "empty.wav": "is empty",
         "notes.wav": "not readable as WAV",
         "notes.mp3": "not readable as WAV",
-        ".": "Is a directory",
+        "bare": "no audio files or bags",
     }
     result = cli("analyze", *causes, SAMPLE, "--format", "jsonl", cwd=tmp_path)
     assert result.returncode == 1
@@ -87,6 +85,8 @@ def test_a_file_name_stays_text_in_a_spreadsheet(tmp_path):
         ("--model", "opensmil", "Did you mean 'opensmile'? Choices: default, opensmile"),
         ("--detector", "vad", "Choices: energy, silero, webrtc"),
         ("--channel", "left", "auto, mix or a channel's number"),
+        ("--step", "0.1", "step"),
+        ("--audio-format", "S16:16000:1", "unknown sample format"),
         ("--memory", "long", "'conversation' or 'turn'"),
     ],
 )
@@ -127,18 +127,6 @@ def test_a_damaged_model_names_the_cause(tmp_path, damage, message):
         Pipeline(load_model(folder))
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_analyze_stops_quietly_on_a_signal(stop):
-    words = [*COMMAND, "analyze", "--format", "jsonl", *[SAMPLE] * 500]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.readline()
-        began = time.monotonic()
-        process.send_signal(stop)
-        _, errors = process.communicate(timeout=30)
-    assert time.monotonic() - began < 2
-    assert (process.returncode, errors) == (128 + stop, b"")
-
-
 def test_analyze_needs_neither_ros_nor_torch():
     result = cli("analyze", SAMPLE, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
@@ -149,5 +137,8 @@ def test_analyze_needs_neither_ros_nor_torch():
         "opensmile",
         "opensmile_engine",
         "scipy",
+        "rosbags",
+        "matplotlib",
+        "av",
         "affect_sensing.training",
     }

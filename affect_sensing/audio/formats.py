@@ -1,6 +1,7 @@
 """The format of a driver's bytes, and the decoding that follows from it."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from affect_sensing.audio.pcm import PcmDecoder
 from affect_sensing.audio.source import Block
@@ -10,6 +11,16 @@ from affect_sensing.stream import MAX_GAP_NS, SECOND_NS
 CODINGS = ("wave", "mp3")
 MAX_MESSAGE_BYTES = {"wave": 16 * 2**20, "mp3": 2**19}
 MAX_MESSAGE_SECONDS = 60
+# ros-drivers/audio_common repeats its format every 5 s, and only newer versions latch it.
+FORMAT_WAIT_SECONDS = 6
+RESTART_SECONDS = 0.2
+PORTAUDIO_FORMATS = {
+    1: ("float32_data", "F32LE"),
+    2: ("int32_data", "S32LE"),
+    8: ("int16_data", "S16LE"),
+    16: ("int8_data", "S8"),
+    32: ("uint8_data", "U8"),
+}
 
 
 @dataclass(frozen=True)
@@ -20,6 +31,26 @@ class Format:
     sample_format: str = ""
     rate: int = 0
     channels: int = 0
+
+
+def info_topic(audio_topic: str) -> str:
+    """Where ros-drivers/audio_common announces the format of a topic, both by their full names."""
+    return f"{audio_topic.rpartition('/')[0]}/audio_info"
+
+
+def read_info(info: Any) -> Format:
+    """The format in an ``AudioInfo`` message of ros-drivers/audio_common."""
+    return Format(info.coding_format, info.sample_format, info.sample_rate, info.channels)
+
+
+def unpack(audio: Any) -> tuple[bytes, Format]:
+    """The bytes and the format of an ``Audio`` message of mgonzs13/audio_common."""
+    info = audio.info
+    if info.format not in PORTAUDIO_FORMATS:
+        raise AffectError(unknown("format", str(info.format), map(str, PORTAUDIO_FORMATS)))
+    field, sample_format = PORTAUDIO_FORMATS[info.format]
+    form = Format("wave", sample_format, info.rate, info.channels)
+    return bytes(getattr(audio.audio_data, field)), form
 
 
 class Decoder:

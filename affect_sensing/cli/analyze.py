@@ -1,47 +1,53 @@
 """``affect-sensing analyze``."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 
 import click
 
-from affect_sensing import analysis, display
-from affect_sensing.analysis import Stretch
-from affect_sensing.audio.files import open_audio, read_blocks
+from affect_sensing import display
+from affect_sensing.analysis import DIMENSION_COLUMNS, Stretch
 from affect_sensing.audio.source import ChannelSettings
-from affect_sensing.boundaries import MarkedPipeline, read_boundaries
-from affect_sensing.cli.options import format_option, model_option
-from affect_sensing.cli.output import Cell, Row, write_rows
-from affect_sensing.cli.verbs import report
+from affect_sensing.batch import Batch, Finding, Job, Plan, Remark, recordings_under
+from affect_sensing.boundaries import read_boundaries
+from affect_sensing.cli.options import format_option, jobs_option, model_option, require_packages
+from affect_sensing.cli.output import write_rows
 from affect_sensing.errors import AffectError
-from affect_sensing.model.folder import load_model
 from affect_sensing.model.tracker import MemorySettings
-from affect_sensing.pipeline import Pipeline
+from affect_sensing.plot.targets import plot_targets
+from affect_sensing.progress import say, watching
+from affect_sensing.recordings import BagOptions, is_bag, parse_format
 from affect_sensing.settings import parse
-from affect_sensing.stream import DIMENSIONS, Result
 from affect_sensing.turns.taking import TurnSettings
 
-SUMMARIES = {
-    "estimate": analysis.per_estimate,
-    "turn": analysis.per_turn,
-    "file": analysis.per_file,
-}
 PLACE_COLUMNS = {
     "estimate": ("turn_id", "segment_index", "start", "end", "end_of_turn"),
     "turn": ("turn_id", "start", "end"),
     "file": ("start", "end"),
 }
-FIELDS = {"": "value", "_spread": "spread", "_confidence": "confidence", "_derived": "derived"}
 
-Findings = Iterable[tuple[str, Stretch | None]]
+Stretches = Iterable[tuple[str, Stretch | None]]
 
 
 @click.command("analyze")
-@click.argument("files", nargs=-1)
+@click.argument("files", nargs=-1, metavar="[FILE|BAG|FOLDER]...")
 @model_option
 @format_option
-@click.option("--per", type=click.Choice(list(SUMMARIES)), default="estimate", show_default=True)
+@click.option(
+    "--per", type=click.Choice(list(PLACE_COLUMNS)), default="estimate", show_default=True
+)
+@click.option(
+    "--plot",
+    type=click.Path(path_type=Path, readable=False),
+    is_flag=False,
+    flag_value=".",
+    metavar="[PICTURE|FOLDER]",
+    help="Also draw each recording, as .png, .svg or .pdf.  [alone: the current folder]",
+)
+@click.option("--step", type=float, help="Seconds between estimates, 0.25 to 1.  [default: 1]")
 @click.option("--channel", default="auto", show_default=True, help="auto, mix, or a number from 0.")
 @click.option("--detector", help="A detector plugin's name.  [default: silero]")
 @click.option(
@@ -51,90 +57,119 @@ Findings = Iterable[tuple[str, Stretch | None]]
     help="Your own turns in place of the detector's: a table with file, start and end.",
 )
 @click.option("--memory", default="conversation", show_default=True, help="conversation or turn.")
+@click.option("--topic", help="A bag's audio topic, if it has several.")
+@click.option(
+    "--audio-format",
+    metavar="FORMAT:RATE:CHANNELS",
+    help="For a bag without audio_info: mp3, or such as S16LE:16000:1.",
+)
+@click.option("--no-mute", is_flag=True, help="Ignore a bag's robot_speaking.")
+@jobs_option
 def command(
     files: Sequence[str],
     model: str,
     output_format: str,
     per: str,
+    plot: Path | None,
+    step: float | None,
     channel: str,
     detector: str | None,
     segments: Path | None,
     memory: str,
+    topic: str | None,
+    audio_format: str | None,
+    no_mute: bool,
+    jobs: int | None,
 ) -> None:
-    """Estimate how the speech in audio files sounds."""
+    """Estimate how the speech sounds in audio files, ROS 2 bags and folders of them."""
     if not files and not segments:
-        raise click.UsageError("Give audio files, or a table of them with --segments.")
+        hint = " They go before --plot, which takes the next word as its place." if plot else ""
+        raise click.UsageError(f"Give audio files, bags or folders, or --segments.{hint}")
     if segments and detector:
         raise click.UsageError("--segments takes the detector's place, so give only one of them.")
-    channel = parse(ChannelSettings, {"channel": channel}, "--channel").channel
-    remembering = parse(MemorySettings, {"memory": memory}, "--memory")
-    places = list(PLACE_COLUMNS[per])
-    if segments:
-        turns = read_boundaries(segments, files)
-        marked = MarkedPipeline(load_model(model), channel=channel, memory=remembering)
-        streams = [(file, marked.run(Path(file), turns[file])) for file in turns]
-        if per != "file" and any(turn.speaker for own in turns.values() for turn in own):
-            places.insert(0, "speaker")
-    else:
-        detection = TurnSettings(detector=detector) if detector else None
-        pipeline = Pipeline(load_model(model), channel=channel, turns=detection, memory=remembering)
-        streams = [(file, pipeline.run(read_blocks(Path(file)))) for file in files]
-    failed = []
-
-    def findings() -> Findings:
-        for file, results in streams:
-            try:
-                yield from _analyze(results, file, per, channel)
-            except AffectError as error:
-                named = str(error).startswith(f"{Path(file)}: ")
-                report(display.printable(str(error) if named else f"{file}: {error}"))
-                failed.append(file)
-
-    if output_format == "table":
-        _show(findings())
-    else:
-        values = [name + suffix for name in DIMENSIONS for suffix in FIELDS]
-        rows = (_row(file, stretch) for file, stretch in findings() if stretch or per == "file")
-        write_rows(output_format, ["file", *places, *values], rows)
+    if plot and is_bag(plot):
+        raise click.UsageError("--plot takes the next word as its place, and that is a bag.")
+    if plot:
+        require_packages("--plot", "matplotlib")
+    plan = Plan(
+        model=model,
+        step=step,
+        channel=parse(ChannelSettings, {"channel": channel}, "--channel").channel,
+        detector=detector or TurnSettings().detector,
+        memory=parse(MemorySettings, {"memory": memory}, "--memory").memory,
+        per=per,
+        bags=BagOptions(topic, parse_format(audio_format), mute=not no_mute),
+    )
+    names = [name for file in files for name in _recordings(file)]
+    work = _jobs(names, segments, plot)
+    batch = Batch(plan, work, jobs)
+    places = PLACE_COLUMNS[per]
+    if per != "file" and any(turn.speaker for job in work for turn in job.turns):
+        places = ("speaker", *places)
+    failed: list[str] = []
+    description = "Analysing" if len(work) == 1 else f"Analysing {len(work):,} recordings"
+    with watching(description, batch.share_done), closing(batch.findings()) as findings:
+        stretches = _reporting(findings, failed)
+        if output_format == "table":
+            _show(stretches)
+        else:
+            rows = (
+                {"file": file, **(stretch.as_row() if stretch else {})}
+                for file, stretch in stretches
+                if stretch or per == "file"
+            )
+            write_rows(output_format, ["file", *places, *DIMENSION_COLUMNS], rows)
+    sys.stdout.flush()  # Here, click handles a closed pipe.
+    if plot and (drawn := {job.plot for job in work if job.name not in failed}):
+        where = str(*drawn) if len(drawn) == 1 else f"{len(drawn):,} plots in {plot}"
+        say(display.printable(f"Wrote {where}"))
     sys.exit(1 if failed else 0)
 
 
-def _analyze(
-    results: Iterable[Result], file: str, per: str, channel: str
+def _recordings(name: str) -> list[str]:
+    """A folder's recordings. Anything else, and a folder without any, stands for itself."""
+    found = recordings_under(Path(name)) if name and os.path.isdir(name) else []  # noqa: PTH112
+    if found and found != [Path(name)]:
+        count = f"{len(found):,} recording{'s' * (len(found) > 1)}"
+        say(display.printable(f"Found {count} in {name}"))
+        return [str(path) for path in found]
+    return [name]
+
+
+def _jobs(names: Sequence[str], segments: Path | None, plot: Path | None) -> list[Job]:
+    turns = {}
+    if segments:
+        if bag := next((name for name in names if is_bag(Path(name))), None):
+            raise AffectError(display.printable(f"{bag}: --segments takes audio files, not bags"))
+        turns = read_boundaries(segments, names)
+        names = list(turns)
+    targets = plot_targets(plot, [Path(name) for name in names]) if plot else [None] * len(names)
+    return [Job(n, turns.get(n, ()), target) for n, target in zip(names, targets, strict=True)]
+
+
+def _reporting(
+    findings: Iterable[tuple[str, Finding]], failed: list[str]
 ) -> Iterator[tuple[str, Stretch | None]]:
-    """Each of a file's stretches, or a single None if it has no speech."""
-    stretch = None
-    for stretch in SUMMARIES[per](results):
-        yield file, stretch
-    if stretch is None:
-        with open_audio(Path(file)) as sound:
-            if channel == "auto" and sound.channels > 2:
-                note = f"no speech on channel 0 of {sound.channels}. Choose another with --channel"
-                click.echo(f"{display.printable(file)}: {note}", err=True)
-        yield file, None
+    """Say each remark, add its file to ``failed`` if it is a fault, and pass the rest on."""
+    for file, finding in findings:
+        if isinstance(finding, Remark):
+            sys.stdout.flush()
+            say(display.printable(f"{'error: ' * finding.is_fault}{file}: {finding.text}"))
+            failed += [file] * finding.is_fault
+        else:
+            yield file, finding
 
 
-def _row(file: str, stretch: Stretch | None) -> Row:
-    row: dict[str, Cell] = {"file": file}
-    if stretch:
-        row |= {
-            column: getattr(stretch, column) for column in ("speaker", *PLACE_COLUMNS["estimate"])
-        }
-        for name, dimension in stretch.reading.items():
-            row |= {name + suffix: getattr(dimension, field) for suffix, field in FIELDS.items()}
-    return row
-
-
-def _show(findings: Findings) -> None:
+def _show(findings: Stretches) -> None:
     shown = None
     for file, stretch in findings:
         if stretch is None:
-            click.echo(f"{display.printable(file)}: no speech")
+            print(f"{display.printable(file)}: no speech")
             continue
         if shown is None:
-            click.echo(display.LEGEND)
+            print(display.LEGEND)
         if file != shown:
-            click.echo(f"\n{display.printable(file)}\n{display.heading(stretch.reading)}")
+            print(f"\n{display.printable(file)}\n{display.heading(stretch.reading)}")
             shown = file
         turn = "all" if stretch.turn_id is None else str(stretch.turn_id)
-        click.echo(display.line(turn, stretch.start, stretch.end, stretch.reading))
+        print(display.line(turn, stretch.start, stretch.end, stretch.reading), flush=True)

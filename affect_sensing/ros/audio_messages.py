@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from affect_sensing.audio.capture import to_mono
-from affect_sensing.audio.formats import MAX_MESSAGE_BYTES, Format
-from affect_sensing.errors import AffectError, unknown
+from affect_sensing.audio.formats import MAX_MESSAGE_BYTES, unpack
+from affect_sensing.errors import AffectError
 from affect_sensing.ros.messages import stamp_of, to_header
 from affect_sensing.stream import SAMPLE_RATE, Audio, Cut, Marker
 
@@ -22,23 +22,6 @@ except ImportError as error:
 # mgonzs13/audio_common puts the format in every message. ros-drivers/audio_common sends bytes.
 FORMAT_INSIDE = hasattr(msg, "AudioStamped")
 Stamped = msg.AudioStamped if FORMAT_INSIDE else msg.AudioDataStamped
-PORTAUDIO_FORMATS = {
-    1: ("float32_data", "F32LE"),
-    2: ("int32_data", "S32LE"),
-    8: ("int16_data", "S16LE"),
-    16: ("int8_data", "S8"),
-    32: ("uint8_data", "U8"),
-}
-
-
-def unpack(audio: Any) -> tuple[bytes, Format]:
-    """The bytes and the format of an ``Audio`` message of mgonzs13/audio_common."""
-    info = audio.info
-    if info.format not in PORTAUDIO_FORMATS:
-        raise AffectError(unknown("format", str(info.format), map(str, PORTAUDIO_FORMATS)))
-    field, sample_format = PORTAUDIO_FORMATS[info.format]
-    form = Format("wave", sample_format, info.rate, info.channels)
-    return bytes(getattr(audio.audio_data, field)), form
 
 
 def audio_info() -> Any:

@@ -8,18 +8,24 @@ from typing import Any
 
 from audio_common_msgs import msg
 
-from affect_sensing.audio.formats import MAX_MESSAGE_BYTES, Decoder, Format
+from affect_sensing.audio.formats import (
+    FORMAT_WAIT_SECONDS,
+    MAX_MESSAGE_BYTES,
+    RESTART_SECONDS,
+    Decoder,
+    Format,
+    info_topic,
+    read_info,
+    unpack,
+)
 from affect_sensing.audio.source import Deliver, SourceContext
 from affect_sensing.errors import AffectError
-from affect_sensing.ros.audio_messages import FORMAT_INSIDE, Stamped, unpack
+from affect_sensing.ros.audio_messages import FORMAT_INSIDE, Stamped
 from affect_sensing.ros.messages import stamp_of
 from affect_sensing.ros.subscription import MatchingSubscription
 from affect_sensing.stream import Cut, Marker
 
 DEPTH = 1000
-# ros-drivers/audio_common repeats its format every 5 s, and only newer versions latch it.
-FORMAT_WAIT_SECONDS = 6
-RESTART_SECONDS = 0.2
 DISCOVERY_SECONDS = 5
 FORMAT_PARAMETERS = (
     "set source_options.sample_format, .sample_rate and .channels, "
@@ -69,7 +75,7 @@ class DriverStream:
             }
         self._audio = MatchingSubscription(context.node, topic, readers, depth=DEPTH)
         self._name = self._audio.name
-        self._info_name = f"{self._name.rpartition('/')[0]}/audio_info"
+        self._info_name = info_topic(self._name)
         self._subscriptions.append(self._audio)
         if not FORMAT_INSIDE:
             readers = {msg.AudioInfo: self._on_info}
@@ -103,9 +109,7 @@ class DriverStream:
 
     def _on_info(self, info: Any) -> None:
         self._format_from = self._info.publisher_ids() if self._info else set()
-        self._format = Format(
-            info.coding_format, info.sample_format, info.sample_rate, info.channels
-        )
+        self._format = read_info(info)
         early, self._early, self._early_bytes = self._early, deque(maxlen=10 * DEPTH), 0
         for arrival, data, stamp_ns in early:
             if time.monotonic() - arrival < FORMAT_WAIT_SECONDS:

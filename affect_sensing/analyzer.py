@@ -1,0 +1,169 @@
+"""The Python interface: the nodes' own stages, for a file, an array or a stream."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from numpy.typing import ArrayLike
+
+from affect_sensing.analysis import SUMMARIES, Per, Stretch
+from affect_sensing.audio.arrays import ArrayReader
+from affect_sensing.audio.source import Block, ChannelSettings
+from affect_sensing.errors import AffectError, unknown
+from affect_sensing.model.folder import load_model
+from affect_sensing.model.tracker import MemorySettings
+from affect_sensing.pipeline import Pipeline
+from affect_sensing.recordings import BagOptions, parse_format, read_recording
+from affect_sensing.settings import parse
+from affect_sensing.stream import Marker, Result
+from affect_sensing.turns.taking import TurnSettings
+
+Summary = Callable[[Iterable[Result]], Iterator[Stretch]]
+
+
+class Analyzer:
+    """Loads a model once, and then estimates how speech sounds. Threads may share one.
+
+    Args:
+        model: A shipped model's name, or a model's folder.
+        step: Seconds between the estimates of a turn, from 0.25 up to the default, which is
+            the model's own: 1 for the shipped ones.
+        channel: A channel's number from 0, ``"mix"``, or ``"auto"``, which mixes stereo and
+            takes channel 0 of more.
+        detector: The name of a voice detector plugin.
+        memory: Whether the estimator remembers earlier turns (``"conversation"``) or not.
+
+    Raises:
+        AffectError: Here and in every method, for bad options or audio. It names the cause.
+    """
+
+    def __init__(
+        self,
+        *,
+        model: str | os.PathLike[str] = "default",
+        step: float | None = None,
+        channel: int | str = "auto",
+        detector: str = "silero",
+        memory: Literal["conversation", "turn"] = "conversation",
+    ) -> None:
+        self.channel = parse(ChannelSettings, {"channel": str(channel)}, "options").channel
+        self.memory = parse(MemorySettings, {"memory": memory}, "options")
+        self.model = load_model(model if isinstance(model, str) else Path(model))
+        self.step = step
+        self._turns = parse(TurnSettings, {"detector": detector}, "options")
+        self._idle = [self._create_pipeline()]
+
+    def analyze_file(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        per: Per = "estimate",
+        topic: str | None = None,
+        audio_format: str | None = None,
+        mute: bool = True,
+    ) -> list[Stretch]:
+        """Analyse an audio file or a rosbag2 recording. Without speech, the list is empty.
+
+        Args:
+            path: A WAV, FLAC, Ogg or MP3 file, a bag's folder, or an .mcap or .db3 file.
+            per: A stretch for each ``"estimate"``, each ``"turn"``, or the whole ``"file"``.
+            topic: A bag's audio topic, if it has several.
+            audio_format: For a bag without audio_info: ``"mp3"``, or the sample format, the rate
+                in hertz and the channel count, as in ``"S16LE:16000:1"``.
+            mute: Whether to leave out a bag's audio while its robot_speaking is true.
+
+        >>> turns = Analyzer().analyze_file("samples/conversation.flac", per="turn")
+        >>> [round(turn.start) for turn in turns[1:]]
+        [3, 6, 8]
+        """
+        options = BagOptions(topic, parse_format(audio_format), mute)
+        return list(_summary(per)(self.run(read_recording(Path(path).expanduser(), options))))
+
+    def analyze_array(
+        self, samples: ArrayLike, rate: float, *, per: Per = "estimate"
+    ) -> list[Stretch]:
+        """Analyse audio in memory. Without speech, the list is empty.
+
+        Args:
+            samples: Mono, or frames by channels. Floats from -1 to 1, or int16, int32, int8 or
+                uint8 over their whole range.
+            rate: Frames a second, from 4,000 to 768,000.
+            per: A stretch for each ``"estimate"``, each ``"turn"``, or the whole ``"file"``.
+
+        >>> import soundfile
+        >>> samples, rate = soundfile.read("samples/conversation.flac", dtype="int16")
+        >>> (whole,) = Analyzer().analyze_array(samples, rate, per="file")
+        >>> whole.power.derived
+        True
+        """
+        return list(_summary(per)(self.run(ArrayReader(rate).blocks(samples))))
+
+    def stream(self, rate: float, *, per: Literal["estimate", "turn"] = "estimate") -> "Stream":
+        """Start a stream of ``rate`` frames a second, with a state of its own.
+
+        >>> import soundfile
+        >>> stream = Analyzer().stream(16_000, per="turn")
+        >>> for chunk in soundfile.blocks("samples/conversation.flac", blocksize=1600):
+        ...     for turn in stream.feed(chunk):
+        ...         print("Turn", turn.turn_id, "has ended")
+        Turn 0 has ended
+        Turn 1 has ended
+        Turn 2 has ended
+        >>> [turn.turn_id for turn in stream.flush()]
+        [3]
+        """
+        summary = _summary(per, ("estimate", "turn"))
+        return Stream(ArrayReader(rate), self._create_pipeline(), summary)
+
+    def run(self, pieces: Iterable[Block | Marker]) -> Iterator[Result]:
+        """The stages' own results for what a source plugin delivers, from a fresh state."""
+        try:
+            pipeline = self._idle.pop()
+        except IndexError:  # Another thread has it.
+            pipeline = self._create_pipeline()
+        try:
+            pipeline.reset()
+            for piece in pieces:
+                yield from pipeline.flush() if isinstance(piece, Marker) else pipeline.push(piece)
+            yield from pipeline.flush()
+        finally:
+            self._idle.append(pipeline)
+
+    def _create_pipeline(self) -> Pipeline:
+        return Pipeline(
+            self.model, channel=self.channel, turns=self._turns, memory=self.memory, step=self.step
+        )
+
+
+class Stream:
+    """Audio that comes in chunks. ``Analyzer.stream`` makes one. Use it from one thread at a time.
+
+    The results depend on neither the size of the chunks nor their pace. Times count the seconds
+    of audio that have been fed.
+    """
+
+    def __init__(self, reader: ArrayReader, pipeline: Pipeline, summary: Summary) -> None:
+        self._reader, self._pipeline, self._summary = reader, pipeline, summary
+
+    def feed(self, samples: ArrayLike) -> list[Stretch]:
+        """Take the next chunk, in any form that ``analyze_array`` does, and return what is ready.
+
+        A turn's end is ready once 0.6 s without speech have followed it.
+        """
+        blocks = self._reader.blocks(samples)
+        return list(self._summary(r for block in blocks for r in self._pipeline.push(block)))
+
+    def flush(self) -> list[Stretch]:
+        """End the open turn, at the end of the audio or at a break in it. Feeding may go on."""
+        return list(self._summary(self._pipeline.flush()))
+
+    def reset(self) -> None:
+        """Drop the open turn and the memory, and count turns and time from 0 again."""
+        self._pipeline.reset()
+
+
+def _summary(per: str, choices: Sequence[str] = tuple(SUMMARIES)) -> Summary:
+    if per not in choices:
+        raise AffectError(unknown("per", str(per), choices))
+    return SUMMARIES[per]

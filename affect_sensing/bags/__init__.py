@@ -1,0 +1,1 @@
+"""Audio in rosbag2 recordings, read without ROS."""

@@ -1,0 +1,1 @@
+"""A recording's waveform, turns and estimates as a picture."""

@@ -1,0 +1,68 @@
+"""What a plot needs of a recording, gathered as it streams by."""
+
+from array import array
+
+import numpy as np
+from numpy.typing import NDArray
+
+from affect_sensing.analysis import per_turn
+from affect_sensing.audio.capture import to_mono
+from affect_sensing.audio.source import Block
+from affect_sensing.stream import DIMENSIONS, SECOND_NS, Estimate, Result
+
+COLUMNS = 4096
+Numbers = NDArray[np.float64]
+
+
+class Outline:
+    """Times are in seconds. It keeps a fixed size for the audio, and 136 bytes an estimate."""
+
+    def __init__(self, channel: str) -> None:
+        self.duration = 0.0
+        self.column_seconds = 1 / COLUMNS
+        self.lows = np.full(COLUMNS, np.nan, np.float32)
+        self.highs = self.lows.copy()
+        self.derived: set[str] = set()
+        self._channel = channel
+        self._turns, self._estimates = array("d"), array("d")
+
+    @property
+    def turns(self) -> Numbers:
+        """Each turn's start and end, in the order of their ids."""
+        return np.array(self._turns).reshape(-1, 2)
+
+    def trace(self, name: str) -> Numbers:
+        """Each estimate's turn id, end, value, spread and confidence."""
+        table = np.frombuffer(self._estimates).reshape(-1, 2 + 3 * len(DIMENSIONS))
+        first = 2 + 3 * DIMENSIONS.index(name)
+        return table[:, [0, 1, first, first + 1, first + 2]]
+
+    def add_audio(self, block: Block) -> None:
+        start = self.duration if block.stamp_ns is None else block.stamp_ns / SECOND_NS
+        self.duration = max(self.duration, start + block.duration)
+        while self.duration > self.column_seconds * (COLUMNS - 1):
+            self._widen_columns()
+        mono = to_mono(block.samples, self._channel)
+        columns = ((start + np.arange(len(mono)) / block.rate) / self.column_seconds).astype(int)
+        firsts = np.flatnonzero(np.diff(columns, prepend=-1))
+        for peaks, outer in ((self.lows, np.fmin), (self.highs, np.fmax)):
+            peaks[columns[firsts]] = outer(peaks[columns[firsts]], outer.reduceat(mono, firsts))
+
+    def add_result(self, result: Result) -> Result:
+        """Hands the result on, for use in ``map``."""
+        if isinstance(result, Estimate):
+            self._estimates.extend((result.segment.turn_id, result.segment.stamp_ns / SECOND_NS))
+            for name in DIMENSIONS:
+                dimension = result.reading[name]
+                self._estimates.extend((dimension.value, dimension.spread, dimension.confidence))
+                if dimension.derived:
+                    self.derived.add(name)
+        for turn in per_turn([result]):
+            self._turns.extend((turn.start, turn.end))
+        return result
+
+    def _widen_columns(self) -> None:
+        self.column_seconds *= 2
+        for peaks, outer in ((self.lows, np.fmin), (self.highs, np.fmax)):
+            peaks[: COLUMNS // 2] = outer(peaks[::2], peaks[1::2])
+            peaks[COLUMNS // 2 :] = np.nan

@@ -1,0 +1,91 @@
+"""Reads a recording, whether it is an audio file or a bag."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from affect_sensing.audio.files import open_audio, read_blocks
+from affect_sensing.audio.formats import Decoder, Format
+from affect_sensing.audio.source import Block
+from affect_sensing.errors import AffectError
+from affect_sensing.stream import Marker
+
+BAG_SUFFIXES = (".mcap", ".db3")
+BAG_METADATA = "metadata.yaml"
+BAG_MARK = b"rosbag2_bagfile_information"
+
+
+@dataclass(frozen=True)
+class BagOptions:
+    topic: str | None = None
+    audio_format: Format | None = None
+    mute: bool = True
+
+
+def parse_format(text: str | None) -> Format | None:
+    """``mp3``, or a sample format, rate and channel count such as ``S16LE:16000:1``."""
+    if text is None:
+        return None
+    if text.strip().lower() == "mp3":
+        return Format("mp3")
+    if match := re.fullmatch(r"\s*(\w+)[:, ]+(\d{1,9})[:, ]+(\d{1,9})\s*", text):
+        return Decoder(Format("wave", match[1], int(match[2]), int(match[3]))).format
+    raise AffectError(
+        "the audio format should be mp3, or a sample format, rate and channel count "
+        f"such as S16LE:16000:1, not {text!r:.60}"
+    )
+
+
+def is_bag_folder(path: Path) -> bool:
+    # Data sets have files called metadata.yaml too.
+    with suppress(OSError), (path / BAG_METADATA).open("rb") as metadata:
+        return BAG_MARK in metadata.read(4096)
+    return False
+
+
+def is_bag(path: Path) -> bool:
+    return is_bag_folder(path) or (path.suffix in BAG_SUFFIXES and not os.path.isdir(path))  # noqa: PTH112
+
+
+def read_recording(
+    path: Path,
+    options: BagOptions,
+    on_progress: Callable[[float], None] = lambda _share: None,
+    on_note: Callable[[str], None] = lambda _note: None,
+) -> Iterator[Block | Marker]:
+    """Blocks of about a second, and a marker wherever the audio breaks off."""
+    if is_bag(path):
+        from affect_sensing.bags.reading import read_bag  # Audio files need none of rosbags.
+
+        yield from read_bag(
+            path,
+            topic=options.topic,
+            given=options.audio_format,
+            mute=options.mute,
+            on_progress=on_progress,
+            on_note=on_note,
+        )
+    elif os.path.isdir(path):  # noqa: PTH112
+        raise AffectError(f"{path}: a folder, and neither a bag nor an audio file")
+    elif path.suffix == ".bag":
+        raise AffectError(f"{path}: a ROS 1 bag. Convert it with rosbags-convert")
+    elif path.name == BAG_METADATA or path.suffix == ".zstd":
+        raise AffectError(f"{path}: only a part of a bag. Give the bag's folder")
+    else:
+        total, done = _frames_in(path), 0
+        for block in read_blocks(path):
+            done += len(block.samples)
+            on_progress(done / total if total else 0.0)
+            yield block
+
+
+def _frames_in(path: Path) -> int:
+    """0 for a pipe, which can be opened only once."""
+    with suppress(OSError):
+        if path.is_file():
+            with open_audio(path) as sound:
+                return int(sound.frames)
+    return 0
