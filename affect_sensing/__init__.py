@@ -8,6 +8,11 @@
 True
 """
 
+import os
+
+# Unless this is set first, onnxruntime keeps a device id and reports its use to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 # Importing typing for this name would be most of the cost of importing the package.
 TYPE_CHECKING = False
 

@@ -109,7 +109,7 @@ def test_a_signal_stops_it_quietly_and_leaves_nothing(tmp_path, folder, stop, se
     assert run.returncode == 128 + stop
     assert [line for line in errors.splitlines() if not line.startswith(b"Analysing")] == []
     wait_until(lambda: not running_in_group(run.pid), "the workers to go", 10)
-    assert [path for path in tmp_path.iterdir() if path.is_dir()] == []
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_log_gets_progress_as_lines(monkeypatch):

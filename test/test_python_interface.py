@@ -1,4 +1,5 @@
 import doctest
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -55,6 +56,15 @@ def test_the_manuals_examples(monkeypatch):
 def test_importing_the_package_imports_nothing_else():
     code = "import sys; a = {*sys.modules}; import affect_sensing; print(*{*sys.modules} - a)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "affect_sensing\n"
+
+
+def test_onnxruntimes_telemetry_does_not_start(tmp_path):
+    """Once started, it leaves a session file and a device id."""
+    places = dict.fromkeys(["HOME", "TMPDIR", "XDG_CACHE_HOME"], str(tmp_path))
+    environment = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name}
+    code = "import affect_sensing; affect_sensing.Analyzer()"
+    subprocess.run([sys.executable, "-c", code], env=environment | places, check=True)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_the_names_are_the_same_for_programs_and_for_type_checkers():
