@@ -27,6 +27,7 @@ from affect_sensing.training.report.findings import Findings, one_against_rest
 from affect_sensing.training.report.page import render
 from affect_sensing.training.report.table import prediction_rows
 from affect_sensing.training.report.trial import Trial
+from affect_sensing.training.traces import Trace
 
 FOLDER = Path("/private/study")
 CARD = Card(format_version=1, name="mine", extractor={"name": "loudness"})
@@ -175,6 +176,18 @@ def test_the_page_has_scores_with_intervals_coverage_and_one_listener():
     assert page_of(predictions).elements == page.elements
 
 
+def test_the_segments_of_traced_recordings_are_not_called_clips():
+    predictions = [*made_up(2, 5, sex="male"), predicted("quiet.wav", "s0", 0, None)]
+    traces = {"valence": {"ann": Trace.from_samples([0, 1], [0.1, 0.2])}}
+    corpus = Corpus("table", "", [replace(predictions[0].clip, traces=traces)])
+    page = Page(render([replace(trial_of(predictions), corpus=corpus)], "all", "report.csv"))
+    findings, _, terms = page.text.rpartition("How to read this page")
+    assert "11 segments of 2 speakers" in findings
+    assert not re.findall(r"(?<!\.)\bclip", findings, re.IGNORECASE)  # Only a style's .clips.
+    assert "traced" in terms
+    assert "traced" not in page_of(predictions).text
+
+
 def test_too_few_speakers_get_no_interval():
     page = page_of(made_up(4, 5))
     assert "Too few speakers for an interval" in page.text
@@ -305,8 +318,8 @@ def test_evaluate_writes_both_files_without_torch(ratings, monkeypatch):
         ("ratings.csv", None, "ends in .html, or a folder"),
         ("a.wav/report.html", None, "cannot write the report"),
         ("x" * 250 + ".html", None, "cannot write the report"),
-        ("report.html", "matplotlib", "pip install matplotlib"),
-        ("report.html", "jinja2", "pip install jinja2"),
+        ("report.html", "matplotlib", "needs matplotlib"),
+        ("report.html", "jinja2", "needs jinja2"),
     ],
     ids=lambda value: str(value)[:20],
 )

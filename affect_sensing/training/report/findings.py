@@ -54,7 +54,7 @@ class Findings:
 
     def __init__(self, trial: Trial, dimension: str) -> None:
         self._trial = trial
-        self.dimension = dimension
+        self.dimension, self.unit = dimension, trial.unit
         self.kind, self._predictions = counting_for(dimension, trial.predictions)
         self._clips = [prediction.clip for prediction in self._predictions]
         self._labels = [clip.labels[dimension] for clip in self._clips]

@@ -55,7 +55,7 @@ def scatter(findings: Findings) -> str:
                 interpolation="none",
                 origin="lower",
             )
-            axes.figure.colorbar(image, shrink=0.6, label="Clips")
+            axes.figure.colorbar(image, shrink=0.6, label=f"{findings.unit.capitalize()}s")
             for side in (-TOLERANCE, TOLERANCE):
                 axes.plot(ends, ends + side, color=GREY, linewidth=0.6)
         ticks = np.linspace(-1, 1, 5)

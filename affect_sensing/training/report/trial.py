@@ -26,6 +26,11 @@ class Trial:
         return self.path.resolve().name
 
     @cached_property
+    def unit(self) -> str:
+        """What each prediction is of."""
+        return "segment" if any(clip.traces for clip in self.corpus.clips) else "clip"
+
+    @cached_property
     def speakers(self) -> set[str]:
         return {prediction.clip.speaker for prediction in self.predictions}
 
@@ -74,7 +79,7 @@ class Trial:
         if anonymous := sum(prediction.clip.anonymous for prediction in self.predictions):
             which = f"{anonymous:,} of the" if self.speakers_known else "The"
             cautions.append(
-                f"{which} clips name no speaker, so nothing shows that their voices are new to "
-                "the model."
+                f"{which} {self.unit}s name no speaker, so nothing shows that their voices are new "
+                "to the model."
             )
         return cautions
