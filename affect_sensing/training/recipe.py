@@ -51,6 +51,12 @@ class AugmentationSettings(Settings):
     codec: Share = 0.15
     noises: list[str] = []
 
+    @model_validator(mode="after")
+    def _has_copies_to_change(self) -> "AugmentationSettings":
+        if self.model_fields_set and "copies" not in self.model_fields_set:
+            raise ValueError("changes only copies, and there are none. Add copies: 2, for example")
+        return self
+
 
 class TargetSettings(Settings):
     dimensions: list[DimensionName] = Field(list(get_args(DimensionName)), min_length=1)
@@ -161,6 +167,12 @@ class Recipe(Settings):
             "a baseline has no spread or confidence to give": self.baseline is not None,
         }
         return [reason for reason, applies in reasons.items() if applies]
+
+    @model_validator(mode="after")
+    def _encoder_is_whispers(self) -> "Recipe":
+        if "encoder" in self.model_fields_set and self.extractor.name != "whisper":
+            raise ValueError(f"encoder is for the extractor whisper, not for {self.extractor.name}")
+        return self
 
     @field_validator("format_version", mode="before")
     @classmethod
