@@ -20,9 +20,9 @@ from affect_sensing.model.folder import load_model
 from affect_sensing.settings import parse
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.training import dataset
-from affect_sensing.training.calibration import learned_dimensions
 from affect_sensing.training.corpora.corpus import Clip, Corpus
 from affect_sensing.training.ensemble import plan_ensemble
+from affect_sensing.training.ensemble_calibration import learned_dimensions
 from affect_sensing.training.fitting import fit_all
 from affect_sensing.training.labels import from_ratings
 from affect_sensing.training.recipe import Recipe

@@ -152,7 +152,8 @@ def test_a_model_gains_a_dimension_that_it_lacked(tiny_model, clips, tmp_path):
     assert fast["intensity_spread"] is None
 
 
-def test_a_spreadsheet_alone_is_enough(clips, tmp_path):
+def test_a_spreadsheet_alone_is_enough_and_torch_is_not_needed(clips, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     for clip in clips[:12]:
         shutil.copy(clip, tmp_path)
     rows = [{"File": clip.name, "Arousal": round(3 + 7 * (pace(clip) - 1))} for clip in clips[:12]]
@@ -160,9 +161,20 @@ def test_a_spreadsheet_alone_is_enough(clips, tmp_path):
     options = ["--from", "default", "--scale", "1..5", "--cache", "cache"]
     result = cli("train", "my ratings.csv", *options, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert imported & {"onnx", "torch", "huggingface_hub"} == {"onnx"}
     card = (tmp_path / "my ratings-model" / "card.yaml").read_text()
     assert str(tmp_path) not in card
     assert json_rows("analyze", SAMPLE, "--model", tmp_path / "my ratings-model")
+
+
+def test_a_file_in_two_corpora_is_refused(clips, tmp_path):
+    rows = [{"file": clip, "speaker": clip.name[:2], "valence": -0.5} for clip in clips]
+    write_table(tmp_path / "more.csv", [rows[0] | {"speaker": "another name"}])
+    corpora = [{"path": "ratings.csv"}, {"path": "more.csv"}]
+    result = adapt(tmp_path, "default", rows, corpora=corpora)
+    assert result.returncode == 1
+    assert f"{clips[0].name} is in two of the recipe's corpora" in result.stderr
 
 
 def test_settings_that_adapting_would_ignore_are_refused(clips, tmp_path):
@@ -217,11 +229,16 @@ def test_the_regression_equals_scikit_learns_with_each_fold_left_out():
 
 
 def test_wandering_traces_seldom_pass_for_a_gain():
+    """The estimates know the neighbouring folds' ratings, as those of one drifting recording do."""
     random, rows = np.random.default_rng(0), np.arange(300)
-    passed = 0
-    for _ in range(20):
-        targets, after = random.normal(size=(2, 300)).cumsum(axis=1)
-        targets, after = targets - targets.mean(), after - after.mean()
-        passed += Judge(rows, targets, rows // 30, rows // 30).follows_better(after, 0 * after)
+    folds, passed, found = rows // 30, 0, 0
+    for _ in range(40):
+        drift = random.normal(0, 0.03, 300).cumsum()
+        means = np.pad(drift.reshape(10, 30).mean(axis=1), 1, "reflect")
+        guessed = (means[folds] + means[folds + 2]) / 2 + random.normal(0, 0.2, 300)
+        passed += Judge(rows, drift, folds, folds).follows_better(guessed, 0 * drift)
+        heard = np.repeat(random.normal(0, 0.3, 30), 10)
+        judge = Judge(rows, drift + heard, folds, folds)
+        found += judge.follows_better(guessed + heard, 0 * drift)
     assert passed <= 4
-    assert Judge(rows, targets, rows // 30, rows // 30).follows_better(targets + 1, 0 * after)
+    assert found >= 36

@@ -235,6 +235,12 @@ def test_training_refuses_what_cannot_run_live_before_any_work(tmp_path, setting
     assert not list(tmp_path.iterdir())
 
 
+def test_the_only_corpus_cannot_be_left_out(tmp_path):
+    alone = Recipe(name="x", corpora=[{"path": "", "leave_out": True}])
+    with pytest.raises(AffectError, match="leave_out needs another corpus"):
+        train(Run(alone, tmp_path, tmp_path / "cache", None), tmp_path / "model")
+
+
 def test_a_bidirectional_model_is_neither_written_nor_run(tmp_path):
     with pytest.raises(AffectError, match="reads backwards"):
         export([Network(3, NetworkSettings(bidirectional=True))], UNCHANGED, 3, tmp_path)
@@ -254,6 +260,11 @@ def test_a_bidirectional_model_is_neither_written_nor_run(tmp_path):
         ("network: {kind: feedforward, bidirectional: true}", "both feedforward and"),
         ("fitting: {optimiser: rprop, weight_decay: 0.1}", "which rprop does not use"),
         ("baseline: {kind: svm, level: 7}", "Choices: complexity, kind, levels"),
+        (
+            "extractor: set_a\nencoder: {layers: [1]}",
+            "r.yaml: encoder is for the extractor whisper",
+        ),
+        ("augmentation: {noises: [room.wav]}", "augmentation changes only copies"),
     ],
 )
 def test_options_that_do_not_fit_together_are_refused(tmp_path, text, message):

@@ -6,11 +6,14 @@ from pathlib import Path
 
 import click
 
-from affect_sensing.cli.options import format_option, jobs_option, require_packages
+from affect_sensing.cli.options import format_option, jobs_option
 from affect_sensing.cli.output import Cell, write_rows, write_table
+from affect_sensing.display import printable
 from affect_sensing.model.folder import load_model
+from affect_sensing.packages import require_packages
 from affect_sensing.pipeline import Pipeline
 from affect_sensing.progress import say
+from affect_sensing.training.needs import AUGMENTING
 from affect_sensing.workers import Workers
 
 
@@ -32,7 +35,7 @@ def command(data: Path, models: Sequence[str], output_format: str, jobs: int | N
 
     DATA holds the folders crema-d, emodb, ravdess, meetings and noise.
     """
-    require_packages("the scorecard", "scipy", "pyroomacoustics")
+    require_packages("the scorecard", *AUGMENTING)
     from affect_sensing.training.scorecard.figures import Scorecard
 
     loaded = {name: load_model(name) for name in models}
@@ -41,7 +44,7 @@ def command(data: Path, models: Sequence[str], output_format: str, jobs: int | N
     columns = []
     with Workers(jobs) as workers:
         for name, model in loaded.items():
-            say(f"Scoring {name}")
+            say(printable(f"Scoring {name}"))
             columns.append(list(Scorecard(model, data, workers).figures()))
     lines = list(zip(*columns, strict=True))
     if output_format == "table":
@@ -53,7 +56,7 @@ def command(data: Path, models: Sequence[str], output_format: str, jobs: int | N
             ]
             for line in lines
         ]
-        write_table(["test", "target", *loaded], cells)
+        write_table(["test", "target", *map(printable, loaded)], cells)
     else:
         rows: list[dict[str, Cell]] = [
             {"model": name, **vars(figure)}

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from affect_sensing.cli.options import corpus_options, jobs_option, require_packages
-from affect_sensing.cli.output import Row, write_csv, write_table
-from affect_sensing.cli.train import TRAINING_PACKAGES
+from affect_sensing.cli.options import corpus_options, jobs_option
+from affect_sensing.cli.output import write_csv, write_table
 from affect_sensing.display import printable
 from affect_sensing.errors import AffectError, unknown
+from affect_sensing.packages import require_packages
 from affect_sensing.progress import say
+from affect_sensing.training.needs import STUDYING
 from affect_sensing.training.recipe import CorpusEntry, Recipe, read_recipe
 from affect_sensing.training.storage import default_cache, replacing
 from affect_sensing.workers import Workers
@@ -79,7 +80,7 @@ def command(
         test_speakers=_names(test_speakers),
     )
     recipe = _recipe(name, entry)
-    require_packages("a study", *TRAINING_PACKAGES, "sklearn", "pycrfsuite")
+    require_packages("a study", *STUDYING)
     # Imported late, as torch is slow to load and may be missing.
     from affect_sensing.training.dataset import Run
     from affect_sensing.training.studies.cast import read_cast
@@ -121,18 +122,10 @@ def _report(title: str, tables: Sequence["Table"], results: "Results", output: P
     with replacing(output / "tables.md") as scratch:
         text = "\n".join([f"# {title}\n", *(table.markdown() for table in tables)])
         scratch.write_text(text, encoding="utf-8")
-    rows: list[Row] = [
-        {
-            **score.factors,
-            **score.facts,
-            **{measure: float(draws[0]) for measure, draws in score.test.items()},
-            **{f"dev_{measure}": value for measure, value in score.dev.items()},
-        }
-        for score in results.scores
-    ]
+    rows = [score.row() for score in results.scores]
     with replacing(output / "results.csv") as scratch, scratch.open("w", encoding="utf-8") as file:
         write_csv(file, list(dict.fromkeys(column for row in rows for column in row)), rows)
     for table in tables:
         click.echo(f"\n{printable(table.title)}\n{table.note}")
         write_table(table.columns, table.rows)
-    say(f"Wrote tables.md and results.csv to {output.resolve()}")
+    say(printable(f"Wrote tables.md and results.csv to {output.resolve()}"))

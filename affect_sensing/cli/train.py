@@ -6,12 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from affect_sensing.cli.options import corpus_options, jobs_option, require_packages
+from affect_sensing.cli.options import corpus_options, jobs_option
 from affect_sensing.cli.output import Row, write_rows
+from affect_sensing.display import printable
 from affect_sensing.errors import AffectError
 from affect_sensing.model.card import Card
 from affect_sensing.model.folder import load_model
+from affect_sensing.packages import require_packages
 from affect_sensing.progress import say
+from affect_sensing.training.evaluation import SEXES
+from affect_sensing.training.needs import ADAPTING, TRAINING
 from affect_sensing.training.ready_made import recipe_for_corpus
 from affect_sensing.training.recipe import read_recipe
 from affect_sensing.training.storage import default_cache
@@ -20,7 +24,6 @@ from affect_sensing.workers import Workers
 if TYPE_CHECKING:
     from affect_sensing.training.adaptation.adapt import Adaptation
 
-TRAINING_PACKAGES = ("torch", "onnx", "safetensors", "scipy", "pyroomacoustics", "huggingface_hub")
 FOLDER = click.Path(path_type=Path)
 
 
@@ -57,20 +60,22 @@ def command(
     else:
         recipe = recipe_for_corpus(path, reader, reader_options, adapting=base is not None)
     model = None if base is None else load_model(base)
-    require_packages("training", *TRAINING_PACKAGES)
-    # Imported late, as torch is slow to load and may be missing.
-    from affect_sensing.training.adaptation.adapt import adapt
-    from affect_sensing.training.dataset import Run
-    from affect_sensing.training.train import train
-
     output = output or Path(recipe.name)
+    require_packages(*(("adapting", *ADAPTING) if model else ("training", *TRAINING)))
+    # Imported late, as these need packages that are slow to load and may be missing.
+    from affect_sensing.training.dataset import Run
+
     with Workers(jobs) as workers:
         run = Run(recipe, data or path.parent, cache or default_cache(), workers)
         if model:
+            from affect_sensing.training.adaptation.adapt import adapt
+
             _show_adaptation(adapt(run, model, output))
         else:
+            from affect_sensing.training.train import train
+
             _show_scores(train(run, output))
-    say(f"Wrote the model to {output.resolve()}")
+    say(printable(f"Wrote the model to {output.resolve()}"))
 
 
 def _show_scores(card: Card) -> None:
@@ -78,21 +83,17 @@ def _show_scores(card: Card) -> None:
         {"test": test, "dimension": dimension, **figures}
         for test, dimensions in card.scores.items()
         for dimension, figures in dimensions.items()
-        if figures.get("labels", "none") != "none" and not test.endswith("men")
+        if figures.get("labels", "none") != "none" and test.rpartition(", ")[2] not in SEXES
     ]
     if rows:
         write_rows("table", ["test", "dimension", "labels", "coverage", "r", "ccc", "mse"], rows)
 
 
 def _show_adaptation(adaptation: "Adaptation") -> None:
-    from affect_sensing.training.adaptation.adapt import enough
-    from affect_sensing.training.adaptation.trial import Change
-
-    verdicts = adaptation.verdicts
     say(f"With {adaptation.left_out} left out in turn:")
     rows: list[Row] = [
         {"dimension": name, "when": when, **figures}
-        for name, verdict in verdicts.items()
+        for name, verdict in adaptation.verdicts.items()
         for when, figures in (
             ("before", verdict.before),
             (f"after: {verdict.change.value}", verdict.after),
@@ -101,16 +102,5 @@ def _show_adaptation(adaptation: "Adaptation") -> None:
     ]
     write_rows("table", ["dimension", "when", "clips", "r", "ccc", "mse", "hit_rate"], rows)
     _show_scores(adaptation.card)
-    if adaptation.left_out != "speakers":
-        say("The same voice may be on both sides, so these scores may be too good for strangers")
-    if adaptation.known_speakers:
-        say("The model had learned from these speakers already, so all scores may be too good")
-    for name, verdict in verdicts.items():
-        unhelped = f"Adapting did not help {name} to follow the ratings by more than chance could"
-        if verdict.change is Change.NOT_TRIED:
-            say(f"{name.capitalize()} is unchanged. It needs {enough(adaptation.left_out)}")
-        elif verdict.change is Change.SHIFTED:
-            say(f"{unhelped}. Only its level is moved, by {verdict.value.offset:+.2f}")
-        elif verdict.change is Change.NOT_KEPT:
-            kept = "It keeps its values, with confidence fitted to these ratings"
-            say(f"{unhelped}. {kept if verdict.learned else 'It stays unknown'}")
+    for remark in adaptation.remarks():
+        say(remark)

@@ -25,6 +25,8 @@ OVERLAP_DB = (0, 12)
 LEVEL_DB = (-45, -15)
 MAX_SPEED_CHANGE = 0.1
 COLOUR_DB = 4
+MAX_LEAD_SECONDS = 0.3
+TAIL_SECONDS = 0.2
 CODECS = (("OGG", "VORBIS"), ("MP3", "MPEG_LAYER_III"), ("WAV", "ULAW"), ("WAV", "IMA_ADPCM"))
 
 
@@ -48,7 +50,8 @@ def augment(
         speed = np.exp(random.uniform(-MAX_SPEED_CHANGE, MAX_SPEED_CHANGE))
         samples = soxr.resample(samples, SAMPLE_RATE * speed, SAMPLE_RATE)
     # A varying lead moves the segment boundaries, and lets noise be heard before the speech.
-    samples = np.pad(samples, (to_samples(random.uniform(0, 0.3)), to_samples(0.2)))
+    lead = random.uniform(0, MAX_LEAD_SECONDS)
+    samples = np.pad(samples, (to_samples(lead), to_samples(TAIL_SECONDS)))
     if surroundings.talkers and random.random() < settings.overlap:
         talker = surroundings.talkers[int(random.integers(len(surroundings.talkers)))]
         samples = add_noise(samples, talker.read(), random.uniform(*OVERLAP_DB), random)

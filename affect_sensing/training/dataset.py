@@ -15,7 +15,7 @@ from affect_sensing.training.corpora.corpus import Clip, Corpus, read_corpus
 from affect_sensing.training.examples import DEV, TRAIN, Source, gather
 from affect_sensing.training.feature_cache import CLIPS_IN_SHARD, Shard, extract
 from affect_sensing.training.recipe import CorpusEntry, Recipe
-from affect_sensing.training.splits import NAMES_SHOWN, split_speakers
+from affect_sensing.training.splits import NAMES_SHOWN, split_for_adapting, split_speakers
 from affect_sensing.training.storage import fingerprint
 from affect_sensing.workers import Workers
 
@@ -45,13 +45,13 @@ class Part:
     speakers: TrainingCorpus
 
 
-def read_parts(run: Run) -> list[Part]:
+def read_parts(run: Run, *, adapting: bool = False) -> list[Part]:
+    """Adapting leaves every speaker out in turn, so it sets none aside for dev."""
     parts: list[Part] = []
     owners: dict[Path, int] = {}
     for index, entry in enumerate(run.recipe.corpora):
-        path = run.locate(entry.path)
-        corpus = read_corpus(path, entry.reader, entry.options)
-        speakers = split_speakers(corpus, entry)
+        corpus = read_corpus(run.locate(entry.path), entry.reader, entry.options)
+        speakers = (split_for_adapting if adapting else split_speakers)(corpus, entry)
         say(
             f"{corpus.name}: {speakers.clips} clips. Speakers: {len(speakers.train_speakers)} "
             f"train, {len(speakers.dev_speakers)} dev, {len(speakers.test_speakers)} test"
@@ -61,7 +61,7 @@ def read_parts(run: Run) -> list[Part]:
                 raise AffectError(f"{clip.path} is in two of the recipe's corpora")
         repeated = any(part.corpus.name == corpus.name for part in parts)
         parts.append(Part(corpus.name + f" {index + 1}" * repeated, entry, corpus, speakers))
-    if not any(part.speakers.dev_speakers for part in parts):
+    if not adapting and not any(part.speakers.dev_speakers for part in parts):
         raise AffectError(
             "training needs a dev speaker as well as a training speaker. "
             "Give at least two speakers, or two files if no speakers are named, "

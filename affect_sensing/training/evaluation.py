@@ -30,6 +30,8 @@ CONTRASTS = {
     "power": ({"anger"}, {"sadness", "fear"}),
     "valence": ({"happiness"}, {"anger", "sadness", "disgust", "fear"}),
 }
+# How a card's scores name each sex.
+SEXES = {"women": "female", "men": "male"}
 
 
 @dataclass(frozen=True)

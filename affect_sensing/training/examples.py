@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import DIMENSIONS, Floats
+from affect_sensing.training.augmentation import MAX_LEAD_SECONDS, TAIL_SECONDS
 from affect_sensing.training.corpora.corpus import PIECE_SECONDS, Clip
 from affect_sensing.training.feature_cache import Shard
 from affect_sensing.training.labels import Label
@@ -20,9 +21,7 @@ Mask = NDArray[np.bool_]
 
 TRAIN, DEV = 0, 1
 UNKNOWN = Label(np.nan)
-# What augmentation puts around a clip. Its lead varies by less than any rater's reaction time.
-MEAN_LEAD_SECONDS = 0.15
-TAIL_SECONDS = 0.2
+ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -56,8 +55,7 @@ class Examples:
 
     @classmethod
     def open(cls, folder: Path) -> "Examples":
-        names = [field.name for field in fields(cls) if field.name != "values"]
-        arrays = {name: np.asarray(np.load(folder / f"{name}.npy", "r")) for name in names}
+        arrays = {name: np.asarray(np.load(folder / f"{name}.npy", "r")) for name in ARRAYS}
         return cls(StoredRows(folder / "values.npy"), **arrays)
 
     def rows(self, takes: Indices) -> tuple[Indices, Indices]:
@@ -66,6 +64,15 @@ class Examples:
         owners = np.repeat(takes, counts)
         within = np.arange(len(owners)) - np.repeat(np.cumsum(counts) - counts, counts)
         return self.first[owners] + within, owners
+
+
+ARRAYS = [field.name for field in fields(Examples) if field.name != "values"]
+"""The fields that describe the features, each of which has a small file of its own."""
+
+
+def in_pieces(rows: Indices) -> list[Indices]:
+    """The rows, few enough at a time for their features to fit in memory."""
+    return np.array_split(rows, 1 + len(rows) // ROWS_AT_ONCE)
 
 
 def gather(sources: Sequence[Source], folder: Path) -> None:
@@ -133,7 +140,8 @@ def _targets(shard: Shard, arrays: Mapping[str, Any], index: int) -> Floats:
     clip, own = shard.clips[index], arrays["clip"] == index
     bounds = np.column_stack([arrays["end"][own] - arrays["duration"][own], arrays["end"][own]])
     if clip.traces and shard.copy:
-        heard = [MEAN_LEAD_SECONDS, max(MEAN_LEAD_SECONDS, arrays["length"][index] - TAIL_SECONDS)]
+        lead = MAX_LEAD_SECONDS / 2  # It varies by less than any rater's reaction time.
+        heard = [lead, max(lead, arrays["length"][index] - TAIL_SECONDS)]
         bounds = np.interp(bounds, heard, [0, clip.duration()])
     rows = []
     for start, end in bounds.tolist():

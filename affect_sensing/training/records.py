@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from affect_sensing.training.dataset import Part, Run
-from affect_sensing.training.evaluation import card_scores, predict_clips
+from affect_sensing.training.evaluation import SEXES, card_scores, predict_clips
 from affect_sensing.training.recipe import Recipe
 
 ON_THE_CARD = {"name", "description", "licence", "extractor", "segments"}
@@ -29,3 +29,16 @@ def score_test_speakers(run: Run, part: Part, model: Path) -> dict[str, Any]:
     clips = [clip for clip in part.corpus.clips if clip.speaker in part.speakers.test_speakers]
     scores = card_scores(predict_clips(model, clips, run.workers))
     return {f"{part.title}, test speakers": scores} if scores else {}
+
+
+def score_left_out(run: Run, part: Part, model: Path) -> dict[str, Any]:
+    """How the recipe does without this corpus. Only its test speakers are new to calibration."""
+    predictions = predict_clips(model, part.corpus.clips, run.workers)
+    test = part.speakers.test_speakers
+    groups = {
+        "": predictions,
+        ", test speakers": [p for p in predictions if p.clip.speaker in test],
+    }
+    for name, sex in SEXES.items():
+        groups[f", {name}"] = [p for p in predictions if p.clip.sex == sex]
+    return {f"{part.title} left out{k}": card_scores(group) for k, group in groups.items() if group}

@@ -57,6 +57,14 @@ def split_speakers(corpus: Corpus, entry: CorpusEntry) -> TrainingCorpus:
     )
 
 
+def split_for_adapting(corpus: Corpus, entry: CorpusEntry) -> TrainingCorpus:
+    """Everyone is learned from, but for test speakers whom the recipe or the corpus names."""
+    test = entry.test_speakers
+    test = sorted(corpus.own_splits.get("test", ())) if test is None else test
+    listed = entry.model_copy(update={"dev_speakers": [], "test_speakers": test})
+    return split_speakers(corpus, listed)
+
+
 def clips_in_split(corpus: Corpus, card: Card, split: str) -> list[Clip]:
     """The clips of a split: the corpus's own if it has that one, or else that of a model's card.
 
@@ -71,7 +79,8 @@ def clips_in_split(corpus: Corpus, card: Card, split: str) -> list[Clip]:
     if seen and (is_table or split == "test"):
         advice = ". If these are other people, name the table: --option name=NAME"
         say(
-            f"Left out, as the model '{card.name}' learned from speakers called: {_some(seen)}"
+            f"Left out, as the model '{printable(card.name)}' learned from speakers called: "
+            + _some(seen)
             + advice * (is_table and corpus.knows_speakers)
         )
     chosen = chosen - seen

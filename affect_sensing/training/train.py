@@ -10,14 +10,18 @@ from affect_sensing.errors import AffectError
 from affect_sensing.model.card import FORMAT_VERSION, Card
 from affect_sensing.model.folder import Model
 from affect_sensing.progress import say
-from affect_sensing.training.calibration import learned_dimensions
 from affect_sensing.training.dataset import Part, Run, prepare_examples, read_parts
 from affect_sensing.training.ensemble import Ensemble, plan_ensemble
-from affect_sensing.training.evaluation import card_scores, predict_clips
+from affect_sensing.training.ensemble_calibration import learned_dimensions
 from affect_sensing.training.fitting import fit_all
 from affect_sensing.training.network import MEANS
 from affect_sensing.training.recipe import Recipe
-from affect_sensing.training.records import ON_THE_CARD, recipe_for_card, score_test_speakers
+from affect_sensing.training.records import (
+    ON_THE_CARD,
+    recipe_for_card,
+    score_left_out,
+    score_test_speakers,
+)
 from affect_sensing.training.saving import staging, write_card
 from affect_sensing.training.whisper_encoder import write_extractor
 
@@ -29,6 +33,8 @@ def train(run: Run, output: Path) -> Card:
             f"this recipe cannot run live: {'; '.join(reasons)}. "
             "To score it, use: affect-sensing study RECIPE.yaml CORPUS"
         )
+    if len(run.recipe.corpora) == 1 and run.recipe.corpora[0].leave_out:
+        raise AffectError("leave_out needs another corpus to train on")
     recipe, parts = run.recipe, read_parts(run)
     card = _first_card(recipe, parts)
     run.cache.mkdir(parents=True, exist_ok=True)
@@ -56,7 +62,7 @@ def train(run: Run, output: Path) -> Card:
             if part.title in left_out:
                 other = shutil.copytree(folder, Path(scratch) / f"without-{index}")
                 _write_model(left_out[part.title], card, other)
-                scores |= _left_out_scores(run, part, other)
+                scores |= score_left_out(run, part, other)
         return write_card(card.model_copy(update={"scores": scores}), folder)
 
 
@@ -73,17 +79,3 @@ def _write_model(ensemble: Ensemble, card: Card, folder: Path) -> None:
     ensemble.export(folder)
     learned = {k: v for k, v in card.dimensions.items() if k in ensemble.learned(MEANS)}
     write_card(card.model_copy(update={"dimensions": learned}), folder)
-
-
-def _left_out_scores(run: Run, part: Part, model: Path) -> dict[str, Any]:
-    """How the recipe does without this corpus. Only its test speakers are new to calibration."""
-    predictions = predict_clips(model, part.corpus.clips, run.workers)
-    groups = {
-        "": predictions,
-        ", test speakers": [
-            p for p in predictions if p.clip.speaker in part.speakers.test_speakers
-        ],
-        ", women": [p for p in predictions if p.clip.sex == "female"],
-        ", men": [p for p in predictions if p.clip.sex == "male"],
-    }
-    return {f"{part.title} left out{k}": card_scores(group) for k, group in groups.items() if group}

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,13 +24,12 @@ from affect_sensing.training.adaptation.estimator_files import (
 )
 from affect_sensing.training.adaptation.folds import MIN_CLIPS, make_folds
 from affect_sensing.training.adaptation.trial import Change, Trial, Verdict
-from affect_sensing.training.corpora.corpus import read_corpus
-from affect_sensing.training.dataset import Part, Run, prepare_examples
+from affect_sensing.training.dataset import Part, Run, prepare_examples, read_parts
 from affect_sensing.training.examples import Examples
 from affect_sensing.training.recipe import Recipe
 from affect_sensing.training.records import recipe_for_card, score_test_speakers
 from affect_sensing.training.saving import staging, write_card
-from affect_sensing.training.splits import speakers_on_card, split_speakers
+from affect_sensing.training.splits import speakers_on_card
 
 SETTINGS = {
     "format_version",
@@ -51,11 +50,29 @@ class Adaptation:
     known_speakers: bool
     """Whether the model had met some of the speakers, so that none can truly be left out."""
 
+    def remarks(self) -> Iterator[str]:
+        """Why the scores may be too good, and what became of each dimension not corrected."""
+        if self.left_out != "speakers":
+            yield "The same voice may be on both sides, so the scores may be too good for strangers"
+        if self.known_speakers:
+            yield "The model had learned from these speakers already, so all scores may be too good"
+        for name, verdict in self.verdicts.items():
+            unhelped = (
+                f"Adapting did not help {name} to follow the ratings by more than chance could"
+            )
+            if verdict.change is Change.NOT_TRIED:
+                yield f"{name.capitalize()} is unchanged. It needs {_enough(self.left_out)}"
+            elif verdict.change is Change.SHIFTED:
+                yield f"{unhelped}. Only its level is moved, by {verdict.value.offset:+.2f}"
+            elif verdict.change is Change.NOT_KEPT:
+                kept = "It keeps its values, with confidence fitted to these ratings"
+                yield f"{unhelped}. {kept if verdict.learned else 'It stays unknown'}"
+
 
 def adapt(run: Run, base: Model, output: Path) -> Adaptation:
     """Correct the dimensions that the corpora rate, where that helps on left-out speakers."""
     _check(run.recipe, base, output)
-    inputs, parts = read_inputs(base.folder), _read_parts(run)
+    inputs, parts = read_inputs(base.folder), read_parts(run, adapting=True)
     folds = make_folds(parts)
     run.cache.mkdir(parents=True, exist_ok=True)
     with staging(output) as folder, tempfile.TemporaryDirectory(dir=run.cache) as scratch:
@@ -72,7 +89,7 @@ def adapt(run: Run, base: Model, output: Path) -> Adaptation:
             for name in progress(sorted(labelled), "Adapting", len(labelled))
         }
         if all(verdict.change is Change.NOT_TRIED for verdict in verdicts.values()):
-            raise AffectError(f"no dimension has {enough(folds.left_out)}")
+            raise AffectError(f"no dimension has {_enough(folds.left_out)}")
 
         unchanged = Correction.none(len(inputs.columns))
         corrections: dict[str, Sequence[Correction]] = {
@@ -92,7 +109,7 @@ def adapt(run: Run, base: Model, output: Path) -> Adaptation:
     return Adaptation(card, verdicts, folds.left_out, met)
 
 
-def enough(left_out: str) -> str:
+def _enough(left_out: str) -> str:
     """What a dimension needs in order to be adapted."""
     return f"at least {MIN_CLIPS} rated clips with speech, from {left_out} in two or more folds"
 
@@ -115,19 +132,6 @@ def _check(recipe: Recipe, base: Model, output: Path) -> None:
     if output.resolve() == base.folder.resolve():
         raise AffectError(f"{output} is the model to adapt. Choose another --output")
     Pipeline(base)  # A bad model should fail here, not in every worker.
-
-
-def _read_parts(run: Run) -> list[Part]:
-    """Everyone is learned from, but for test speakers whom the recipe or the corpus names."""
-    parts = []
-    for index, entry in enumerate(run.recipe.corpora, start=1):
-        corpus = read_corpus(run.locate(entry.path), entry.reader, entry.options)
-        test = entry.test_speakers
-        test = sorted(corpus.own_splits.get("test", ())) if test is None else test
-        listed = entry.model_copy(update={"dev_speakers": [], "test_speakers": test})
-        title = corpus.name + f" {index}" * (len(run.recipe.corpora) > 1)
-        parts.append(Part(title, entry, corpus, split_speakers(corpus, listed)))
-    return parts
 
 
 def _card(

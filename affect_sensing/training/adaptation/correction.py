@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from affect_sensing.stream import Floats
-from affect_sensing.training.examples import Examples, Indices
+from affect_sensing.training.examples import Examples, Indices, in_pieces
 from affect_sensing.training.inputs import Inputs
 
 # How many one-second segments it takes to outweigh what the model already believes.
@@ -15,7 +15,6 @@ FEATURE_PRIOR = 1.0
 SLOPE_PRIOR = 1.0
 OFFSET_PRIOR = 1.0
 MAX_STRETCH = 1.5
-ROWS_AT_ONCE = 4096
 
 Doubles = NDArray[np.float64]
 
@@ -60,7 +59,7 @@ class Regression:
         left_out = np.full(len(self.targets), np.nan, np.float32)
         for rows, own in zip(members, moments, strict=True) if len(members) > 1 else ():
             coefficients = self._solve(total - own)
-            for piece in _pieces(rows):
+            for piece in in_pieces(rows):
                 left_out[piece] = self._design(piece) @ coefficients
         offset, slope, *weights = self._solve(total)
         return Correction(offset, slope, np.array(weights, np.float32)), left_out
@@ -73,7 +72,7 @@ class Regression:
         """Weighted sums of products of the design's columns and, last, the target."""
         size = len(self.inputs.columns) + 3
         sums = np.zeros((size, size))
-        for piece in _pieces(rows):
+        for piece in in_pieces(rows):
             table = np.column_stack([self._design(piece), self.targets[piece]])
             table *= np.sqrt(self.weights[piece, None])
             sums += table.T @ table
@@ -94,7 +93,3 @@ class Regression:
             fitted *= stretch
             fitted[0] += (1 - stretch) * centre
         return np.asarray(fitted, np.float64)
-
-
-def _pieces(rows: Indices) -> list[Indices]:
-    return np.array_split(rows, 1 + len(rows) // ROWS_AT_ONCE)

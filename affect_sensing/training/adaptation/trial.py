@@ -11,7 +11,7 @@ from affect_sensing.stream import DIMENSIONS, Floats
 from affect_sensing.training.adaptation.correction import Correction, Regression
 from affect_sensing.training.adaptation.folds import MIN_CLIPS
 from affect_sensing.training.adaptation.judging import Judge
-from affect_sensing.training.calibration import Outcomes, calibrate, cue_table
+from affect_sensing.training.calibration import UNCHECKED_CEILING, Outcomes, calibrate, cue_table
 from affect_sensing.training.examples import Examples, Indices
 from affect_sensing.training.inputs import Inputs
 
@@ -49,12 +49,10 @@ class Trial:
     def judge(self, name: str, old: LearnedDimension | None) -> Verdict:
         column, unchanged = DIMENSIONS.index(name), Correction.none(len(self.inputs.columns))
         targets, before = self.examples.targets[:, column], self.outputs["value"][:, column]
-        scored = self._scored(targets)
-        clips = len(np.unique(self.takes[scored]))
-        if clips < MIN_CLIPS or len(np.unique(self.folds[scored])) < 2:
+        judge = Judge(self._scored(targets), targets, self.takes, self.folds)
+        if judge.clips < MIN_CLIPS or len(np.unique(self.folds[judge.rows])) < 2:
             return Verdict(Change.NOT_TRIED, unchanged, unchanged, old, {}, {})
 
-        judge = Judge(scored, targets, self.takes, self.folds)
         change, value, after = self._adapt_value(judge, before, trusted=old is not None)
         figures = judge.figures(before if old else np.nan * before), judge.figures(after)
         if change is Change.NOT_KEPT:
@@ -68,9 +66,12 @@ class Trial:
         rated = bool(self.examples.rated[:, column].any())
         derived = not (rated and change is Change.CORRECTED) and (old is None or old.derived)
         # What no listener has taught may be no surer than it was.
-        ceiling = 1.0 if rated and not derived else old.calibration.ceiling if old else 0.5
+        old_ceiling = old.calibration.ceiling if old else UNCHECKED_CEILING
+        ceiling = 1.0 if rated and not derived else old_ceiling
         outcomes = self._outcomes(column, after, spreads, rated=rated)
-        calibration = calibrate([outcomes], has_spread=has_spread, ceiling=ceiling, evidence=clips)
+        calibration = calibrate(
+            [outcomes], has_spread=has_spread, ceiling=ceiling, evidence=judge.clips
+        )
         learned = LearnedDimension(derived=derived, has_spread=has_spread, calibration=calibration)
         return Verdict(change, value, spread or unchanged, learned, *figures)
 

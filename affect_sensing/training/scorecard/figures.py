@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from affect_sensing.audio.files import open_audio
 from affect_sensing.errors import AffectError
 from affect_sensing.model.confidence import TOLERANCE
 from affect_sensing.model.folder import Model
@@ -19,7 +19,7 @@ from affect_sensing.stream import DIMENSIONS, Reading
 from affect_sensing.training.corpora.corpus import Clip, read_corpus
 from affect_sensing.training.corpora.files import audio_by_stem
 from affect_sensing.training.corpora.meetings import read_marks
-from affect_sensing.training.evaluation import Prediction, card_scores, predict_clips
+from affect_sensing.training.evaluation import SEXES, Prediction, card_scores, predict_clips
 from affect_sensing.training.metrics import area_under_curve, mean
 from affect_sensing.training.scorecard import trials
 from affect_sensing.workers import Workers
@@ -31,8 +31,9 @@ SILENT_NOISES = ("boat", "city", "fireplace", *UNSEEN_NOISES)
 VOICED_NOISES = {"Café talk": "coffee-shop", "Singing": "music-song"}
 NOISE_LEVELS_DB = (-40, -30, -20)
 RAVDESS_TARGETS = dict(zip(DIMENSIONS, (0.96, 0.84, 0.91, 0.97, 0.87), strict=True))
-SEXES = {"women": "female", "men": "male"}
 PROBES = 40
+
+Moves = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -163,14 +164,14 @@ class Scorecard:
         alone = [
             found[0] for found in self._map(trials.after_context, [([], [p.clip]) for p in probes])
         ]
-        yield from _spread(
+        yield from _move_figures(
             "Silence added around a clip", _moves([p.reading for p in probes], alone)
         )
         for context, jobs in contexts.items():
             after = [
                 reading for found in self._map(trials.after_context, jobs) for reading in found
             ]
-            yield from _spread(f"After {context}", _moves(alone, after), high=0.15)
+            yield from _move_figures(f"After {context}", _moves(alone, after), high=0.15)
 
     def _ordinary_talk(self) -> Iterator[Figure]:
         marks = [m for m in read_marks(self._data / "meetings") if m.path.stem in TEST_MEETINGS]
@@ -216,16 +217,16 @@ def _by_sex(title: str, dimension: str, scores: Sequence[dict[str, Any]]) -> Ite
     yield Figure(f"{title} CCC, women less men", women - men, -0.08, 0.08)
 
 
-def _moves(before: Sequence[Reading | None], after: Sequence[Reading | None]) -> Any:
+def _moves(before: Sequence[Reading | None], after: Sequence[Reading | None]) -> Moves:
     """For each clip that was heard both times, how far its most changed dimension moved."""
     pairs = [(old, new) for old, new in zip(before, after, strict=True) if old and new]
     changes = [
         [abs(old[name].value - new[name].value) for name in DIMENSIONS] for old, new in pairs
     ]
-    return np.fmax.reduce(np.reshape(changes, (-1, len(DIMENSIONS))), axis=1)
+    return np.asarray(np.fmax.reduce(np.reshape(changes, (-1, len(DIMENSIONS))), axis=1))
 
 
-def _spread(title: str, moves: Any, high: float = math.inf) -> Iterator[Figure]:
+def _move_figures(title: str, moves: Moves, high: float = math.inf) -> Iterator[Figure]:
     for measure, share in (("median", 0.5), ("95th percentile", 0.95), ("largest", 1.0)):
         move = float(np.quantile(moves, share)) if len(moves) else math.nan
         yield Figure(f"{title}: {measure} move", move, high=high)
@@ -242,7 +243,6 @@ def _lasting(clips: Sequence[Clip], seconds: float, skip: int) -> list[Clip]:
     for clip in cycle([*clips[first:], *clips[:first]]):
         if seconds <= 0:
             break
-        with open_audio(clip.path) as sound:
-            seconds -= sound.frames / sound.samplerate + 1
+        seconds -= clip.duration() + 1
         chosen.append(clip)
     return chosen

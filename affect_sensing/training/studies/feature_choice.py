@@ -1,17 +1,15 @@
 """Selects and normalises the features once, for all the trials that share them."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from affect_sensing.stream import Floats
-from affect_sensing.training.examples import TRAIN, Examples
+from affect_sensing.training.examples import ARRAYS, TRAIN, Examples, in_pieces
 from affect_sensing.training.inputs import LIMIT, SAMPLE_TAKES, fit_inputs, normaliser
 from affect_sensing.training.recipe import Normalisation, Recipe
 from affect_sensing.training.storage import fingerprint
-
-PIECE_ROWS = 4096
 
 
 @dataclass(frozen=True)
@@ -38,12 +36,11 @@ def write_choice(choice: FeatureChoice) -> None:
     rows = np.sort(np.random.default_rng(0).permutation(rows)[:SAMPLE_TAKES])
     inputs = fit_inputs(examples, rows, rows, recipe)
     chosen = _new_values(folder / "values.npy", (len(examples.values), len(inputs.columns)))
-    for first in range(0, len(chosen), PIECE_ROWS):
-        piece = examples.values[first : first + PIECE_ROWS]
-        ready = piece[:, inputs.columns] if recipe.by_speaker else inputs.apply(piece)
-        chosen[first : first + PIECE_ROWS] = ready
+    for piece in in_pieces(np.arange(len(chosen))):
+        raw = examples.values[piece]
+        chosen[piece] = raw[:, inputs.columns] if recipe.by_speaker else inputs.apply(raw)
     (folder / "by-speaker.npy").unlink(missing_ok=True)
-    for name in (f"{field.name}.npy" for field in fields(Examples) if field.name != "values"):
+    for name in (f"{array}.npy" for array in ARRAYS):
         (folder / name).symlink_to(Path("..", name))
 
 

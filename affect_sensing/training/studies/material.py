@@ -1,7 +1,7 @@
 """A corpus's features, arranged in the sequences that the papers' networks read."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from affect_sensing.model.card import FORMAT_VERSION, Card
 from affect_sensing.model.folder import Model
 from affect_sensing.stream import Floats
 from affect_sensing.training.dataset import Run, prepare_examples
-from affect_sensing.training.examples import TRAIN, Examples, Indices, Mask
+from affect_sensing.training.examples import ARRAYS, TRAIN, Examples, Indices, Mask
 from affect_sensing.training.saving import write_card
 from affect_sensing.training.storage import fingerprint
 from affect_sensing.training.studies.cast import SPLIT_NAMES, Cast, as_parts
@@ -65,9 +65,8 @@ def prepare_material(run: Run, cast: Cast, folder: Path) -> Material:
         split=splits[takes],
         **{name: getattr(clips, name)[takes] for name in ("rated", "copy", "weight")},
     )
-    for field in fields(Examples):
-        if field.name != "values":
-            np.save(folder / f"{field.name}.npy", getattr(sequences, field.name))
+    for name in ARRAYS:
+        np.save(folder / f"{name}.npy", getattr(sequences, name))
     scored = splits[owners] != TRAIN
     return Material(
         folder=folder,

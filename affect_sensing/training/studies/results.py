@@ -35,6 +35,15 @@ class Score:
     units: int
     """How many of what was resampled there are."""
 
+    def row(self) -> dict[str, str | float]:
+        """Its line in the table of results."""
+        return {
+            **self.factors,
+            **self.facts,
+            **{measure: float(draws[0]) for measure, draws in self.test.items()},
+            **{f"dev_{measure}": value for measure, value in self.dev.items()},
+        }
+
 
 @dataclass(frozen=True)
 class Results:
