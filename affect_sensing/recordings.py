@@ -11,6 +11,7 @@ from affect_sensing.audio.files import open_audio, read_blocks
 from affect_sensing.audio.formats import Decoder, Format
 from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError
+from affect_sensing.packages import require_packages
 from affect_sensing.stream import Marker
 
 BAG_SUFFIXES = (".mcap", ".db3")
@@ -58,6 +59,7 @@ def read_recording(
 ) -> Iterator[Block | Marker]:
     """Blocks of about a second, and a marker wherever the audio breaks off."""
     if is_bag(path):
+        require_packages("a bag", "rosbags")
         from affect_sensing.bags.reading import read_bag  # Audio files need none of rosbags.
 
         yield from read_bag(

@@ -87,7 +87,7 @@ def draw(outline: Outline, title: str) -> Figure:
         _draw_trace(axes, line / [unit, 1, 1, 1], dots / [unit, 1, 1, 1], derived)
     label = f"{unit_name} into the recording"
     if is_averaged:
-        label += f" (each dot is the mean of {outline.duration / MOST_DOTS:.2g} s)"
+        label += f" (each dot is the mean of {outline.duration / MOST_DOTS:.1f} s)"
     panels[-1].set(xlabel=label, xlim=(0, (outline.duration or 1) / unit))
     _explain(figure, has_derived=bool(outline.derived))
     return figure
@@ -143,7 +143,11 @@ def _averaged(trace: Numbers, duration: float) -> tuple[Numbers, Numbers]:
     sums = [np.bincount(parts, column, MOST_DOTS) for column in trace[:, 1:].T]
     with np.errstate(invalid="ignore"):
         means = np.column_stack(sums) / np.bincount(parts, minlength=MOST_DOTS)[:, None]
-    return means, means
+    # The line crosses each part, so that a part without neighbours has a band too.
+    line = np.repeat(means, 2, axis=0)
+    means[:, 0] = (np.arange(MOST_DOTS) + 0.5) * duration / MOST_DOTS
+    line[:, 0] = (means[:, :1] + np.array([-0.3, 0.3]) * duration / MOST_DOTS).ravel()
+    return line, means
 
 
 def _draw_trace(axes: Axes, line: Numbers, dots: Numbers, derived: bool) -> None:
