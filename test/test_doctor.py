@@ -16,10 +16,11 @@ from affect_sensing.doctor.finding import FAIL, NOTE, OK, Request
 from affect_sensing.doctor.isolation import Check
 from affect_sensing.doctor.level import LevelTest
 from affect_sensing.model.folder import SHIPPED, load_model
+from affect_sensing.ros.installation import CHECK_SETTINGS
 from affect_sensing.turns.silero import Silero
 
 LEVEL = Check("level", "microphones.level", 60, "")
-ROS = Check("ROS", "middleware.examine", 60, "")
+ROS = Check("ROS", "middleware.examine", 60, CHECK_SETTINGS)
 
 
 @pytest.fixture
@@ -147,11 +148,12 @@ def test_ros_without_the_messages_fails(ros, tmp_path, monkeypatch):
     assert "colcon" in messages.remedy
 
 
-def test_a_bad_domain_is_named(ros, monkeypatch):
-    monkeypatch.setenv("ROS_DOMAIN_ID", "seven")
+@pytest.mark.parametrize("variable", ["ROS_DOMAIN_ID", "RMW_IMPLEMENTATION"])
+def test_a_bad_setting_of_ros_is_named(ros, monkeypatch, variable):
+    monkeypatch.setenv(variable, "seven")
     finding, *_ = isolation.run(ROS, Request())
     assert finding.verdict == FAIL
-    assert "ROS_DOMAIN_ID" in finding.remedy
+    assert variable in finding.remedy
 
 
 def test_a_virtual_microphone_is_listed_and_heard(server, sentence, tmp_path):

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 from affect_sensing.doctor.finding import OK, Finding, Request
 from affect_sensing.doctor.isolation import Check, run
+from affect_sensing.ros.installation import CHECK_SETTINGS
 
 DEVICE_SECONDS = 10
 REVIVE = "Plug the microphone in again, or restart the sound server (PulseAudio or PipeWire)."
-RESOURCE = "Open a new terminal, and source one ROS 2 and then your workspace."
 REINSTALL = "Install affect_sensing and onnxruntime again, in a new environment."
 
 
@@ -20,5 +20,5 @@ def examine(request: Request, prompt: Callable[[str], None]) -> Iterator[Finding
         )
         patience = request.seconds + DEVICE_SECONDS
         yield from run(Check("level", "microphones.level", patience, REVIVE), request)
-    yield from run(Check("ROS", "middleware.examine", 60, RESOURCE), request)
+    yield from run(Check("ROS", "middleware.examine", 60, CHECK_SETTINGS), request)
     yield from run(Check("model", "models.examine", 120, REINSTALL), request)

@@ -36,21 +36,19 @@ def run(check: Check, request: Request) -> list[Finding]:
         cwd=Path(__file__).parents[2],  # So that it imports this very package, and no stray file.
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         errors="replace",
     )
     try:
-        printed, log = child.communicate(timeout=IMPORT_SECONDS + check.patience)
+        lines = child.communicate(timeout=IMPORT_SECONDS + check.patience)[0].splitlines()
     except subprocess.TimeoutExpired:
-        printed, log = "", ""
+        lines = []
     finally:
         child.kill()  # With no wait, as a process that is stuck in a driver may never end.
     findings = [
-        Finding(**json.loads(line.removeprefix(MARK)))
-        for line in printed.splitlines()
-        if line.startswith(MARK)
+        Finding(**json.loads(line.removeprefix(MARK))) for line in lines if line.startswith(MARK)
     ]
-    last_words = log.strip().rpartition("\n")[2]
+    last_words = next((line for line in reversed(lines) if line and MARK not in line), "")
     if child.returncode in (None, -signal.SIGALRM):
         fault = f"No answer in {check.patience:g} s."
     elif child.returncode < 0:

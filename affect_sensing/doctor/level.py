@@ -9,7 +9,7 @@ from affect_sensing.doctor.finding import FAIL, NOTE, OK, Finding
 from affect_sensing.pipeline import Chain
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
 
-# Below this, the rounding to 16 bits starts to move the estimates by 0.1 and more.
+# Below this, the noise of 16 bits moves the sample's estimates by more than 0.1.
 QUIET_DB = -55.0
 MAX_CLIPPED_SHARE = 0.001
 # Another channel is worth a try if it is this much louder.
@@ -69,7 +69,7 @@ class LevelTest:
         if channels[best].level_db > chosen.level_db + LOUDER_DB and not channels[best].is_dead:
             other = f"Channel {best} has {channels[best].level_db:.0f} dBFS: try --channel {best}."
         if chosen.is_dead:
-            remedy = other or f"Unmute it, on the device and {MIXER}, or try another --device."
+            remedy = other or f"Unmute it, on the device and {MIXER}. Check --device and --channel."
             return Finding(FAIL, "level", "Silent: the microphone is muted or dead.", remedy)
         if clipped > MAX_CLIPPED_SHARE:
             text = f"Clipping: {clipped:.1%} of the samples in the worst second."

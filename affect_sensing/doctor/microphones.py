@@ -34,9 +34,7 @@ def names(request: Request) -> Iterator[Finding]:
         if device["max_input_channels"]
     ]
     if found:
-        text = (
-            f"{len(found)} found. --device here, and device:= for the nodes, take part of a name."
-        )
+        text = f"{len(found)} found. Choose with --device, and device:= for the nodes."
         yield Finding(OK, "microphones", text, items=found)
     else:
         remedy = (

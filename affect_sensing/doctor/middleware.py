@@ -5,8 +5,15 @@ import os
 from collections.abc import Iterator
 
 from affect_sensing.doctor.finding import FAIL, NOTE, OK, Finding, Request
-from affect_sensing.errors import AffectError, first_line
-from affect_sensing.ros.installation import BUILD_MESSAGES, GET_ROS, MESSAGES, explain, has_ros
+from affect_sensing.errors import AffectError
+from affect_sensing.ros.installation import (
+    BUILD_MESSAGES,
+    CHECK_SETTINGS,
+    GET_ROS,
+    MESSAGES,
+    explain,
+    has_ros,
+)
 
 OPTIONAL_MESSAGES = {
     "audio_common_msgs": "source:=topic, composed:=false and publish_audio:=true need",
@@ -31,8 +38,7 @@ def examine(_request: Request) -> Iterator[Finding]:
     except ImportError as error:
         yield Finding(FAIL, subject, *explain(error))
     except AffectError as error:
-        remedy = "Check ROS_DOMAIN_ID (0 to 232), RMW_IMPLEMENTATION, and that ~/.ros is writable."
-        yield Finding(FAIL, subject, f"{first_line(error)}.", remedy)
+        yield Finding(FAIL, subject, f"{error}.", CHECK_SETTINGS)
     for package, purpose in OPTIONAL_MESSAGES.items():
         if not importlib.util.find_spec(package):
             remedy = explain(ImportError(name=package))[1]

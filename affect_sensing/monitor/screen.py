@@ -90,13 +90,13 @@ class Screen:
         if widths.gauge and len(rows) == len(DIMENSIONS) and spare > len(rows):
             room -= len(rows)
             rows = [row for n in DIMENSIONS for row in _dimension(watch, n, widths, glyphs, 2)]
-        voices = fit(*_other_voices(others, min(max(1, room - 4), MAX_OTHER_VOICES), width))
+        voices = fit(*_other_voices(others, min(max(1, room - 6), MAX_OTHER_VOICES), width))
         title = fit(_title(watch))
         legend = fit(*(Text(line, "dim") for line in LEGEND)) if width >= len(LEGEND[0]) else []
-        lines = [*title, *state]
-        for part in ([*heading, *rows], voices, legend, status):
-            lines += [*fit(Text()), *part] if part else []
-        for line in lines:
+        rows = heading + rows
+        for part in (status, rows, voices, legend):
+            part[:0] = fit(Text()) if part else []
+        for line in (*title, *state, *rows, *voices, *legend, *status):
             line.truncate(width, overflow="crop")
             yield line
 
@@ -179,16 +179,16 @@ def _numbers(dimension: Dimension, glyphs: gauges.Glyphs) -> str:
 
 
 def _other_voices(voices: list[Voice], room: int, width: int) -> Iterator[Text]:
-    """A line for each, with those who are speaking first."""
+    """A line for each, or for those who are speaking and the latest. In order, so none jumps."""
     voices = sorted(voices, key=lambda voice: not voice.speaking)
     count = len(voices) if len(voices) <= room else room - 1
-    for voice in voices[:count]:
+    for voice in sorted(voices[:count], key=lambda voice: voice.name):
         line = Text(_short(voice.name or "no id", NAME_WIDTH - 1), "" if voice.speaking else "dim")
         line.truncate(NAME_WIDTH - 1, overflow="crop", pad=True)
         line += " speaking" if voice.speaking else " quiet   "
         for name, dimension in (voice.reading or {}).items():
             value = f"{dimension.value:+.2f}" if math.isfinite(dimension.value) else "-"
-            cell = f" {name[:3] + '*' * dimension.derived:>4} {value:>5}"
+            cell = f"  {name[:3] + '*' * dimension.derived:<4}{value:>5}"
             if line.cell_len + len(cell) <= width:
                 line += cell
         yield line

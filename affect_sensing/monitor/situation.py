@@ -102,7 +102,7 @@ def _of_input(watch: Watch) -> Situation | None:
     if capture.message.startswith(SILENT) and not _is_anyone_speaking(watch):
         advice = (
             "Unmute it, or choose another with device:= or channel:=. "
-            f"A noise gate also looks like this. To list and test them, run {DOCTOR}."
+            f"To test it, run {DOCTOR}. A noise gate also looks like this."
         )
         return Situation(WARN, "The input is silent: the microphone is muted or dead.", advice)
     return None

@@ -157,7 +157,7 @@ class Watch:
         # The gauges stay with a voice until its turn ends, or two at once would make them flicker.
         if self.only_voice is None and not (self.shown and self.shown.speaking):
             self._shown = name
-        voice = self.voices[name] = self.voices.pop(name, None) or Voice(name)
+        voice = self.voices[name] = self.voices.pop(name, Voice(name))
         voice.heard_at = self.now
         if len(self.voices) > MAX_VOICES:
             del self.voices[next(other for other in self.voices if other != self._shown)]

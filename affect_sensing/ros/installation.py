@@ -12,6 +12,10 @@ BUILD_MESSAGES = (
     f"{IN_A_CLONE} On a robot, build {MESSAGES} with colcon and source install/setup.bash. "
     "colcon finds it only if --base-paths names its folder."
 )
+CHECK_SETTINGS = (
+    "Check ROS_DOMAIN_ID (0 to 232) and RMW_IMPLEMENTATION, that ~/.ros is writable, "
+    "and that this terminal has sourced only one ROS 2."
+)
 
 
 def has_ros() -> bool:
