@@ -133,7 +133,8 @@ def test_a_room_has_about_the_asked_reverberation(random):
 
 
 def test_augmentation_repeats_for_a_seed(speech):
-    always = AugmentationSettings(speed=1, room=1, noise=1, colour=1, band_limit=1, codec=1)
+    changes = ("speed", "room", "noise", "colour", "band_limit", "codec")
+    always = AugmentationSettings(copies=1, **dict.fromkeys(changes, 1))
     first, again, other = (
         augmentation.augment(
             speech[:30_000], always, augmentation.Surroundings(), np.random.default_rng(seed)
