@@ -22,6 +22,8 @@ MODULES = {
     "scikit-learn": "sklearn",
     "webrtcvad-wheels": "webrtcvad",
 }
+# pip installs these with the package, but a robot needs them only to read tables and bags.
+FOR_FILES = ("openpyxl", "rosbags")
 NOTES = {
     "opensmile": "openSMILE's licence is for research only.",
     "torch": "PyTorch's CPU build is enough, and gigabytes smaller.",
@@ -62,7 +64,7 @@ def explain_import(error: ModuleNotFoundError) -> str:
         return f"{name} is missing. Source ROS 2, and a workspace where {name} is built"
     if name not in {each.module for each in declared} or find_spec(name):
         return f"{error} in {sys.executable}"
-    basics = [each.module for each in declared if not each.extra]
+    basics = [each.module for each in declared if not each.extra and each.module not in FOR_FILES]
     missing = [module for module in basics if not find_spec(module)] if name in basics else [name]
     return describe_missing("affect_sensing", *missing)
 

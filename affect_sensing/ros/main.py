@@ -61,9 +61,9 @@ def _run(names: Sequence[str]) -> NoReturn:
         print(f"error: {error}", file=sys.stderr)
         code = REFUSED
     except ModuleNotFoundError as error:
-        from affect_sensing.packages import explain_import
+        from affect_sensing.ros.installation import explain
 
-        print(f"error: {explain_import(error)}", file=sys.stderr)
+        print("error:", *explain(error), file=sys.stderr)
         code = REFUSED
     except Exception:
         traceback.print_exc()
