@@ -106,7 +106,8 @@ def _draw_waveform(axes: Axes, outline: Outline, unit: int) -> None:
         text = f"turn {turn_id}" if len(turns) <= 8 else str(turn_id)
         axes.text(bounds.mean(), 1.1 * height, text, color=GREY, size=8, ha="center")
     bars = [(start, end - start) for start, end in turns]
-    axes.broken_barh(bars, (0.92 * height, 0.08 * height), color=RATED, linewidth=0)
+    # The edge keeps a turn visible that is narrower than a pixel.
+    axes.broken_barh(bars, (0.92 * height, 0.08 * height), color=RATED, linewidth=0.4, snap=False)
 
 
 def _shade(axes: Axes, turns: Numbers) -> None:
