@@ -100,7 +100,7 @@ def turn(start, seconds, sound, voice="", step=1.0):
 
 @pytest.fixture
 def alarms():
-    """Gives the voice and second of each alarm that estimates raise, in a rule kept as .rule."""
+    """A function that feeds estimates to its ``rule``, and gives each alarm's voice and second."""
     pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
     from affect_sensing.ros.messages import to_affect
 
@@ -145,6 +145,14 @@ def test_it_fires_once_after_three_seconds_at_any_step(alarms, step, due):
 def test_when_it_fires(alarms, turns, seconds):
     estimates = [estimate for each in turns for estimate in turn(*each)]
     assert [second for _, second in alarms(estimates)] == seconds
+
+
+def test_a_short_step_does_not_count_a_turns_first_syllables_against_it(alarms):
+    estimates = []
+    for start in (0, 4):
+        unsure, sure = (turn(start, 1.5, sound, step=0.25) for sound in (CALM, UPSET))
+        estimates += unsure[:3] + sure[3:]
+    assert alarms(estimates) == [("", 5.5)]
 
 
 def test_a_repeated_estimate_counts_once(alarms):

@@ -28,6 +28,8 @@ class UpsetRule:
         self.voices = {name: v for name, v in self.voices.items() if earliest < v[0] < latest}
         last, count, announced = self.voices.get(affect.voice_id, (start, 0.0, False))
         new_speech = max(0.0, end - max(start, last))  # Segments overlap.
+        if new_speech < 0.9 and not affect.end_of_turn:
+            return False  # Judge about once a second: a turn's first syllable alone says little.
         upset = affect.valence.value < valence_below and affect.intensity.value > intensity_above
         count = min(count + new_speech, seconds) if upset else max(count - new_speech, 0.0)
         fires: bool = upset and count >= seconds and not announced
