@@ -93,6 +93,8 @@ def _how_to_install(module_names: Sequence[str], declared: Sequence[Requirement]
         )
     texts = {each.module: each.text for each in declared}
     wanted = [texts.get(name, name) for name in module_names]
+    if set(FOR_FILES) & set(module_names):  # With one alone, pip prints an error about the other.
+        wanted += [name for name in FOR_FILES if name not in module_names and not find_spec(name)]
     numpy = next((each.version for each in distributions(name="numpy")), "")
     if numpy.startswith("1."):
         wanted.append(f"numpy=={numpy}")  # An upgrade would break a robot's compiled packages.
