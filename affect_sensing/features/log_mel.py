@@ -27,7 +27,10 @@ def _filters() -> Floats:
     return np.asarray(np.transpose(triangles) * 2 / (EDGES[2:] - EDGES[:-2]), np.float32)
 
 
-_FILTERS = _filters()
+# The filters are nearly all zeros, so each band sums only its own few bins.
+_BAND_OF, _BINS = np.nonzero(_filters().T)
+_WEIGHTS = _filters()[_BINS, _BAND_OF]
+_FIRSTS = np.searchsorted(_BAND_OF, np.arange(BANDS))
 _HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 
 
@@ -36,6 +39,6 @@ def log_mel(samples: Floats) -> Floats:
     padded = np.pad(samples, WINDOW // 2, mode="reflect")
     spectrum = np.fft.rfft(sliding_window_view(padded, WINDOW)[::HOP][:-1] * _HANN)
     power = (spectrum.real**2 + spectrum.imag**2).astype(np.float32)
-    # Not a matrix product: BLAS would wake a pool of threads, which then spin.
-    logs = np.log10(np.maximum(np.einsum("tf,fb->tb", power, _FILTERS), 1e-10))
+    bands = np.add.reduceat(power[:, _BINS] * _WEIGHTS, _FIRSTS, axis=1)
+    logs = np.log10(np.maximum(bands, 1e-10))
     return np.asarray((np.maximum(logs, logs.max() - 8) + 4) / 4)

@@ -21,12 +21,17 @@ class Graph:
         self._constants: list[onnx.TensorProto] = []
 
     def add(
-        self, operator: str, *inputs: str | NDArray[Any], name: str = "", **options: Any
+        self,
+        operator: str,
+        *inputs: str | NDArray[Any],
+        name: str = "",
+        more_outputs: Sequence[str] = (),
+        **options: Any,
     ) -> str:
-        """Add a node, with arrays as constants, and return the name of its output."""
+        """Add a node, with arrays as constants, and return the name of its first output."""
         name = name or f"{operator}{len(self._nodes)}"
         names = [item if isinstance(item, str) else self._constant(item) for item in inputs]
-        self._nodes.append(helper.make_node(operator, names, [name], **options))
+        self._nodes.append(helper.make_node(operator, names, [name, *more_outputs], **options))
         return name
 
     def slice(self, tensor: str, first: int, count: int, axis: int = -1, name: str = "") -> str:

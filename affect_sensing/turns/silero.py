@@ -1,17 +1,19 @@
-"""Silero's voice detector, behind a gain control."""
+"""Silero's voice detector, behind a gain control and a gate."""
 
 import math
 from collections import deque
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 
 import numpy as np
 
 from affect_sensing.inference import open_network
 from affect_sensing.stream import SAMPLE_RATE, Floats
+from affect_sensing.turns.gate import FRAME, Gate
 
-FRAME = 512
+NETWORK = Path(__file__).with_suffix(".onnx")
 CONTEXT = 64
+NO_STATE = np.zeros((1, 1, 128), np.float32)
 
 # Silero's answer depends on level, so recent peaks are brought to one level first.
 TARGET_DB = -26.0
@@ -36,8 +38,8 @@ LONG_FRAMES = 62
 
 
 def _levels_db(frames: Floats) -> list[float]:
-    powers = np.square(frames, dtype=np.float64).mean(axis=1)
-    return [10 * math.log10(power + 1e-20) for power in powers.tolist()]
+    energies = np.add.reduce(frames * frames, axis=1).tolist()
+    return [10 * math.log10(energy / frames.shape[1] + 1e-20) for energy in energies]
 
 
 class Silero:
@@ -46,7 +48,7 @@ class Silero:
     frame_length = FRAME
 
     def __init__(self) -> None:
-        self._network = open_network(Path(__file__).with_suffix(".onnx"))
+        self._network = open_network(NETWORK)
         self._hidden: Floats
         self._cell: Floats
         self._quiet_frames: int
@@ -59,20 +61,28 @@ class Silero:
         self._levels: deque[float] = deque(maxlen=LONG_FRAMES)
         self._treble_levels: deque[float] = deque(maxlen=LONG_FRAMES)
         self._context = np.zeros((1, CONTEXT), np.float32)
+        self._gate = Gate()
+        self._slept_through: list[Floats] = []
         self._clear_state()
 
     def detect(self, frames: Floats) -> Floats:
-        offsets = [self._follow_offset(mean) for mean in frames.mean(axis=1).tolist()]
+        sums = np.add.reduce(frames, axis=1).tolist()
+        offsets = [self._follow_offset(total / FRAME) for total in sums]
         frames = frames - np.array(offsets, np.float32)[:, None]
         # Speech under a loud mains hum shows only in the higher frequencies.
-        levels = zip(_levels_db(frames), _levels_db(np.diff(frames, axis=1)), strict=True)
+        slopes = frames[:, 1:] - frames[:, :-1]
+        levels = zip(_levels_db(frames), _levels_db(slopes), strict=True)
         controls = [self._follow(*pair) for pair in levels]
         gains, ceilings = np.array(controls, np.float32).T
         levelled = frames * gains[:, None]
         contexts = np.concatenate([self._context, levelled[:, -CONTEXT:]])
         self._context = contexts[-1:]
-        heard = self._run(np.concatenate([contexts[:-1], levelled], axis=1))
-        return np.asarray(np.minimum(heard, ceilings))
+        inputs = np.concatenate([contexts[:-1], levelled], axis=1)
+        heard: list[float] = []
+        for is_awake, run in groupby(self._gate.is_awake(slopes)):
+            stretch = inputs[len(heard) :][: len(list(run))]
+            heard += self._listen(stretch) if is_awake else self._sleep(stretch)
+        return np.asarray(np.minimum(np.array(heard, np.float32), ceilings))
 
     def _follow_offset(self, mean: float) -> float:
         """The microphone's DC offset, as a running mean of the frames' means."""
@@ -105,7 +115,30 @@ class Silero:
             and max(trebles) - min(trebles) < STEADY_TREBLE_RANGE_DB
         )
 
-    def _run(self, frames: Floats) -> Floats:
+    def _sleep(self, frames: Floats) -> list[float]:
+        """Take the frames for quiet, and keep those that the state would remember."""
+        heard: list[float] = []
+        # The network follows fainter speech than the gate, so it says when the speech is over.
+        while self._speech_frames and len(frames):
+            count = AFTER_SPEECH_FRAMES - self._quiet_frames
+            if count <= 0:
+                break
+            heard, frames = heard + self._run(frames[:count]), frames[count:]
+        for frame in frames:
+            self._slept_through.append(frame)
+            if self._quiet_frames + len(self._slept_through) == self._clear_after:
+                self._slept_through.clear()
+                self._clear_state()
+        return heard + [0.0] * len(frames)
+
+    def _listen(self, frames: Floats) -> list[float]:
+        """Catch up first, so that the state is what it would be without the gate."""
+        if self._slept_through:
+            self._run(np.array(self._slept_through))
+            self._slept_through.clear()
+        return self._run(frames)
+
+    def _run(self, frames: Floats) -> list[float]:
         probabilities: list[float] = []
         while len(frames):
             # Never past the first frame at which the state might have to be cleared.
@@ -122,12 +155,12 @@ class Silero:
                 probabilities.append(probability)
             if self._quiet_frames == self._clear_after:
                 self._clear_state()
-        return np.array(probabilities, np.float32)
+        return probabilities
 
     @property
     def _clear_after(self) -> int:
         return AFTER_SPEECH_FRAMES if self._speech_frames >= SPEECH_FRAMES else QUIET_FRAMES
 
     def _clear_state(self) -> None:
-        self._hidden = self._cell = np.zeros((1, 1, 128), np.float32)
+        self._hidden = self._cell = NO_STATE
         self._quiet_frames = self._speech_frames = 0
