@@ -10,6 +10,9 @@ from affect_sensing.errors import AffectError, first_line
 
 Network: TypeAlias = onnxruntime.InferenceSession
 
+# For a program that imported onnxruntime before this package could turn its telemetry off.
+onnxruntime.disable_telemetry_events()
+
 _open: "WeakValueDictionary[tuple[Path, int, int], Network]" = WeakValueDictionary()
 
 
