@@ -1,5 +1,6 @@
 """One state for each voice, in a stream that carries several."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -43,6 +44,9 @@ class PerVoice:
 
     def reset(self) -> None:
         self._obey(Marker(Cut.LEAVE_ALL))
+
+    def due_ns(self, voice_id: str) -> float:
+        return getattr(self.stages.get(voice_id), "due_ns", math.inf)
 
     def _obey(self, marker: Marker) -> list[Any]:
         ready = []

@@ -31,8 +31,11 @@
     # whose other channels can hold the robot's own playback.
     channel: auto
     # How much audio a microphone or file delivers at once, from 0.005 to 1. Shorter chunks give
-    # less delay and cost more CPU. They do not change the estimates.
-    chunk_duration: 0.064
+    # less delay, and a microphone then costs more CPU. They do not change the estimates.
+    chunk_duration: 0.032
+    # Between turns, audio is gathered for this long before it is looked at, from 0 to 1. That saves
+    # CPU, and makes the start of a turn up to this much later on affect/turn.
+    idle_wait: 0.25
     # Ignore the input while robot_speaking is true. Turn this off if the robot cancels its echo.
     mute_while_speaking: true
     # How long the input stays muted afterwards, while the room's echo dies away.

@@ -1,5 +1,7 @@
 """The capture stage: any rate and channel count in, 16 kHz mono out."""
 
+from functools import reduce
+
 import numpy as np
 import soxr
 
@@ -40,9 +42,10 @@ def to_mono(samples: Floats, channel: str) -> Floats:
         if int(channel) >= count:
             choices = ", ".join(["auto", "mix", *map(str, range(count))])
             raise AffectError(f"the audio has no channel {channel}. Choices: {choices}")
-        samples = samples[:, [int(channel)]]
-    sound = np.where(np.abs(samples) <= MAX_AMPLITUDE, samples, 0)
-    return np.asarray(sound.mean(axis=1), np.float32)
+        samples = samples[:, int(channel), None]
+    sound = np.where(np.abs(samples) <= MAX_AMPLITUDE, samples, np.float32(0))
+    # Column by column, as NumPy's mean within each frame takes twenty times as long.
+    return np.asarray(reduce(np.add, sound.T) / sound.shape[1], np.float32)
 
 
 class Capture:

@@ -18,6 +18,7 @@ from affect_sensing.errors import AffectError
 from affect_sensing.stream import NO_SAMPLES, Floats
 
 AUDIO_SUFFIXES = frozenset({".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aiff"})
+CHUNKS_IN_A_READ = 32
 
 
 class _OneWayFile(soundfile.SoundFile):  # type: ignore[misc]
@@ -80,18 +81,26 @@ class FilePlayer:
     ) -> None:
         self._path = Path(context.settings.source).expanduser()
         self._chunk_duration = context.settings.chunk_duration
-        self._speed = speed
+        self._speed, self._patience = speed, context.patience
         self._closed = threading.Event()
         with open_audio(self._path):
             pass  # A bad file should stop the launch, not the playing.
 
     def run(self, deliver: Deliver) -> None:
         due = time.monotonic()
-        for block in read_blocks(self._path, self._chunk_duration):
+        for block in self._chunks():
             due += block.duration / self._speed
-            if self._closed.wait(due - time.monotonic()):
+            # A block that would only be held need not wake this thread.
+            if self._patience("") <= block.duration and self._closed.wait(due - time.monotonic()):
                 return
             deliver(block)
+        self._closed.wait(due - time.monotonic())
 
     def close(self) -> None:
         self._closed.set()
+
+    def _chunks(self) -> Iterator[Block]:
+        for block in read_blocks(self._path, CHUNKS_IN_A_READ * self._chunk_duration):
+            size = round(self._chunk_duration * block.rate)
+            for first in range(0, len(block.samples), size):
+                yield Block(block.samples[first : first + size], block.rate)

@@ -34,7 +34,7 @@ class Intake:
         self._put, self._now_ns, self._echo_tail = put, now_ns, echo_tail
         self._lock = threading.RLock()
         self._streams: dict[str, _Stream] = {}
-        self._voice_id = ""
+        self.voice_id = ""
         self._echo_until = self._stalls_at = self._changed_at = 0.0
 
     @property
@@ -54,12 +54,12 @@ class Intake:
     def set_voice(self, voice_id: str) -> None:
         """Say who is talking, for sources that do not."""
         with self._lock:
-            if voice_id == self._voice_id:
+            if voice_id == self.voice_id:
                 return
             if "" in self._streams:
-                self._put(Marker(Cut.LEAVE, self._voice_id))
+                self._put(Marker(Cut.LEAVE, self.voice_id))
             self._changed_at = max(self._changed_at, time.monotonic())
-            self._voice_id = voice_id
+            self.voice_id = voice_id
 
     def set_robot_speaking(self, speaking: bool) -> None:
         with self._lock:
@@ -77,14 +77,14 @@ class Intake:
             for name, stream in self._streams.items():
                 if time.monotonic() > stream.stalls_at:
                     stream.stalls_at, stream.clock = math.inf, ArrivalClock()
-                    self._put(Marker(Cut.BREAK, name or self._voice_id))
+                    self._put(Marker(Cut.BREAK, name or self.voice_id))
 
     def _cut(self, marker: Marker) -> None:
         for name in [name for name in self._streams if marker.concerns(name)]:
             self._streams[name].clock = ArrivalClock()
             if marker.kind.forgets:
                 del self._streams[name]
-        self._put(replace(marker, voice_id=marker.voice_id or self._voice_id))
+        self._put(replace(marker, voice_id=marker.voice_id or self.voice_id))
 
     def _take(self, block: Block, live: bool) -> None:
         now, seconds = time.monotonic(), block.duration
@@ -95,7 +95,8 @@ class Intake:
         if stamp_ns is None and live:
             stamp_ns = stream.clock.stamp(self._now_ns() - round(block.held * SECOND_NS), seconds)
         elif stamp_ns is None:
-            stamp_ns = self._now_ns() if stream.due_ns is None else stream.due_ns
+            began_ns = self._now_ns() - round(seconds * SECOND_NS)
+            stamp_ns = began_ns if stream.due_ns is None else stream.due_ns
         if stream.due_ns is not None and stamp_ns - stream.due_ns > MAX_GAP_NS:
             self.lost_seconds += (stamp_ns - stream.due_ns) / SECOND_NS
         stream.due_ns = stamp_ns + round(seconds * SECOND_NS)
@@ -108,4 +109,4 @@ class Intake:
         samples = block.samples[round(echo * block.rate) :]
         if len(samples):
             stamp_ns += round(echo * SECOND_NS)
-            self._put(Block(samples, block.rate, stamp_ns, block.voice_id or self._voice_id))
+            self._put(Block(samples, block.rate, stamp_ns, block.voice_id or self.voice_id))

@@ -10,6 +10,7 @@ from affect_sensing.stream import SILENCE_DB
 
 WINDOW_SECONDS = 1.0
 FULL_SCALE = 0.99
+MAX_CLIPPED_SHARE = 0.001
 # A live microphone in any room moves by more than two steps of 16 bits.
 DEAD_RANGE = 2.5 / 32_768
 

@@ -38,7 +38,7 @@ class Microphone:
         device = _find(settings.device)
         self._name = device["name"]
         self._chunk_duration = settings.chunk_duration
-        self._closed, self._heard = threading.Event(), threading.Event()
+        self._closed, self._heard = threading.Event(), False
         self._deliver: Deliver = lambda _block: None
         channels = _channels_to_open(device["max_input_channels"], settings.channel)
         to_mono(np.zeros((1, channels), np.float32), settings.channel)  # Refuses a missing channel.
@@ -63,8 +63,8 @@ class Microphone:
         self._stream.start()
         patience = START_SECONDS
         while not self._closed.wait(CHECK_SECONDS):
-            patience = STALL_SECONDS if self._heard.is_set() else patience - CHECK_SECONDS
-            self._heard.clear()
+            patience = STALL_SECONDS if self._heard else patience - CHECK_SECONDS
+            self._heard = False
             if patience + self._chunk_duration <= 0:
                 raise AffectError(f"'{self._name}' has stopped delivering audio")
 
@@ -77,7 +77,7 @@ class Microphone:
         thread.join(CLOSE_SECONDS)
 
     def _on_audio(self, samples: Floats, _frames: int, _times: Any, status: Any) -> None:
-        self._heard.set()
+        self._heard = True
         if self._closed.is_set():
             return
         if status.input_overflow:

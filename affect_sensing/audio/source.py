@@ -53,7 +53,8 @@ class CaptureSettings(ChannelSettings):
     source_options: dict[str, Any] = {}
     device: str = ""
     audio_topic: str = "audio/audio_stamped"
-    chunk_duration: float = Field(0.064, ge=0.005, le=1)
+    chunk_duration: float = Field(0.032, ge=0.005, le=1)
+    idle_wait: float = Field(0.25, ge=0, le=1)
     mute_while_speaking: bool = True
     echo_tail: float = Field(0.5, ge=0, le=10)
     publish_audio: bool = False
@@ -69,6 +70,8 @@ class SourceContext:
     now_ns: Callable[[], int]
     warn: Callable[[str], None]
     node: Any = None
+    patience: Callable[[str], float] = lambda _voice_id: 0.0
+    """How many more seconds of a voice's audio nothing is waiting for, so a source may rest."""
 
 
 class Source(Protocol):

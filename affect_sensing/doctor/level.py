@@ -3,7 +3,7 @@
 import numpy as np
 
 from affect_sensing.audio.capture import Capture, to_mono
-from affect_sensing.audio.meter import Levels, Meter
+from affect_sensing.audio.meter import MAX_CLIPPED_SHARE, Levels, Meter
 from affect_sensing.audio.source import Block
 from affect_sensing.doctor.finding import FAIL, NOTE, OK, Finding
 from affect_sensing.pipeline import Chain
@@ -11,7 +11,6 @@ from affect_sensing.turns.taking import TurnSettings, TurnTaker
 
 # Below this, the noise of 16 bits moves the sample's estimates by more than 0.1.
 QUIET_DB = -55.0
-MAX_CLIPPED_SHARE = 0.001
 # Another channel is worth a try if it is this much louder.
 LOUDER_DB = 20.0
 MIXER = "in the system's sound settings or alsamixer"

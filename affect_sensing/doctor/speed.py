@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from affect_sensing.audio.source import Block, CaptureSettings
+from affect_sensing.audio.source import Block
 from affect_sensing.doctor.finding import FAIL, NOTE, OK, Finding
 from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import Model
@@ -16,6 +16,8 @@ from affect_sensing.turns.taking import TurnSettings
 
 RATE = 48_000
 LOOP_SECONDS = 2.0
+# About what the nodes gather during a turn.
+BLOCK_SECONDS = 0.5
 AUDIO_SECONDS = 30.0
 # A slow machine stops after this long, with the audio that it got through.
 CLOCK_SECONDS = 5.0
@@ -76,5 +78,5 @@ def _hum() -> list[Block]:
     voice = (cycles % 1 - 0.5) * (0.2 + 0.15 * np.sin(8 * np.pi * times))
     noise = np.random.default_rng(0).normal(0, 0.002, (len(times), 2))
     stereo = (voice[:, None] + noise).astype(np.float32)
-    size = round(CaptureSettings().chunk_duration * RATE)
+    size = round(BLOCK_SECONDS * RATE)
     return [Block(stereo[first : first + size], RATE) for first in range(0, len(stereo), size)]

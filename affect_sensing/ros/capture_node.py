@@ -1,12 +1,14 @@
 """The ``audio_capture`` node."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
 from affect_sensing import plugins
 from affect_sensing.audio.capture import Capture
+from affect_sensing.audio.gathering import Gatherer
 from affect_sensing.audio.intake import Intake
-from affect_sensing.audio.meter import Meter
+from affect_sensing.audio.meter import MAX_CLIPPED_SHARE, Meter
 from affect_sensing.audio.source import Source, SourceContext
 from affect_sensing.audio.supervisor import Supervisor
 from affect_sensing.display import printable
@@ -23,15 +25,14 @@ from affect_sensing.ros.stage_node import StageNode
 from affect_sensing.stream import Audio, Cut, Marker
 from affect_sensing.voices import PerVoice
 
-MAX_CLIPPED_SHARE = 0.001
-
 
 class AudioCapture(StageNode):
     def __init__(self, command_line: CommandLine, ending: Ending) -> None:
         super().__init__("audio_capture", CaptureNodeSettings, command_line)
         self.composed_with: Sequence[StageNode] = ()
         self._ending = ending
-        self._intake = Intake(self.backlog.put, self._now_ns, self.settings.echo_tail)
+        self._gatherer = Gatherer(self.backlog.put, self._earliest_due_ns, self.settings.idle_wait)
+        self._intake = Intake(self._gatherer.put, self._now_ns, self.settings.echo_tail)
         self._meter = Meter()
         self._supervisor: Supervisor | None = None
         self._source_name = ""
@@ -67,7 +68,7 @@ class AudioCapture(StageNode):
         self.output = output
 
     def start(self, *, managed: bool) -> None:
-        context = SourceContext(self.settings, self._now_ns, self.report, self)
+        context = SourceContext(self.settings, self._now_ns, self.report, self, self._patience)
         name, options = self._source_name, self.settings.source_options
         supervisor = Supervisor(
             name,
@@ -97,6 +98,7 @@ class AudioCapture(StageNode):
     def stop(self) -> None:
         if self._supervisor:
             self._supervisor.close()
+        self._intake.deliver(Marker(Cut.BREAK_ALL))  # No audio may wait for the next activation.
 
     def health(self) -> Health:
         levels, intake = self._meter.latest, self._intake
@@ -128,6 +130,16 @@ class AudioCapture(StageNode):
         if self._source_name == "topic":
             return str(self.resolve_topic_name(self.settings.audio_topic))
         return f"{self.settings.source} {self.settings.device}".strip()
+
+    def _earliest_due_ns(self, voice_id: str) -> float:
+        if self.stream_publishers:
+            return -math.inf  # Whoever reads the audio's topic cannot say when they need it.
+        return min([node.due_ns(voice_id) for node in self.composed_with])
+
+    def _patience(self, voice_id: str) -> float:
+        if self.get_clock().ros_time_is_active:
+            return 0.0  # Simulated time may run at any speed, or jump, while a source rests.
+        return self._gatherer.patience(voice_id or self._intake.voice_id)
 
     def _now_ns(self) -> int:
         return int(self.get_clock().now().nanoseconds)

@@ -48,6 +48,8 @@ class Diagnostics:
                 node.log_fault(health.message, health.level)
         share = (cpu_seconds - self._cpu_seconds) / max(now - self._published_at, 1e-3)
         self._levels, self._published_at, self._cpu_seconds = levels, now, cpu_seconds
+        if not self._publisher.get_subscription_count():
+            return
         statuses = [
             _status(node.get_fully_qualified_name(), health.adding(process_cpu_share=share))
             for node, health in zip(self._nodes, healths, strict=True)

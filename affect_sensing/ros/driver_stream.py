@@ -21,11 +21,14 @@ from affect_sensing.audio.formats import (
 from affect_sensing.audio.source import Deliver, SourceContext
 from affect_sensing.errors import AffectError
 from affect_sensing.ros.audio_messages import FORMAT_INSIDE, Stamped
+from affect_sensing.ros.inbox import MAX_REST_SECONDS
 from affect_sensing.ros.messages import stamp_of
 from affect_sensing.ros.subscription import MatchingSubscription
 from affect_sensing.stream import Cut, Marker
 
 DEPTH = 1000
+# The inbox's own rests are no pause of the driver's.
+PAUSE_SECONDS = max(RESTART_SECONDS, 1.2 * MAX_REST_SECONDS)
 DISCOVERY_SECONDS = 5
 FORMAT_PARAMETERS = (
     "set source_options.sample_format, .sample_rate and .channels, "
@@ -73,7 +76,9 @@ class DriverStream:
                 Stamped: lambda m: self._on_bytes(bytes(m.audio.data), _stamp(m)),
                 msg.AudioData: lambda m: self._on_bytes(bytes(m.data), None),
             }
-        self._audio = MatchingSubscription(context.node, topic, readers, depth=DEPTH)
+        self._audio = MatchingSubscription(
+            context.node, topic, readers, depth=DEPTH, patience=lambda: context.patience(voice_id)
+        )
         self._name = self._audio.name
         self._info_name = info_topic(self._name)
         self._subscriptions.append(self._audio)
@@ -102,7 +107,7 @@ class DriverStream:
     def _forget_a_replaced_driver(self) -> None:
         """After a pause, a new driver may be sending another format that it has yet to announce."""
         paused, self._heard_at = time.monotonic() - self._heard_at, time.monotonic()
-        if paused < RESTART_SECONDS or not (self._info and self._format_from):
+        if paused < PAUSE_SECONDS or not (self._info and self._format_from):
             return
         if not self._info.publisher_ids() <= self._format_from:
             self._format, self._format_from, self._decoder = self._given, set(), None

@@ -6,6 +6,7 @@ from collections import deque
 from typing import Any
 
 from affect_sensing.ros import hri, topics
+from affect_sensing.ros.inbox import Unattended
 from affect_sensing.ros.messages import to_header
 from affect_sensing.ros.stage_node import StageNode
 from affect_sensing.stream import Estimate, Marker
@@ -15,7 +16,7 @@ LINGER_SECONDS = 0.5
 
 class Expressions:
     def __init__(self, node: StageNode) -> None:
-        self._node = node
+        self._node, self._group = node, Unattended()
         self._publishers: dict[str, Any] = {}
         self._retired: deque[tuple[float, Any]] = deque()
         node.chores.append(self._destroy_retired)
@@ -26,7 +27,7 @@ class Expressions:
         if voice_id not in self._publishers and hri.is_valid_id(name):
             topic = hri.voice_topic(name, "expression")
             self._publishers[voice_id] = self._node.create_publisher(
-                hri.Expression, topic, topics.RESULTS
+                hri.Expression, topic, topics.RESULTS, callback_group=self._group
             )
         return self._publishers.get(voice_id)
 
@@ -48,6 +49,6 @@ class Expressions:
             self._retired.append((time.monotonic(), self._publishers.pop(voice)))
 
     def _destroy_retired(self) -> None:
-        """On the executor's thread, as no other safely can, and once the last message has gone."""
+        """Only once the last message has gone."""
         while self._retired and time.monotonic() - self._retired[0][0] > LINGER_SECONDS:
             self._node.destroy_publisher(self._retired.popleft()[1])

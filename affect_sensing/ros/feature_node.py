@@ -21,7 +21,9 @@ class FeatureExtractor(StageNode):
         model = load_model(self.settings.model)
         self.signature = model.signature
         blame = self.blame("extractor", model.card.extractor.name)
-        return PerVoice(lambda: model.create_segmenter(self.settings.step or None), blame)
+        voices = PerVoice(lambda: model.create_segmenter(self.settings.step or None), blame)
+        self.due_ns = voices.due_ns
+        return voices
 
     def use_topics(self) -> None:
         publisher = self.advertise(msg.Features, topics.FEATURES, topics.STREAM)

@@ -48,6 +48,8 @@ def _run(names: Sequence[str]) -> NoReturn:
     if options.follow_parent:
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
     overrides = {name: text for name, _, text in (pair.partition("=") for pair in options.set)}
+    # Nothing here is large enough for BLAS's threads, which would spin for a while as they start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     code = 0
     try:
         # Imported late, so that Ctrl-C during slow imports is handled too.

@@ -31,7 +31,7 @@ class OrphanedTurns:
         self._node = node
         self._topic = node.resolve_topic_name(topics.TURN)
         self._open: dict[tuple[str, int], _OpenTurn] = {}
-        node.create_subscription(Turn, topics.TURN, self._hear, topics.RESULTS)
+        node.inbox.subscribe(Turn, topics.TURN, self._hear, topics.RESULTS)
         node.chores.append(self._check)
 
     def _hear(self, turn: Turn) -> None:

@@ -5,8 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from rclpy.clock import Clock, ClockType
-
 from affect_sensing.ros.capture_node import AudioCapture
 from affect_sensing.ros.diagnostics import Diagnostics
 from affect_sensing.ros.ending import Ending
@@ -18,8 +16,6 @@ from affect_sensing.ros.parameters import CommandLine
 from affect_sensing.ros.spinning import ros_context, spinning
 from affect_sensing.ros.stage_node import StageNode
 from affect_sensing.ros.turn_node import TurnDetector
-
-CHORE_SECONDS = 0.5
 
 
 def run_nodes(
@@ -45,8 +41,8 @@ def run_nodes(
             for node in reversed(nodes):
                 if node.settings.autostart:
                     node.step_alone(getattr(node, transition))
-        _schedule_chores(nodes)
-        with spinning(nodes, ending):
+        # Only a process's first node reads topics.
+        with spinning(nodes, ending), nodes[0].inbox.serving(_chores_of(nodes), ending):
             ending.wait()
 
 
@@ -74,8 +70,7 @@ def _work(first: StageNode) -> None:
         first.receive(piece)
 
 
-def _schedule_chores(nodes: Sequence[StageNode]) -> None:
-    """One timer for the process, as each wake-up of rclpy's executor is costly."""
+def _chores_of(nodes: Sequence[StageNode]) -> Callable[[], None]:
     diagnostics = Diagnostics(nodes)
 
     def do_chores() -> None:
@@ -84,8 +79,7 @@ def _schedule_chores(nodes: Sequence[StageNode]) -> None:
                 chore()
         diagnostics.update()
 
-    # On the steady clock, which runs even while simulated time stands still.
-    nodes[0].create_timer(CHORE_SECONDS, do_chores, clock=Clock(clock_type=ClockType.STEADY_TIME))
+    return do_chores
 
 
 def _stop(nodes: Sequence[StageNode]) -> None:

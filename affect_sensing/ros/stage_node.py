@@ -16,6 +16,7 @@ from affect_sensing.pipeline import Stage
 from affect_sensing.plugins import describe_fault
 from affect_sensing.ros import topics
 from affect_sensing.ros.diagnostics import ERROR, OK, WARN, Health
+from affect_sensing.ros.inbox import Inbox
 from affect_sensing.ros.managed_node import ManagedNode
 from affect_sensing.ros.node_settings import NodeSettings
 from affect_sensing.ros.parameters import CommandLine, read_settings
@@ -25,6 +26,10 @@ DELIVERY_SECONDS = 0.4
 REPEAT_SECONDS = 5
 # A fault whose text keeps changing may fill only so many lines in that time.
 MAX_RECENT_FAULTS = 8
+
+
+def _never(_voice_id: str) -> float:
+    return math.inf
 
 
 class StageNode(ManagedNode):
@@ -37,10 +42,13 @@ class StageNode(ManagedNode):
         super().__init__(name)
         self.settings: Any = read_settings(self, kind, command_line)
         self.backlog = Backlog(self.settings.max_delay)
+        self.inbox = Inbox(self)
         self.output: Callable[[Any], None] = lambda _result: None
         self.on_end: Callable[[], None] = lambda: None
+        self.due_ns: Callable[[str], float] = _never
+        """The capture time from which a voice's audio might bring a result of this stage."""
         self.chores: list[Callable[[], None]] = [self._report_drops]
-        """Called twice a second, on the executor's thread."""
+        """Called twice a second, on the inbox's thread."""
         self.lock = threading.RLock()
         self.stream_publishers: list[Publisher] = []
         self._stage: Stage | None = None
@@ -60,7 +68,7 @@ class StageNode(ManagedNode):
         self._stage = self.create_stage()
 
     def unload(self) -> None:
-        self._stage = None
+        self._stage, self.due_ns = None, _never
 
     def halt(self) -> None:
         if self.is_active:
@@ -101,7 +109,7 @@ class StageNode(ManagedNode):
                 self.chores.remove(check)
                 # If this process replaces one that was killed, that one's turns are still open.
                 self.backlog.put(Marker(Cut.LEAVE_ALL))
-                self.create_subscription(kind, topic, queue, topics.STREAM)
+                self.inbox.subscribe(kind, topic, queue, topics.STREAM)
 
         self.chores.append(check)
 

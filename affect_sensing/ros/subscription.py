@@ -1,11 +1,15 @@
 """Subscribes to another package's topic, whatever type and quality of service it offers."""
 
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from affect_sensing.ros.stage_node import StageNode
+
+# Listing publishers is costly, so it is done only this often unless their number changes.
+REVIEW_SECONDS = 2.0
 
 
 class MatchingSubscription:
@@ -19,21 +23,23 @@ class MatchingSubscription:
         *,
         depth: int,
         latched: bool = False,
+        patience: Callable[[], float] | None = None,
     ) -> None:
         """``callbacks`` has one for each type that the topic may have, the likeliest first."""
         self.name: str = node.resolve_topic_name(topic)
         self.publishers: list[Any] = []
         self.fault = ""
         self._node, self._callbacks = node, callbacks
-        self._depth, self._latched = depth, latched
+        self._depth, self._latched, self._patience = depth, latched, patience
         self._subscription: Any = None
         self._choice: tuple[type, QoSProfile] | None = None
         self._closed = False
+        self._review_at = 0.0
         self._follow()
         node.chores.append(self._follow)
 
     def close(self) -> None:
-        """The executor's own thread then destroys the subscription, as no other safely can."""
+        """The inbox's own thread then destroys the subscription, as no other safely can."""
         self._closed = True
 
     def publisher_ids(self) -> set[bytes]:
@@ -44,6 +50,10 @@ class MatchingSubscription:
             self._node.chores.remove(self._follow)
             self._subscribe(None)
             return
+        is_same_count = self._node.count_publishers(self.name) == len(self.publishers)
+        if is_same_count and time.monotonic() < self._review_at:
+            return
+        self._review_at = time.monotonic() + REVIEW_SECONDS
         self.publishers = self._node.get_publishers_info_by_topic(self.name)
         offered = {publisher.topic_type for publisher in self.publishers}
         kinds = [kind for kind in self._callbacks if _type_name(kind) in offered]
@@ -61,12 +71,12 @@ class MatchingSubscription:
         if choice == self._choice:
             return
         if self._subscription is not None:
-            self._node.destroy_subscription(self._subscription)
+            self._node.inbox.unsubscribe(self._subscription)
         self._choice, self._subscription = choice, None
         if choice:
             kind, quality = choice
-            self._subscription = self._node.create_subscription(
-                kind, self.name, self._hear, quality
+            self._subscription = self._node.inbox.subscribe(
+                kind, self.name, self._hear, quality, self._patience
             )
 
     def _hear(self, message: Any) -> None:

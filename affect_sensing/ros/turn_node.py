@@ -18,7 +18,9 @@ class TurnDetector(StageNode):
 
     def create_stage(self) -> Stage:
         blame = self.blame("detector", self.settings.detector)
-        return Chain(PerVoice(lambda: TurnTaker(self.settings), blame), self._numbers)
+        voices = PerVoice(lambda: TurnTaker(self.settings), blame)
+        self.due_ns = voices.due_ns
+        return Chain(voices, self._numbers)
 
     def use_topics(self) -> None:
         from affect_sensing.ros.audio_messages import Stamped, from_audio

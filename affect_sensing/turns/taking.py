@@ -80,7 +80,9 @@ class TurnTaker:
                 is_distant = floor_db > SILENCE_DB and level_db(frame) < floor_db
                 ready += self._hear(Audio(frame, stamp_ns), 0.0 if is_distant else probability)
                 stamp_ns += self._frame_length * SAMPLE_NS
-        return ready + self._release()
+        ready += self._release()
+        self.due_ns = self._next_change_ns()
+        return ready
 
     def flush(self) -> list[Speech]:
         """End the open turn, if there is one. What follows counts as a new stream."""
@@ -88,10 +90,18 @@ class TurnTaker:
         self._forget_stream()
         return ready
 
+    def _next_change_ns(self) -> float:
+        if self._offset:
+            return self._end_ns + self._end_frames * self._frame_length * SAMPLE_NS
+        is_starting = self._speech_frames and not self._silent_frames
+        return -math.inf if is_starting else math.inf
+
     def _count_frames(self, seconds: float) -> int:
         return math.ceil(to_samples(seconds) / self._frame_length)
 
     def _forget_stream(self) -> None:
+        self.due_ns = math.inf
+        """The capture time from which the turn might end, or a sound prove to be one."""
         self._detector.reset()
         self._latest = None
         self._partial = NO_SAMPLES
