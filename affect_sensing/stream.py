@@ -26,13 +26,19 @@ def to_samples(seconds: float) -> int:
     return round(seconds * SAMPLE_RATE)
 
 
+def variance(samples: Floats) -> float:
+    """0 for no samples. With cold caches, NumPy's own takes twice as long."""
+    count = max(samples.size, 1)
+    centred = samples - np.add.reduce(samples, None) / np.float32(count)
+    return float(np.add.reduce(centred * centred, None)) / count
+
+
 def rms(samples: Floats) -> float:
     """The root mean square about the mean, as a microphone's DC offset is no sound.
 
     It is never below that of ``SILENCE_DB``, so it is safe to divide by.
     """
-    power = float(np.var(samples)) if samples.size else 0.0
-    return max(math.sqrt(power), math.pow(10, SILENCE_DB / 20))
+    return max(math.sqrt(variance(samples)), math.pow(10, SILENCE_DB / 20))
 
 
 def level_db(samples: Floats) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from affect_sensing.audio.source import Block
-from affect_sensing.stream import SILENCE_DB
+from affect_sensing.stream import SILENCE_DB, variance
 
 WINDOW_SECONDS = 1.0
 FULL_SCALE = 0.99
@@ -35,10 +35,11 @@ class Meter:
         samples = block.samples
         self._seconds += block.duration
         self._count += samples.size
-        self._energy += float(np.var(samples)) * samples.size
-        self._clipped += int(np.count_nonzero(np.abs(samples) >= FULL_SCALE))
-        self._low = min(self._low, float(samples.min()))
-        self._high = max(self._high, float(samples.max()))
+        self._energy += variance(samples) * samples.size
+        low, high = float(samples.min()), float(samples.max())
+        self._low, self._high = min(self._low, low), max(self._high, high)
+        if max(-low, high) >= FULL_SCALE:
+            self._clipped += int(np.count_nonzero(np.abs(samples) >= FULL_SCALE))
         if self._seconds >= WINDOW_SECONDS:
             level_db = max(SILENCE_DB, 10 * math.log10(self._energy / self._count + 1e-30))
             is_dead = self._high - self._low < DEAD_RANGE

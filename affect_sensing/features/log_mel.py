@@ -1,7 +1,6 @@
 """Whisper's log-mel spectrogram."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from affect_sensing.stream import SAMPLE_RATE, Floats
 
@@ -35,10 +34,14 @@ _HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 
 
 def log_mel(samples: Floats) -> Floats:
-    """Frames by bands, with a frame every 10 ms."""
-    padded = np.pad(samples, WINDOW // 2, mode="reflect")
-    spectrum = np.fft.rfft(sliding_window_view(padded, WINDOW)[::HOP][:-1] * _HANN)
-    power = (spectrum.real**2 + spectrum.imag**2).astype(np.float32)
+    """Frames by bands, with a frame every 10 ms. It takes 20 ms or more."""
+    # With cold caches, NumPy's own pad and sliding_window_view cost as much as the transform.
+    half = WINDOW // 2
+    padded = np.concatenate([samples[half:0:-1], samples, samples[-2 : -half - 2 : -1]])
+    steps = (HOP * padded.itemsize, padded.itemsize)
+    frames = np.ndarray((len(samples) // HOP, WINDOW), padded.dtype, padded, strides=steps)
+    magnitudes = np.abs(np.fft.rfft(frames * _HANN)).astype(np.float32, copy=False)
+    power = magnitudes * magnitudes
     bands = np.add.reduceat(power[:, _BINS] * _WEIGHTS, _FIRSTS, axis=1)
     logs = np.log10(np.maximum(bands, 1e-10))
     return np.asarray((np.maximum(logs, logs.max() - 8) + 4) / 4)

@@ -124,4 +124,4 @@ class Segmenter:
         describe = self._extractor.preview if is_preview else self._extractor.extract
         values = np.asarray(describe(samples, start), np.float32)
         # One NaN would stay in the estimator's memory for good.
-        return Features(segment, np.nan_to_num(values, posinf=0, neginf=0))
+        return Features(segment, np.where(np.isfinite(values), values, np.float32(0)))

@@ -1,6 +1,6 @@
 """A streaming openSMILE engine: samples in, frames of descriptors out."""
 
-import queue
+import ctypes
 import threading
 import weakref
 from pathlib import Path
@@ -32,14 +32,13 @@ class SmileEngine:
 
     def push(self, samples: Floats) -> list[Floats]:
         """Return every frame that these samples complete."""
-        frames = []
+        frames: list[Floats] = []
         for first in range(0, len(samples), PIECE):
             piece = samples[first : first + PIECE]
-            self._runner.write(piece)
             self._written += len(piece)
-            while self._frames_read * self._hop + self._span <= self._written:
-                frames.append(self._runner.frames.get(timeout=PATIENCE_SECONDS))
-                self._frames_read += 1
+            count = max(0, (self._written - self._span) // self._hop + 1) - self._frames_read
+            frames += self._runner.exchange(piece, count)
+            self._frames_read += count
         return frames
 
     def reset(self) -> None:
@@ -51,7 +50,9 @@ class _Runner:
     """Owns the native object and its thread, so that both go when the engine does."""
 
     def __init__(self, configuration: Path) -> None:
-        self.frames: queue.SimpleQueue[Floats] = queue.SimpleQueue()
+        self._frames: list[bytes] = []
+        self._wanted = 0
+        self._enough = threading.Event()
         self._thread: threading.Thread | None = None
         self._smile: Any = engine_bindings().OpenSMILE()
         # openSMILE takes only ASCII paths.
@@ -61,7 +62,19 @@ class _Runner:
         # The bindings' own wrapper keeps every callback it is ever given, and builds a slow view.
         self._callback = self._bindings.ExternalSinkCallback(self._on_frame)
 
-    def write(self, samples: Floats) -> None:
+    def exchange(self, samples: Floats, count: int) -> list[Floats]:
+        """Write samples, and wait for the frames that they complete: one wake-up for them all."""
+        self._wanted = count
+        self._write(samples)
+        while len(self._frames) < count:
+            if not self._enough.wait(PATIENCE_SECONDS):
+                raise RuntimeError("openSMILE stopped answering")
+            self._enough.clear()
+        frames = self._frames[:count]
+        del self._frames[:count]
+        return [np.frombuffer(frame, np.float32) for frame in frames]
+
+    def _write(self, samples: Floats) -> None:
         if self._thread is None:
             self._bindings.smileapi.smile_extsink_set_data_callback(
                 self._smile._smileobj, SINK.encode(), self._callback, None
@@ -77,12 +90,14 @@ class _Runner:
             self._thread.join()
             self._thread = None
             self._smile.reset()
-            self.frames = queue.SimpleQueue()
+            self._frames.clear()
 
     def free(self) -> None:
         self.stop()
         self._smile.free()
 
     def _on_frame(self, values: Any, count: int, _context: Any) -> int:
-        self.frames.put(np.array(values[:count], np.float32))
+        self._frames.append(ctypes.string_at(values, count * ctypes.sizeof(ctypes.c_float)))
+        if len(self._frames) == self._wanted:
+            self._enough.set()
         return 1

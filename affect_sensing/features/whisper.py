@@ -61,7 +61,7 @@ class Whisper:
 
     def _encode(self, block: Floats, gain: float) -> Floats:
         heard = np.concatenate([self._context, block])
-        mel = log_mel((heard - heard.mean()) * gain)
+        mel = log_mel((heard - np.add.reduce(heard) / np.float32(len(heard))) * gain)
         mel[:, USED_BANDS:] = mel[:, USED_BANDS - 1, None]
         context = np.array([len(self._context) // FRAME])
         mean: Floats = self._network.run(None, {"mel": mel, "context": context})[0][0]

@@ -28,6 +28,9 @@ class Gate:
     """Awake from any frame in which a band rises above its floor, until 0.8 s after the last."""
 
     def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
         self._stretch: list[list[float]] = []
         self._means: deque[list[float]] = deque(maxlen=FLOOR_STRETCHES)
         self._limits_db = [-math.inf] * len(RISE_DB)

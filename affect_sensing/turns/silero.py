@@ -42,6 +42,11 @@ def _levels_db(frames: Floats) -> list[float]:
     return [10 * math.log10(energy / frames.shape[1] + 1e-20) for energy in energies]
 
 
+def _range(levels: deque[float], count: int) -> float:
+    latest = list(islice(levels, count))
+    return max(latest) - min(latest)
+
+
 class Silero:
     """Silero's neural detector: rarely fooled by noise, and the same at any level."""
 
@@ -77,11 +82,7 @@ class Silero:
         levelled = frames * gains[:, None]
         contexts = np.concatenate([self._context, levelled[:, -CONTEXT:]])
         self._context = contexts[-1:]
-        inputs = np.concatenate([contexts[:-1], levelled], axis=1)
-        heard: list[float] = []
-        for is_awake, run in groupby(self._gate.is_awake(slopes)):
-            stretch = inputs[len(heard) :][: len(list(run))]
-            heard += self._listen(stretch) if is_awake else self._sleep(stretch)
+        heard = self._hear(np.concatenate([contexts[:-1], levelled], axis=1), slopes)
         return np.asarray(np.minimum(np.array(heard, np.float32), ceilings))
 
     def _follow_offset(self, mean: float) -> float:
@@ -106,30 +107,38 @@ class Silero:
         return gain, 0.0 if droning else STEADY_PROBABILITY
 
     def _is_steady(self, frames: int) -> bool:
-        levels, trebles = (
-            list(islice(self._levels, frames)),
-            list(islice(self._treble_levels, frames)),
-        )
         return (
-            max(levels) - min(levels) < STEADY_RANGE_DB
-            and max(trebles) - min(trebles) < STEADY_TREBLE_RANGE_DB
+            _range(self._levels, frames) < STEADY_RANGE_DB
+            and _range(self._treble_levels, frames) < STEADY_TREBLE_RANGE_DB
         )
+
+    def _hear(self, frames: Floats, slopes: Floats) -> list[float]:
+        heard: list[float] = []
+        while (first := len(heard)) < len(frames):
+            # The network follows fainter speech than the gate, so it says when speech is over.
+            if self._is_following_speech:
+                self._gate.reset()
+                heard += self._run(frames[first:][: AFTER_SPEECH_FRAMES - self._quiet_frames])
+                continue
+            # So few frames that speech cannot both start and be over within them.
+            for is_awake, run in groupby(self._gate.is_awake(slopes[first:][:AFTER_SPEECH_FRAMES])):
+                if not self._is_following_speech:
+                    stretch = frames[len(heard) :][: len(list(run))]
+                    heard += self._listen(stretch) if is_awake else self._sleep(stretch)
+        return heard
+
+    @property
+    def _is_following_speech(self) -> bool:
+        return self._speech_frames > 0 and self._quiet_frames < AFTER_SPEECH_FRAMES
 
     def _sleep(self, frames: Floats) -> list[float]:
         """Take the frames for quiet, and keep those that the state would remember."""
-        heard: list[float] = []
-        # The network follows fainter speech than the gate, so it says when the speech is over.
-        while self._speech_frames and len(frames):
-            count = AFTER_SPEECH_FRAMES - self._quiet_frames
-            if count <= 0:
-                break
-            heard, frames = heard + self._run(frames[:count]), frames[count:]
         for frame in frames:
             self._slept_through.append(frame)
             if self._quiet_frames + len(self._slept_through) == self._clear_after:
                 self._slept_through.clear()
                 self._clear_state()
-        return heard + [0.0] * len(frames)
+        return [0.0] * len(frames)
 
     def _listen(self, frames: Floats) -> list[float]:
         """Catch up first, so that the state is what it would be without the gate."""

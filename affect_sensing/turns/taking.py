@@ -76,7 +76,8 @@ class TurnTaker:
         self._partial = samples[whole:]
         floor_db = self._settings.min_level_db
         if whole:
-            for frame, probability in zip(frames, self._detector.detect(frames), strict=True):
+            probabilities = np.asarray(self._detector.detect(frames)).tolist()
+            for frame, probability in zip(frames, probabilities, strict=True):
                 is_distant = floor_db > SILENCE_DB and level_db(frame) < floor_db
                 ready += self._hear(Audio(frame, stamp_ns), 0.0 if is_distant else probability)
                 stamp_ns += self._frame_length * SAMPLE_NS
