@@ -36,6 +36,7 @@ class Backlog:
         self._owed: Cut | None = None
         self._changed = threading.Condition()
         self._closed = False
+        self._is_busy = False
 
     def put(self, piece: Any) -> None:
         samples = getattr(piece, "samples", None)
@@ -52,6 +53,11 @@ class Backlog:
         with self._changed:
             self._changed.wait_for(lambda: not self._entries or self._closed)
 
+    def wait_until_done(self, seconds: float) -> None:
+        """Until the last piece has been worked on too, but no longer than this."""
+        with self._changed:
+            self._changed.wait_for(lambda: not (self._entries or self._is_busy), seconds)
+
     def close(self) -> None:
         with self._changed:
             self._closed = True
@@ -60,7 +66,10 @@ class Backlog:
     def __iter__(self) -> Iterator[Any]:
         while True:
             with self._changed:
+                self._is_busy = False
+                self._changed.notify_all()
                 self._changed.wait_for(lambda: self._entries or self._closed)
+                self._is_busy = True
                 if self._closed:
                     return
                 self._shed()

@@ -37,9 +37,13 @@ class Listing:
     failure: str | None
 
 
+# Each scan reads every installed package's metadata.
+_scan = cache(entry_points)
+
+
 @cache
 def _registered(kind: str) -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in entry_points(group=GROUPS[kind])}
+    return {entry.name: entry for entry in _scan().select(group=GROUPS[kind])}
 
 
 def names(kind: str) -> list[str]:

@@ -41,9 +41,10 @@ def read_yaml(path: Path, loader: type[yaml.BaseLoader | yaml.SafeLoader] = yaml
         if path.stat().st_size > MAX_YAML_BYTES:
             raise AffectError(f"{path}: larger than the limit of {MAX_YAML_BYTES // 2**20} MB")
         # Given bytes, PyYAML honours a byte-order mark.
-        content = path.read_bytes()
-        _check_structure(yaml.compose(content, loader), path)
-        return yaml.load(content, loader)
+        reader = loader(path.read_bytes())
+        root = reader.get_single_node()
+        _check_structure(root, path)
+        return None if root is None else reader.construct_document(root)
     except OSError as error:
         raise AffectError(f"{path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:

@@ -1,10 +1,12 @@
 """Audio files, read flat out or played at real-time pace."""
 
+import math
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +15,7 @@ import soundfile
 from pydantic import Field
 
 from affect_sensing.audio.capture import Capture, check_format
-from affect_sensing.audio.source import Block, Deliver, SourceContext
+from affect_sensing.audio.source import MAX_REST_SECONDS, Block, Deliver, SourceContext
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import NO_SAMPLES, Floats
 
@@ -87,14 +89,17 @@ class FilePlayer:
             pass  # A bad file should stop the launch, not the playing.
 
     def run(self, deliver: Deliver) -> None:
-        due = time.monotonic()
+        due, rested_until = time.monotonic(), 0.0
         for block in self._chunks():
             due += block.duration / self._speed
-            # A block that would only be held need not wake this thread.
-            if self._patience("") <= block.duration and self._closed.wait(due - time.monotonic()):
-                return
-            deliver(block)
-        self._closed.wait(due - time.monotonic())
+            if due > rested_until:
+                # Sleep through the blocks that would only be held, and deliver them late.
+                needless = min(self._patience("") / self._speed, MAX_REST_SECONDS)
+                period = block.duration / self._speed
+                rested_until = due + max(math.ceil(needless / period) - 1, 0) * period + 1e-6
+                if self._closed.wait(rested_until - time.monotonic()):
+                    return
+            deliver(replace(block, held=max(rested_until - due - 1e-3, 0)))
 
     def close(self) -> None:
         self._closed.set()

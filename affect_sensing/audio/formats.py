@@ -59,7 +59,7 @@ class Decoder:
     def __init__(self, form: Format) -> None:
         self.format = form
         self._coding = form.coding.strip().lower() or "wave"
-        self._due_ns: int | None = None
+        self._expected_ns: int | None = None
         if self._coding not in CODINGS:
             raise AffectError(unknown("coding_format", form.coding[:40], CODINGS))
         self._restart()
@@ -67,8 +67,8 @@ class Decoder:
     def decode(self, data: bytes, stamp_ns: int | None) -> list[Block]:
         if (
             stamp_ns is not None
-            and self._due_ns is not None
-            and stamp_ns > self._due_ns + MAX_GAP_NS
+            and self._expected_ns is not None
+            and stamp_ns > self._expected_ns + MAX_GAP_NS
         ):
             self._restart()  # What is held belongs with a message that was lost.
         if len(data) > (limit := MAX_MESSAGE_BYTES[self._coding]):
@@ -81,7 +81,9 @@ class Decoder:
                     f"of {MAX_MESSAGE_SECONDS} s"
                 )
         if stamp_ns is not None:
-            self._due_ns = stamp_ns + round(sum(block.duration for block in blocks) * SECOND_NS)
+            self._expected_ns = stamp_ns + round(
+                sum(block.duration for block in blocks) * SECOND_NS
+            )
         return [replace(block, stamp_ns=stamp_ns) for block in blocks]
 
     def _restart(self) -> None:

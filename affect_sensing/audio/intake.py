@@ -18,7 +18,7 @@ DRIVER_DELAY_SECONDS = 1.0
 @dataclass
 class _Stream:
     clock: ArrivalClock = field(default_factory=ArrivalClock)
-    due_ns: int | None = None
+    expected_ns: int | None = None
     stalls_at: float = math.inf
     echo_left: float = 0.0
 
@@ -96,17 +96,17 @@ class Intake:
             stamp_ns = stream.clock.stamp(self._now_ns() - round(block.held * SECOND_NS), seconds)
         elif stamp_ns is None:
             began_ns = self._now_ns() - round(seconds * SECOND_NS)
-            stamp_ns = began_ns if stream.due_ns is None else stream.due_ns
-        if stream.due_ns is not None and stamp_ns - stream.due_ns > MAX_GAP_NS:
-            self.lost_seconds += (stamp_ns - stream.due_ns) / SECOND_NS
-        stream.due_ns = stamp_ns + round(seconds * SECOND_NS)
+            stamp_ns = began_ns if stream.expected_ns is None else stream.expected_ns
+        if stream.expected_ns is not None and stamp_ns - stream.expected_ns > MAX_GAP_NS:
+            self.lost_seconds += (stamp_ns - stream.expected_ns) / SECOND_NS
+        stream.expected_ns = stamp_ns + round(seconds * SECOND_NS)
 
         # Audio that was held back from before a change may be the robot's, or another person's.
         if self.robot_speaking or (block.held and now - block.held < self._changed_at):
             return
         echo = min(stream.echo_left, seconds) if now < self._echo_until else 0.0
         stream.echo_left -= echo
-        samples = block.samples[round(echo * block.rate) :]
+        samples = block.samples[round(echo * block.rate) :].copy()  # A source may reuse its buffer.
         if len(samples):
             stamp_ns += round(echo * SECOND_NS)
             self._put(Block(samples, block.rate, stamp_ns, block.voice_id or self.voice_id))

@@ -61,11 +61,11 @@ class Microphone:
         """Watch for the silence with which PortAudio meets an unplugged device."""
         self._deliver = deliver
         self._stream.start()
-        patience = START_SECONDS
+        seconds_left = START_SECONDS
         while not self._closed.wait(CHECK_SECONDS):
-            patience = STALL_SECONDS if self._heard else patience - CHECK_SECONDS
+            seconds_left = STALL_SECONDS if self._heard else seconds_left - CHECK_SECONDS
             self._heard = False
-            if patience + self._chunk_duration <= 0:
+            if seconds_left + self._chunk_duration <= 0:
                 raise AffectError(f"'{self._name}' has stopped delivering audio")
 
     def close(self) -> None:

@@ -31,6 +31,7 @@ class PcmDecoder:
         self._bits = sizes[0]
         self._width = -(-sizes[-1] // 8)
         self._big_endian = name.endswith("BE")
+        self._is_usual = name == "S16LE"
         self._rest = b""
 
     def decode(self, chunk: bytes) -> Floats:
@@ -38,6 +39,9 @@ class PcmDecoder:
         data = self._rest + chunk
         whole = len(data) - len(data) % (self._width * self._channels)
         self._rest = data[whole:]
+        if self._is_usual:
+            shorts = np.frombuffer(data, "<i2", whole // 2).reshape(-1, self._channels)
+            return shorts.astype(np.float32) / np.float32(2**15)
         octets = np.frombuffer(data, np.uint8, whole).reshape(-1, self._width)
         if self._big_endian:
             octets = octets[:, ::-1]

@@ -11,6 +11,8 @@ from affect_sensing.stream import Floats, Marker
 
 # DDS participants announce themselves every three seconds.
 DISCOVERY_SECONDS = 3.5
+# The longest that a source should rest: short, so that one that stops is soon missed.
+MAX_REST_SECONDS = 0.25
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The ``audio_capture`` node."""
 
 import math
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,6 +25,8 @@ from affect_sensing.ros.robot_state import RobotSpeaking, follow_voice_id
 from affect_sensing.ros.stage_node import StageNode
 from affect_sensing.stream import Audio, Cut, Marker
 from affect_sensing.voices import PerVoice
+
+DRAIN_SECONDS = 0.2
 
 
 class AudioCapture(StageNode):
@@ -98,7 +101,8 @@ class AudioCapture(StageNode):
     def stop(self) -> None:
         if self._supervisor:
             self._supervisor.close()
-        self._intake.deliver(Marker(Cut.BREAK_ALL))  # No audio may wait for the next activation.
+        self._intake.deliver(Marker(Cut.BREAK_ALL))  # It releases the gathered audio.
+        self.backlog.wait_until_done(DRAIN_SECONDS)
 
     def health(self) -> Health:
         levels, intake = self._meter.latest, self._intake
@@ -137,12 +141,16 @@ class AudioCapture(StageNode):
         return min([node.due_ns(voice_id) for node in self.composed_with])
 
     def _patience(self, voice_id: str) -> float:
-        if self.get_clock().ros_time_is_active:
+        if self._is_simulated():
             return 0.0  # Simulated time may run at any speed, or jump, while a source rests.
         return self._gatherer.patience(voice_id or self._intake.voice_id)
 
     def _now_ns(self) -> int:
-        return int(self.get_clock().now().nanoseconds)
+        # The node's clock gives the same, but costs as much as all else that is done for a chunk.
+        return int(self.get_clock().now().nanoseconds) if self._is_simulated() else time.time_ns()
+
+    def _is_simulated(self) -> bool:
+        return bool(self.get_parameter("use_sim_time").value)
 
     def _refuse(self, error: Exception) -> None:
         fault = plugins.describe_fault("source", self._source_name, error)

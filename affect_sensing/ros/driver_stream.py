@@ -18,10 +18,9 @@ from affect_sensing.audio.formats import (
     read_info,
     unpack,
 )
-from affect_sensing.audio.source import Deliver, SourceContext
+from affect_sensing.audio.source import MAX_REST_SECONDS, Deliver, SourceContext
 from affect_sensing.errors import AffectError
 from affect_sensing.ros.audio_messages import FORMAT_INSIDE, Stamped
-from affect_sensing.ros.inbox import MAX_REST_SECONDS
 from affect_sensing.ros.messages import stamp_of
 from affect_sensing.ros.subscription import MatchingSubscription
 from affect_sensing.stream import Cut, Marker

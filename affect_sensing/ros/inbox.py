@@ -16,14 +16,13 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
+from affect_sensing.audio.source import MAX_REST_SECONDS
 from affect_sensing.ros.ending import Ending
 from affect_sensing.stream import SECOND_NS
 
 CHORE_SECONDS = 0.5
 # So that a flood on one topic holds up neither the others nor the chores.
 MAX_AT_ONCE = 64
-# Short, so that a driver that stops is soon missed.
-MAX_REST_SECONDS = 0.25
 
 
 class Unattended(ReentrantCallbackGroup):
@@ -39,15 +38,15 @@ class _Reader:
     patience: Callable[[], float] | None
     wakes_at: float = 0.0
 
-    def take(self, subscription: Any) -> Iterator[tuple[int, Any]]:
-        """The waiting messages, each after the system's time at its arrival."""
+    def take(self, subscription: Any, limit: int) -> Iterator[tuple[int, Any]]:
+        """The waiting messages, each after the time of its arrival, or else of its taking."""
         self.wakes_at = 0.0
-        for _ in range(MAX_AT_ONCE):
+        for _ in range(limit):
             taken = subscription.handle.take_message(subscription.msg_type, False)
             if taken is None:
                 return
             message, info = taken
-            yield info["received_timestamp"], message
+            yield info["received_timestamp"] or time.time_ns(), message
 
     def rest(self, arrival_ns: int) -> None:
         """Let messages queue up in the middleware, until the one that is needed is due."""
@@ -104,7 +103,9 @@ class Inbox:
 
     def _read(self, seconds: float) -> None:
         """Wait at most so long for messages, and read them in the order of their arrival."""
-        readers, now = list(self._readers.items()), time.monotonic()
+        # Audio first, for a middleware that does not say when a message arrived.
+        readers = sorted(self._readers.copy().items(), key=lambda item: not item[1].patience)
+        now = time.monotonic()
         awake = [subscription for subscription, reader in readers if reader.wakes_at <= now]
         rests = [reader.wakes_at - now for _, reader in readers if reader.wakes_at > now]
         ready = self._wait(awake, min([seconds, *rests]))
@@ -115,7 +116,10 @@ class Inbox:
             (arrival_ns, reader, message)
             for subscription, reader in readers
             if subscription in ready or is_urgent or 0 < reader.wakes_at <= now
-            for arrival_ns, message in reader.take(subscription)
+            for arrival_ns, message in reader.take(
+                subscription,
+                subscription.qos_profile.depth if is_urgent and reader.patience else MAX_AT_ONCE,
+            )
         ]
         latest_ns = {}
         for arrival_ns, reader, message in sorted(arrivals, key=itemgetter(0)):

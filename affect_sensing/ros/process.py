@@ -83,9 +83,9 @@ def _chores_of(nodes: Sequence[StageNode]) -> Callable[[], None]:
 
 
 def _stop(nodes: Sequence[StageNode]) -> None:
-    nodes[0].backlog.close()
     for node in nodes:
         node.halt()
+    nodes[0].backlog.close()
     for node in nodes:
         node.wait_for_delivery()
         node.destroy_node()

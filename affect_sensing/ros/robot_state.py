@@ -26,7 +26,7 @@ class RobotSpeaking:
         self._node, self._intake = node, intake
         self._speakers: set[bytes] = set()
         self._subscription = MatchingSubscription(
-            node, topics.ROBOT_SPEAKING, {Bool: self._hear}, depth=10, latched=True
+            node, topics.ROBOT_SPEAKING, {Bool: self._hear}, depth=10, latched=True, vigilant=True
         )
         node.chores.append(self._check)
         node.get_logger().info(f"The input is muted while {self._subscription.name} is true")

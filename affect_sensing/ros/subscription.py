@@ -23,9 +23,13 @@ class MatchingSubscription:
         *,
         depth: int,
         latched: bool = False,
+        vigilant: bool = False,
         patience: Callable[[], float] | None = None,
     ) -> None:
-        """``callbacks`` has one for each type that the topic may have, the likeliest first."""
+        """``callbacks`` has one for each type that the topic may have, the likeliest first.
+
+        A ``vigilant`` one looks for a replaced publisher at every chore.
+        """
         self.name: str = node.resolve_topic_name(topic)
         self.publishers: list[Any] = []
         self.fault = ""
@@ -34,7 +38,7 @@ class MatchingSubscription:
         self._subscription: Any = None
         self._choice: tuple[type, QoSProfile] | None = None
         self._closed = False
-        self._review_at = 0.0
+        self._review_at, self._review_seconds = 0.0, 0.0 if vigilant else REVIEW_SECONDS
         self._follow()
         node.chores.append(self._follow)
 
@@ -53,7 +57,7 @@ class MatchingSubscription:
         is_same_count = self._node.count_publishers(self.name) == len(self.publishers)
         if is_same_count and time.monotonic() < self._review_at:
             return
-        self._review_at = time.monotonic() + REVIEW_SECONDS
+        self._review_at = time.monotonic() + self._review_seconds
         self.publishers = self._node.get_publishers_info_by_topic(self.name)
         offered = {publisher.topic_type for publisher in self.publishers}
         kinds = [kind for kind in self._callbacks if _type_name(kind) in offered]

@@ -1,5 +1,6 @@
 """The composed nodes in a process of their own, at real-time pace, seen by a subscriber."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from statistics import median
 from typing import Any
 
 import feeds
@@ -21,10 +23,12 @@ from affect_sensing.ros.messages import stamp_of
 from affect_sensing.stream import Floats
 
 SPEECH_SECONDS = 60
-OTHER_SECONDS = 20
+OTHER_SECONDS = 15
 # For discovery, and for the segments to reach their full length.
 SETTLING_SECONDS = 6
 SPARE_SECONDS = 20
+ROOMS = (signals.quiet_room, signals.restless_room)
+DELAY_COLUMNS = ("delay ms: median", "95th")
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,10 @@ class Run:
     core_share: float
     peak_mb: float
     delays_ms: list[float]
+
+    @property
+    def delays(self) -> list[str]:
+        return [f"{delay:.0f}" for delay in np.percentile(self.delays_ms, [50, 95])]
 
 
 def tables(scale: float) -> Iterator[Table]:
@@ -48,35 +56,43 @@ def tables(scale: float) -> Iterator[Table]:
     rows, talk = [], {}
     for name, (feed, seconds, parameters) in cases.items():
         talk[name] = run = measure(feed, signals.speech, seconds, **parameters)
-        quiet = measure(feed, signals.quiet_room, short, **parameters)
-        shares = (f"{share:.2%}" for share in (run.core_share, quiet.core_share))
-        delays = (f"{delay:.0f}" for delay in np.percentile(run.delays_ms, [50, 95]))
-        start = max(run.start_seconds, quiet.start_seconds)
-        rows.append([name, *shares, *delays, f"{run.peak_mb:.0f}", f"{start:.2f}"])
+        rooms = [measure(feed, room, short, **parameters) for room in ROOMS]
+        shares = (f"{each.core_share:.2%}" for each in (run, *rooms))
+        start = median(each.start_seconds for each in (run, *rooms))
+        rows.append([name, *shares, *run.delays, f"{run.peak_mb:.0f}", f"{start:.2f}"])
     yield (
-        "The composed nodes with the default model, by source",
-        ["", "speech", "quiet room", "delay ms: median", "95th", "peak MB", "start s"],
+        "The composed nodes with the default model, by source: the share of a core",
+        ["", "speech", "quiet", "restless", *DELAY_COLUMNS, "peak MB", "start s"],
         rows,
     )
 
     one, eight = (measure(partial(feeds.voices, count=n), signals.speech, short) for n in (1, 8))
-    quarters = measure(feeds.file, signals.speech, short, step=0.25)
+    quarters = measure(feeds.topic, signals.speech, short, step=0.25)
     yield (
-        "More voices, and a shorter step",
-        ["", "times the CPU", "MB more", "estimates a second"],
+        "More voices, and a shorter step, from topics",
+        ["", "times the CPU", "MB more", "estimates a second", *DELAY_COLUMNS],
         [
             [
                 name,
                 f"{more.core_share / less.core_share:.2f}",
                 f"{more.peak_mb - less.peak_mb:.0f}",
                 f"{len(more.delays_ms) / short:.1f}",
+                *more.delays,
             ]
             for name, more, less in [
                 ("8 voices against 1", eight, one),
-                ("0.25 s step against 1 s", quarters, talk["file"]),
+                ("0.25 s step against 1 s", quarters, talk["topic"]),
             ]
         ],
     )
+
+
+def check(log: bytes | None, estimates: int, speech_seconds: float) -> None:
+    """Nodes that get no audio, or drop some, would look cheap."""
+    if log:
+        sys.exit(f"the nodes complained:\n{log.decode()}")
+    if estimates < speech_seconds - 2:
+        sys.exit(f"only {estimates} estimates came in {speech_seconds:g} s")
 
 
 def measure(
@@ -103,11 +119,15 @@ def measure(
                 if not any("Listening" in line for line in nodes.stderr):
                     sys.exit(f"the nodes did not start: {' '.join(command)}")
                 start_seconds = time.monotonic() - began
+                os.set_blocking(nodes.stderr.fileno(), False)
+                read_log = nodes.stderr.buffer.read
                 listen(SETTLING_SECONDS)
                 delays_ms.clear()
+                read_log()
                 used = cpu_seconds(nodes.pid)
                 listen(seconds)
                 core_share = (cpu_seconds(nodes.pid) - used) / seconds
+                check(read_log(), len(delays_ms), seconds if signal is signals.speech else 0)
                 run = Run(start_seconds, core_share, peak_memory_mb(nodes.pid), delays_ms)
             finally:
                 nodes.terminate()

@@ -14,7 +14,7 @@ from affect_sensing.audio.source import Block, CaptureSettings
 from affect_sensing.model.folder import load_model
 from affect_sensing.model.tracker import MemorySettings, Tracker
 from affect_sensing.pipeline import Chain, Stage
-from affect_sensing.stream import SAMPLE_NS, SAMPLE_RATE, Floats, to_samples
+from affect_sensing.stream import SAMPLE_NS, SAMPLE_RATE, Cut, Floats, Marker, to_samples
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
 
 STAGES = ("capture", "turns", "features", "estimator")
@@ -60,6 +60,9 @@ class Ours:
             gatherer.put(Block(speech[first : first + size], SAMPLE_RATE, first * SAMPLE_NS))
             if released:
                 yield (first + size) / SAMPLE_RATE, partial(self._chain.push, released.pop())
+        gatherer.put(Marker(Cut.END))
+        for block in released[:-1]:
+            yield len(speech) / SAMPLE_RATE, partial(self._chain.push, block)
         yield len(speech) / SAMPLE_RATE, self._chain.flush
 
     def _due_ns(self, _voice_id: str) -> float:

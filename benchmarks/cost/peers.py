@@ -27,6 +27,7 @@ def is10() -> Callable[[Floats], Job]:
 
 def wav2vec2() -> Callable[[Floats], Job]:
     logging.set_verbosity_error()  # It warns that the head for transcription goes unused.
+    logging.disable_progress_bar()
     torch.set_num_threads(1)  # More threads would finish sooner, but count for more.
     network = Wav2Vec2Model.from_pretrained(WAV2VEC2).eval()
 

@@ -12,7 +12,7 @@ from timing import Table, cpu_ms
 
 from affect_sensing.model.folder import shipped_models
 
-ROUNDS = 10
+ROUNDS = 15
 PACED_SECONDS = 20
 
 
