@@ -19,8 +19,8 @@ TYPE_CHECKING = False
 __all__ = ["DIMENSIONS", "AffectError", "Analyzer", "Dimension", "Stream", "Stretch"]
 
 if TYPE_CHECKING:
-    from affect_sensing.analysis import Stretch
-    from affect_sensing.analyzer import Analyzer, Stream
+    from affect_sensing.analysis.analyzer import Analyzer, Stream
+    from affect_sensing.analysis.stretches import Stretch
     from affect_sensing.errors import AffectError
     from affect_sensing.stream import DIMENSIONS, Dimension
 else:
@@ -28,10 +28,10 @@ else:
     _HOMES = {
         "DIMENSIONS": "stream",
         "AffectError": "errors",
-        "Analyzer": "analyzer",
+        "Analyzer": "analysis.analyzer",
         "Dimension": "stream",
-        "Stream": "analyzer",
-        "Stretch": "analysis",
+        "Stream": "analysis.analyzer",
+        "Stretch": "analysis.stretches",
     }
 
     def __getattr__(name: str) -> object:

@@ -7,7 +7,7 @@ from affect_sensing.audio.capture import Capture
 from affect_sensing.audio.source import Block
 from affect_sensing.model.folder import Model
 from affect_sensing.model.tracker import MemorySettings, Tracker
-from affect_sensing.stream import SAMPLE_RATE, Floats
+from affect_sensing.stream import SAMPLE_RATE, Floats, Marker
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
 
 
@@ -45,11 +45,11 @@ class Chain:
         for stage in self._stages:
             stage.reset()
 
-    def run(self, blocks: Iterable[Block]) -> Iterator[Any]:
-        """Stream a whole recording through, from a fresh state."""
+    def run(self, pieces: Iterable[Block | Marker]) -> Iterator[Any]:
+        """Stream a whole recording through, from a fresh state. A marker ends the open turn."""
         self.reset()
-        for block in blocks:
-            yield from self.push(block)
+        for piece in pieces:
+            yield from self.flush() if isinstance(piece, Marker) else self.push(piece)
         yield from self.flush()
 
     def run_samples(self, samples: Floats) -> Iterator[Any]:

@@ -12,11 +12,13 @@ import pytest
 from helpers import COMMAND, SAMPLE, cli, silence, wait_until, write
 from recorder import audio, record
 
-from affect_sensing import batch, progress
-from affect_sensing.batch import Batch, Job, Plan, recordings_under
-from affect_sensing.recordings import BagOptions
+from affect_sensing import progress
+from affect_sensing.analysis import batch
+from affect_sensing.analysis.batch import Batch, Job, Plan
+from affect_sensing.analysis.files_and_bags import BagOptions, recordings_under
+from affect_sensing.model.tracker import MemorySettings
 
-PLAN = Plan("default", None, "auto", "silero", "conversation", "estimate", BagOptions())
+PLAN = Plan("default", None, "auto", "silero", MemorySettings(), "estimate", BagOptions())
 
 
 @pytest.fixture(scope="module")

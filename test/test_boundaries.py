@@ -3,8 +3,8 @@ import shutil
 import pytest
 from helpers import SAMPLE, cli, estimates, json_rows, values
 
+from affect_sensing.analysis.marked_turns import Boundary, MarkedPipeline, read_boundaries
 from affect_sensing.audio.files import read_blocks
-from affect_sensing.boundaries import Boundary, MarkedPipeline, read_boundaries
 from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import load_model
 from affect_sensing.model.tracker import MemorySettings

@@ -101,7 +101,7 @@ def cycle(imports):
 @pytest.fixture(scope="module")
 def imports():
     found = imports_of(PACKAGE)
-    assert {*STAGES, "ros", "training", "cli"} <= {each.source for each in found}
+    assert {*STAGES, "analysis", "ros", "training", "cli"} <= {each.source for each in found}
     return found
 
 
@@ -115,6 +115,10 @@ def test_only_training_imports_torch(imports):
 
 def test_nothing_on_the_robots_path_imports_training_or_the_commands(imports):
     assert routes(imports, {FRONT, "ros", *STAGES}, {"training", "cli"}) == {}
+
+
+def test_the_nodes_and_their_stages_know_nothing_of_recordings(imports):
+    assert routes(imports, {"ros", *STAGES}, {"analysis", "bags", "plot", "tables"}) == {}
 
 
 def test_the_stages_training_and_the_python_interface_work_without_ros(imports):

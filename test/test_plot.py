@@ -7,8 +7,8 @@ from helpers import SAMPLE, blocks, cli, silence, tone, write
 
 pytest.importorskip("matplotlib", reason="the extra 'plots' is absent")
 
-from affect_sensing import AffectError, Analyzer
-from affect_sensing.analysis import per_estimate
+from affect_sensing import AffectError
+from affect_sensing.analysis.stretches import per_estimate
 from affect_sensing.audio.source import Block
 from affect_sensing.plot.drawing import DERIVED, MOST_DOTS, draw, save_plot
 from affect_sensing.plot.outline import COLUMNS, Outline
@@ -20,11 +20,11 @@ def texts(axes):
     return [text.get_text() for text in axes.texts]
 
 
-def test_the_plot_shows_the_estimates(speech):
+def test_the_plot_shows_the_estimates(pipeline, speech):
     outline = Outline("auto")
     for block in blocks(speech[:, None]):
         outline.add_audio(block)
-    rows = list(per_estimate(map(outline.add_result, Analyzer().run(blocks(speech)))))
+    rows = list(per_estimate(map(outline.add_result, pipeline.run(blocks(speech)))))
     waveform, *panels, _ = draw(outline, "talk").axes
     assert texts(waveform) == ["audio", "turn 0", "turn 1", "turn 2", "turn 3"]
     assert (np.nanmin(outline.lows), np.nanmax(outline.highs)) == (speech.min(), speech.max())

@@ -37,7 +37,7 @@ def assert_close(found, expected, tolerance=1e-4):
         assert one.as_row() == pytest.approx(other.as_row(), abs=tolerance)
 
 
-@pytest.mark.parametrize("name", ["affect_sensing", "affect_sensing.analyzer"])
+@pytest.mark.parametrize("name", ["affect_sensing", "affect_sensing.analysis.analyzer"])
 def test_the_docstrings_examples(monkeypatch, name):
     monkeypatch.chdir(ROOT)
     failed, attempted = doctest.testmod(sys.modules[name], verbose=False)

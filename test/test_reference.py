@@ -317,7 +317,7 @@ def test_the_python_names():
     assert members["Stretch"] == public(Stretch) | {field.name for field in fields(Stretch)}
     assert members["Stream"] == public(Stream)
     words = set(re.findall(r"\w+", " ".join(code(*page))))
-    for method in public(Analyzer) - {"run"}:  # That one serves the command, and is not promised.
+    for method in public(Analyzer):
         assert {method, *keywords(getattr(Analyzer, method))} <= words
 
 

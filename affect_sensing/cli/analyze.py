@@ -9,17 +9,23 @@ from pathlib import Path
 import click
 
 from affect_sensing import display
-from affect_sensing.analysis import DIMENSION_COLUMNS, Stretch
+from affect_sensing.analysis.batch import Batch, Finding, Job, Plan, Remark
+from affect_sensing.analysis.files_and_bags import (
+    BagOptions,
+    is_bag,
+    parse_format,
+    recordings_under,
+)
+from affect_sensing.analysis.marked_turns import read_boundaries
+from affect_sensing.analysis.stretches import DIMENSION_COLUMNS, Stretch
 from affect_sensing.audio.source import ChannelSettings
-from affect_sensing.batch import Batch, Finding, Job, Plan, Remark, recordings_under
-from affect_sensing.boundaries import read_boundaries
-from affect_sensing.cli.options import format_option, jobs_option, model_option, require_packages
+from affect_sensing.cli.options import format_option, jobs_option, model_option
 from affect_sensing.cli.output import write_rows
 from affect_sensing.errors import AffectError
 from affect_sensing.model.tracker import MemorySettings
+from affect_sensing.packages import require_packages
 from affect_sensing.plot.targets import plot_targets
 from affect_sensing.progress import say, watching
-from affect_sensing.recordings import BagOptions, is_bag, parse_format
 from affect_sensing.settings import parse
 from affect_sensing.turns.taking import TurnSettings
 
@@ -96,7 +102,7 @@ def command(
         step=step,
         channel=parse(ChannelSettings, {"channel": channel}, "--channel").channel,
         detector=detector or TurnSettings().detector,
-        memory=parse(MemorySettings, {"memory": memory}, "--memory").memory,
+        memory=parse(MemorySettings, {"memory": memory}, "--memory"),
         per=per,
         bags=BagOptions(topic, parse_format(audio_format), mute=not no_mute),
     )

@@ -1,4 +1,4 @@
-"""Options and checks that several verbs share."""
+"""Options that several verbs share."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -8,7 +8,6 @@ import click
 
 from affect_sensing.cli.output import FORMATS
 from affect_sensing.errors import AffectError
-from affect_sensing.packages import require_packages as require_packages
 
 model_option = click.option(
     "--model",

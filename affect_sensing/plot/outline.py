@@ -5,10 +5,9 @@ from array import array
 import numpy as np
 from numpy.typing import NDArray
 
-from affect_sensing.analysis import per_turn
 from affect_sensing.audio.capture import to_mono
 from affect_sensing.audio.source import Block
-from affect_sensing.stream import DIMENSIONS, SECOND_NS, Estimate, Result
+from affect_sensing.stream import DIMENSIONS, SECOND_NS, Estimate, Result, TurnEnd
 
 COLUMNS = 4096
 Numbers = NDArray[np.float64]
@@ -57,8 +56,9 @@ class Outline:
                 self._estimates.extend((dimension.value, dimension.spread, dimension.confidence))
                 if dimension.derived:
                     self.derived.add(name)
-        for turn in per_turn([result]):
-            self._turns.extend((turn.start, turn.end))
+        elif isinstance(result, TurnEnd):
+            end = result.stamp_ns / SECOND_NS
+            self._turns.extend((end - result.duration, end))
         return result
 
     def _widen_columns(self) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from affect_sensing.analysis import per_estimate
+from affect_sensing.analysis.stretches import per_estimate
 from affect_sensing.audio.files import read_blocks
 from affect_sensing.errors import AffectError
 from affect_sensing.model.confidence import TOLERANCE

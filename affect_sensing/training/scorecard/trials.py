@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from affect_sensing.analysis import per_estimate
+from affect_sensing.analysis.stretches import per_estimate
 from affect_sensing.audio.source import Block
 from affect_sensing.stream import (
     SAMPLE_NS,

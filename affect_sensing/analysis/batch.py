@@ -7,26 +7,21 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
-from affect_sensing.analysis import SUMMARIES, Stretch
-from affect_sensing.analyzer import Analyzer
-from affect_sensing.audio.files import AUDIO_SUFFIXES, read_blocks
+from affect_sensing.analysis.files_and_bags import BagOptions, is_bag_folder, read_recording
+from affect_sensing.analysis.marked_turns import Boundary, MarkedPipeline
+from affect_sensing.analysis.stretches import SUMMARIES, Stretch
+from affect_sensing.audio.files import read_blocks
 from affect_sensing.audio.source import Block
-from affect_sensing.boundaries import Boundary, MarkedPipeline
 from affect_sensing.errors import AffectError
+from affect_sensing.model.folder import load_model
+from affect_sensing.model.tracker import MemorySettings
+from affect_sensing.pipeline import Pipeline
 from affect_sensing.plot.outline import Outline
-from affect_sensing.recordings import (
-    BAG_METADATA,
-    BAG_SUFFIXES,
-    BagOptions,
-    is_bag_folder,
-    read_recording,
-)
 from affect_sensing.stream import Marker
-from affect_sensing.tables.recordings import files_under
+from affect_sensing.turns.taking import TurnSettings
 from affect_sensing.workers import Workers
 
 # These mean something else, or nothing, in another process.
@@ -41,7 +36,7 @@ class Plan:
     step: float | None
     channel: str
     detector: str
-    memory: Literal["conversation", "turn"]
+    memory: MemorySettings
     per: str
     bags: BagOptions
 
@@ -64,20 +59,6 @@ Finding = Stretch | Remark | None
 """None stands for a recording without speech."""
 
 
-def recordings_under(folder: Path) -> list[Path]:
-    """The audio files and bags at any depth: each folder's own by name, then its folders'."""
-    found = []
-    is_in_bag = cache(is_bag_folder)
-    for path in files_under(folder):
-        if path.suffix.lower() in AUDIO_SUFFIXES:
-            found.append(path)
-        elif path.name == BAG_METADATA and is_in_bag(path.parent):
-            found.append(path.parent)
-        elif path.suffix in BAG_SUFFIXES and not is_in_bag(path.parent):
-            found.append(path)
-    return found
-
-
 class Batch:
     """Neither the findings nor their order depend on the number of workers."""
 
@@ -87,7 +68,8 @@ class Batch:
         if any(job.name.startswith(OWN_DESCRIPTORS) for job in jobs):
             self._workers = 1
         self._shares = np.zeros(len(jobs))
-        _analyzer(plan)  # A bad option is one fault, and not one of each file.
+        # A bad option is one fault, and not one of each file.
+        (_marked_pipeline if any(job.turns for job in jobs) else _pipeline)(plan)
 
     def share_done(self) -> float:
         return float(self._shares.mean())
@@ -114,20 +96,15 @@ class Batch:
 
 
 @cache
-def _analyzer(plan: Plan) -> Analyzer:
-    return Analyzer(
-        model=plan.model,
-        step=plan.step,
-        channel=plan.channel,
-        detector=plan.detector,
-        memory=plan.memory,
-    )
+def _pipeline(plan: Plan) -> Pipeline:
+    model, turns = load_model(plan.model), TurnSettings(detector=plan.detector)
+    return Pipeline(model, channel=plan.channel, turns=turns, memory=plan.memory, step=plan.step)
 
 
 @cache
 def _marked_pipeline(plan: Plan) -> MarkedPipeline:
-    base = _analyzer(plan)
-    return MarkedPipeline(base.model, channel=base.channel, memory=base.memory, step=base.step)
+    model = load_model(plan.model)
+    return MarkedPipeline(model, channel=plan.channel, memory=plan.memory, step=plan.step)
 
 
 def _spool(plan: Plan, scratch: str, numbered: tuple[int, Job]) -> Path:
@@ -171,7 +148,7 @@ def _analyze(plan: Plan, job: Job, on_progress: Callable[[float], None]) -> Iter
             outline.add_audio(block)
     else:
         pieces = read_recording(path, plan.bags, on_progress, notes.append)
-        results = _analyzer(plan).run(map(note, pieces))
+        results = _pipeline(plan).run(map(note, pieces))
     stretches = SUMMARIES[plan.per](map(outline.add_result, results) if job.plot else results)
     first = next(stretches, None)
     yield first

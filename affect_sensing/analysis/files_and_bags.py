@@ -1,18 +1,20 @@
-"""Reads a recording, whether it is an audio file or a bag."""
+"""Finds and reads recordings, whether they are audio files or bags."""
 
 import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from affect_sensing.audio.files import open_audio, read_blocks
+from affect_sensing.audio.files import AUDIO_SUFFIXES, open_audio, read_blocks
 from affect_sensing.audio.formats import Decoder, Format
 from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError
 from affect_sensing.packages import require_packages
 from affect_sensing.stream import Marker
+from affect_sensing.tables.recordings import files_under
 
 BAG_SUFFIXES = (".mcap", ".db3")
 BAG_METADATA = "metadata.yaml"
@@ -49,6 +51,20 @@ def is_bag_folder(path: Path) -> bool:
 
 def is_bag(path: Path) -> bool:
     return is_bag_folder(path) or (path.suffix in BAG_SUFFIXES and not os.path.isdir(path))  # noqa: PTH112
+
+
+def recordings_under(folder: Path) -> list[Path]:
+    """The audio files and bags at any depth: each folder's own by name, then its folders'."""
+    found = []
+    is_in_bag = cache(is_bag_folder)
+    for path in files_under(folder):
+        if path.suffix.lower() in AUDIO_SUFFIXES:
+            found.append(path)
+        elif path.name == BAG_METADATA and is_in_bag(path.parent):
+            found.append(path.parent)
+        elif path.suffix in BAG_SUFFIXES and not is_in_bag(path.parent):
+            found.append(path)
+    return found
 
 
 def read_recording(

@@ -2,19 +2,20 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from numpy.typing import ArrayLike
 
-from affect_sensing.analysis import SUMMARIES, Per, Stretch
+from affect_sensing.analysis.files_and_bags import BagOptions, parse_format, read_recording
+from affect_sensing.analysis.stretches import SUMMARIES, Per, Stretch
 from affect_sensing.audio.arrays import ArrayReader
 from affect_sensing.audio.source import Block, ChannelSettings
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.model.folder import load_model
 from affect_sensing.model.tracker import MemorySettings
 from affect_sensing.pipeline import Pipeline
-from affect_sensing.recordings import BagOptions, parse_format, read_recording
 from affect_sensing.settings import parse
 from affect_sensing.stream import Marker, Result
 from affect_sensing.turns.taking import TurnSettings
@@ -47,11 +48,14 @@ class Analyzer:
         detector: str = "silero",
         memory: Literal["conversation", "turn"] = "conversation",
     ) -> None:
-        self.channel = parse(ChannelSettings, {"channel": str(channel)}, "options").channel
-        self.memory = parse(MemorySettings, {"memory": memory}, "options")
-        self.model = load_model(model if isinstance(model, str) else Path(model))
-        self.step = step
-        self._turns = parse(TurnSettings, {"detector": detector}, "options")
+        self._create_pipeline = partial(
+            Pipeline,
+            load_model(model if isinstance(model, str) else Path(model)),
+            channel=parse(ChannelSettings, {"channel": str(channel)}, "options").channel,
+            turns=parse(TurnSettings, {"detector": detector}, "options"),
+            memory=parse(MemorySettings, {"memory": memory}, "options"),
+            step=step,
+        )
         self._idle = [self._create_pipeline()]
 
     def analyze_file(
@@ -78,7 +82,7 @@ class Analyzer:
         [3, 6, 8]
         """
         options = BagOptions(topic, parse_format(audio_format), mute)
-        return list(_summary(per)(self.run(read_recording(Path(path).expanduser(), options))))
+        return self._analyze(read_recording(Path(path).expanduser(), options), per)
 
     def analyze_array(
         self, samples: ArrayLike, rate: float, *, per: Per = "estimate"
@@ -97,7 +101,7 @@ class Analyzer:
         >>> whole.power.derived
         True
         """
-        return list(_summary(per)(self.run(ArrayReader(rate).blocks(samples))))
+        return self._analyze(ArrayReader(rate).blocks(samples), per)
 
     def stream(self, rate: float, *, per: Literal["estimate", "turn"] = "estimate") -> "Stream":
         """Start a stream of ``rate`` frames a second, with a state of its own.
@@ -116,24 +120,16 @@ class Analyzer:
         summary = _summary(per, ("estimate", "turn"))
         return Stream(ArrayReader(rate), self._create_pipeline(), summary)
 
-    def run(self, pieces: Iterable[Block | Marker]) -> Iterator[Result]:
-        """The stages' own results for what a source plugin delivers, from a fresh state."""
+    def _analyze(self, pieces: Iterable[Block | Marker], per: Per) -> list[Stretch]:
+        summary = _summary(per)
         try:
             pipeline = self._idle.pop()
         except IndexError:  # Another thread has it.
             pipeline = self._create_pipeline()
         try:
-            pipeline.reset()
-            for piece in pieces:
-                yield from pipeline.flush() if isinstance(piece, Marker) else pipeline.push(piece)
-            yield from pipeline.flush()
+            return list(summary(pipeline.run(pieces)))
         finally:
             self._idle.append(pipeline)
-
-    def _create_pipeline(self) -> Pipeline:
-        return Pipeline(
-            self.model, channel=self.channel, turns=self._turns, memory=self.memory, step=self.step
-        )
 
 
 class Stream:

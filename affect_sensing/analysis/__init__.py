@@ -1,0 +1,1 @@
+"""Recordings and arrays through the stages: the Python interface, and ``analyze``."""
