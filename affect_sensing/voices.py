@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from affect_sensing.pipeline import Stage
 from affect_sensing.stream import Cut, Marker, Speech
@@ -46,7 +46,9 @@ class PerVoice:
         self._obey(Marker(Cut.LEAVE_ALL))
 
     def due_ns(self, voice_id: str) -> float:
-        return getattr(self.stages.get(voice_id), "due_ns", math.inf)
+        """For stages that say when their next result is due. Any thread may ask."""
+        stage = self.stages.get(voice_id)
+        return cast(float, stage.due_ns) if stage else math.inf
 
     def _obey(self, marker: Marker) -> list[Any]:
         ready = []

@@ -44,6 +44,13 @@ def test_live_estimates_equal_analyzes(graph, sample_rows, composed, chunk, name
     assert (turns[1].valence, turns[1].duration) == (heard[1].valence, heard[1].duration)
 
 
+@pytest.mark.parametrize("composed", ["true", "false"])
+def test_live_estimates_at_a_shorter_step_equal_analyzes(graph, composed):
+    heard, _ = graph.listen_to_results()
+    assert graph.run(SOURCE, "step:=0.25", f"composed:={composed}", fast(graph)).returncode == 0
+    assert_equal_to_analyze(heard, json_rows("analyze", SAMPLE, "--step", 0.25))
+
+
 def test_scripts_run_plays_the_sample_in_real_time(graph, sample_rows):
     process = graph.start(command=[ROOT / "scripts" / "run"])
     graph.wait_for_listening(process)

@@ -205,3 +205,12 @@ def test_diagnostics_show_the_input_and_the_model(graph, sentence):
     estimator = robot.health.wait("affect_estimator", lambda status: status.level == 0)
     assert estimator.values["model"] == load_model("default").card.name
     assert float(estimator.values["delay_s"]) > 0
+
+
+def test_deactivating_keeps_the_audio_that_was_being_gathered(graph, sentence):
+    robot = Robot(graph)
+    robot.feed.play(sentence[: 77 * 512], speed=1)
+    time.sleep(0.4)
+    assert change_state(graph, "audio_capture", "deactivate")
+    (turn,) = robot.wait_for_turns(1)
+    assert turn.duration == pytest.approx(77 * 512 / 16_000, abs=0.04)

@@ -9,8 +9,6 @@ from pydantic import Field, field_validator
 from affect_sensing.settings import Settings
 from affect_sensing.stream import Floats, Marker
 
-# DDS participants announce themselves every three seconds.
-DISCOVERY_SECONDS = 3.5
 # The longest that a source should rest: short, so that one that stops is soon missed.
 MAX_REST_SECONDS = 0.25
 
@@ -59,9 +57,6 @@ class CaptureSettings(ChannelSettings):
     idle_wait: float = Field(0.25, ge=0, le=1)
     mute_while_speaking: bool = True
     echo_tail: float = Field(0.5, ge=0, le=10)
-    publish_audio: bool = False
-    discovery_wait: float = Field(DISCOVERY_SECONDS, ge=0, le=3600)
-    subscriber_timeout: float = Field(5, ge=0, le=3600)
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ from affect_sensing.stream import Cut, Marker
 DEPTH = 1000
 # The inbox's own rests are no pause of the driver's.
 PAUSE_SECONDS = max(RESTART_SECONDS, 1.2 * MAX_REST_SECONDS)
-DISCOVERY_SECONDS = 5
+NO_PUBLISHER_SECONDS = 5
 FORMAT_PARAMETERS = (
     "set source_options.sample_format, .sample_rate and .channels, "
     "or source_options.coding_format: mp3"
@@ -92,7 +92,7 @@ class DriverStream:
         for subscription in self._subscriptions:
             if subscription.fault:
                 self._context.warn(subscription.fault)
-        if not self._audio.publishers and time.monotonic() - self._began > DISCOVERY_SECONDS:
+        if not self._audio.publishers and time.monotonic() - self._began > NO_PUBLISHER_SECONDS:
             known = self._context.node.get_topic_names_and_types()
             others = [name for name, types in known if name != self._name and _is_audio(types)]
             self._context.warn(

@@ -8,6 +8,9 @@ from affect_sensing.model.tracker import MemorySettings
 from affect_sensing.settings import Settings
 from affect_sensing.turns.taking import TurnSettings
 
+# DDS participants announce themselves every three seconds.
+DISCOVERY_SECONDS = 3.5
+
 
 class NodeSettings(Settings):
     autostart: bool = True
@@ -15,7 +18,9 @@ class NodeSettings(Settings):
 
 
 class CaptureNodeSettings(NodeSettings, CaptureSettings):
-    pass
+    publish_audio: bool = False
+    discovery_wait: float = Field(DISCOVERY_SECONDS, ge=0, le=3600)
+    subscriber_timeout: float = Field(5, ge=0, le=3600)
 
 
 class TurnNodeSettings(NodeSettings, TurnSettings):

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from affect_sensing_msgs.msg import Turn
 
-from affect_sensing.audio.source import DISCOVERY_SECONDS
 from affect_sensing.ros import topics
 from affect_sensing.ros.messages import stamp_of
+from affect_sensing.ros.node_settings import DISCOVERY_SECONDS
 from affect_sensing.ros.stage_node import StageNode
 from affect_sensing.stream import Cut, Marker, TurnStart
 

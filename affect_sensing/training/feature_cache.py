@@ -21,7 +21,7 @@ from affect_sensing.training.storage import file_identity, fingerprint, replacin
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
 
 # Raise this when a change to the stages or to augmentation changes the features.
-CACHE_VERSION = 4
+CACHE_VERSION = 5
 CLIPS_IN_SHARD = 100
 
 

@@ -33,7 +33,10 @@ class _Timed(Chain):
 
 
 class Ours:
-    def __init__(self, model_name: str, step: float | None = None) -> None:
+    """With ``chunk`` seconds at a time, or as much as a microphone delivers."""
+
+    def __init__(self, model_name: str, step: float | None = None, chunk: float = 0) -> None:
+        self._size = to_samples(chunk or CaptureSettings().chunk_duration)
         model = load_model(model_name)
         self._turns, self._segments = TurnTaker(TurnSettings()), model.create_segmenter(step)
         tracker = Tracker(model, MemorySettings())
@@ -53,9 +56,8 @@ class Ours:
         return [stage.seconds / total for stage in self._stages]
 
     def _calls(self, speech: Floats) -> Iterator[tuple[float, Any]]:
-        settings, released = CaptureSettings(), []
-        gatherer = Gatherer(released.append, self._due_ns, settings.idle_wait)
-        size = to_samples(settings.chunk_duration)
+        size, released = self._size, []
+        gatherer = Gatherer(released.append, self._due_ns, CaptureSettings().idle_wait)
         for first in range(0, len(speech), size):
             gatherer.put(Block(speech[first : first + size], SAMPLE_RATE, first * SAMPLE_NS))
             if released:

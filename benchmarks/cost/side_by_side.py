@@ -12,7 +12,7 @@ from timing import Table, cpu_ms
 
 from affect_sensing.model.folder import shipped_models
 
-ROUNDS = 15
+ROUNDS = 12
 PACED_SECONDS = 20
 
 
@@ -20,6 +20,7 @@ def tables(scale: float) -> Iterator[Table]:
     baseline, floor = peers.is10(), Floor()
     # Each with the seconds of speech that it takes in a round. The peers' first call needs five.
     subjects = {name: (Ours(name), 30) for name in sorted(shipped_models())} | {
+        "default, 1 s chunks": (Ours("default", chunk=1), 30),
         "default, 0.25 s step": (Ours("default", step=0.25), 15),
         "floor": (floor, 30),
         "IS10": (baseline, 8),
