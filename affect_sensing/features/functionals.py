@@ -1,5 +1,7 @@
 """The 20 functionals of the 2012 paper's table VI, and the contours they summarise."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -37,12 +39,16 @@ def functionals(contours: Contours) -> Contours:
     span = high - low
     centred = contours - mean[:, None]
     time = np.arange(frames) - (frames - 1) / 2
-    slope = (centred * time).sum(axis=1) / max(float(time @ time), 1e-12)
-    residual = centred - slope[:, None] * time
-    deviation = np.sqrt(np.mean(centred * centred, axis=1))
-    scaled = centred / np.where(span > 0, deviation, np.inf)[:, None]
-    squared = scaled * scaled
-    steps = np.diff(contours, axis=1)
+    slope = np.einsum("df,f->d", centred, time) / max(float(time @ time), 1e-12)
+    # One array serves for each step in turn, as new memory can cost more than the sums.
+    scratch = slope[:, None] * time
+    np.abs(np.subtract(centred, scratch, out=scratch), out=scratch)
+    errors = _mean_product(scratch, scratch), scratch.mean(axis=1)
+    deviation = np.sqrt(_mean_product(centred, centred))
+    scaled = np.multiply(centred, 1 / np.where(span > 0, deviation, np.inf)[:, None], out=centred)
+    squared = np.square(scaled, out=scratch)
+    count_true = partial(np.count_nonzero, axis=1)
+    earlier, later = contours[:, :-1], contours[:, 1:]
     intervals = max(frames - 1, 1)
     columns = [
         high,
@@ -53,14 +59,17 @@ def functionals(contours: Contours) -> Contours:
         mean,
         slope,
         mean + slope * time[0],
-        np.mean(residual * residual, axis=1),
-        np.mean(np.abs(residual), axis=1),
+        *errors,
         deviation,
-        np.mean(squared * scaled, axis=1),
-        np.mean(squared * squared, axis=1),
-        *(np.mean(contours > (low + level * span)[:, None], axis=1) for level in UP_LEVELS),
-        np.mean(contours < (low + 0.5 * span)[:, None], axis=1),
-        np.count_nonzero(steps > 0, axis=1) / intervals,
-        np.count_nonzero(steps < 0, axis=1) / intervals,
+        _mean_product(squared, scaled),
+        _mean_product(squared, squared),
+        *(count_true(contours > (low + level * span)[:, None]) / frames for level in UP_LEVELS),
+        count_true(contours < (low + 0.5 * span)[:, None]) / frames,
+        count_true(later > earlier) / intervals,
+        count_true(later < earlier) / intervals,
     ]
     return np.stack(columns, axis=1)
+
+
+def _mean_product(one: Contours, other: Contours) -> Contours:
+    return np.asarray(np.einsum("df,df->d", one, other) / one.shape[1])
