@@ -1,4 +1,4 @@
-"""Readings as lines of text that fit 80 columns."""
+"""Readings as words and as lines that fit 80 columns, and users' text made safe to show."""
 
 import math
 import unicodedata
@@ -7,6 +7,13 @@ from affect_sensing.stream import DIMENSIONS, Dimension, Reading
 
 CELL_WIDTH = 13
 LEGEND = "Value from -1 to 1, then confidence. * is derived: no listener rated it."
+POLES = {
+    "activation": ("calm", "aroused"),
+    "expectation": ("surprised", "expecting"),
+    "intensity": ("no emotion", "strong"),
+    "power": ("weak", "dominant"),
+    "valence": ("unpleasant", "pleasant"),
+}
 
 
 def heading(reading: Reading) -> str:
@@ -31,6 +38,11 @@ def printable(text: str) -> str:
         ascii(letter)[1:-1] if unicodedata.category(letter) in ("Cc", "Cs") else letter
         for letter in text
     )
+
+
+def printable_lines(text: str) -> str:
+    """The same for a message that may have several lines."""
+    return "\n".join(map(printable, text.split("\n")))
 
 
 def _cell(dimension: Dimension) -> str:

@@ -10,6 +10,8 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import Progress, track
 
+from affect_sensing.display import printable
+
 Item = TypeVar("Item")
 
 SECONDS_BETWEEN_LINES = 15
@@ -19,7 +21,8 @@ console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_
 
 
 def say(message: str) -> None:
-    console.print(message)
+    """One line, which may hold a user's text."""
+    console.print(printable(message))
 
 
 def progress(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:

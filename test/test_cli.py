@@ -8,9 +8,11 @@ import pytest
 import yaml
 from helpers import SAMPLE, cli, json_rows, silence, write
 
+from affect_sensing.cli.verbs import report
 from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
+from affect_sensing.progress import say
 from affect_sensing.stream import DIMENSIONS
 
 
@@ -71,6 +73,35 @@ def test_an_array_without_speech_on_its_first_channel_says_how_to_choose(tmp_pat
     path = write(tmp_path / "array.wav", speech[:40_000, None] * [0, 0, 1, 0])
     assert "--channel" in cli("analyze", path).stderr
     assert json_rows("analyze", path, "--channel", "2")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["analyze", "NAME.wav"],
+        ["analyze", "absent NAME.wav"],
+        ["analyze", "NAME.wav", "--model", "NAME"],
+        ["analyze", "--segments", "turns.csv", "--format", "csv"],
+        ["analyze", "NAME.wav", "--segments", "NAME.wav"],
+        ["plugins", "NAME.wav"],
+    ],
+    ids=" ".join,
+)
+def test_a_name_stays_text_in_a_terminal(tmp_path, words):
+    name = "a\x1b]0;title\x07\x9b2J"
+    write(tmp_path / f"{name}.wav", silence(1))
+    (tmp_path / "turns.csv").write_text(f"file,speaker,start,end\n{name}.wav,{name},0,1\n")
+    result = cli(*(word.replace("NAME", name) for word in words), cwd=tmp_path)
+    shown = result.stdout + result.stderr
+    assert r"a\x1b]0;title\x07\x9b2J" in shown
+    assert shown.replace("\n", "").isprintable()
+
+
+def test_a_remark_stays_one_line_of_text_and_a_fault_keeps_its_lines(capsys):
+    say("Speaker \x1b[2J\n\udcff")
+    report("2 faults\nline 2: \x1b[2J\r")
+    lines = [r"Speaker \x1b[2J\n\udcff", "error: 2 faults", r"line 2: \x1b[2J\r"]
+    assert capsys.readouterr().err.splitlines() == lines
 
 
 def test_a_file_name_stays_text_in_a_spreadsheet(tmp_path):

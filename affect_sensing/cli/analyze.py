@@ -128,7 +128,7 @@ def command(
     sys.stdout.flush()  # Here, click handles a closed pipe.
     if plot and (drawn := {job.plot for job in work if job.name not in failed}):
         where = str(*drawn) if len(drawn) == 1 else f"{len(drawn):,} plots in {plot}"
-        say(display.printable(f"Wrote {where}"))
+        say(f"Wrote {where}")
     sys.exit(1 if failed else 0)
 
 
@@ -137,7 +137,7 @@ def _recordings(name: str) -> list[str]:
     found = recordings_under(Path(name)) if name and os.path.isdir(name) else []  # noqa: PTH112
     if found and found != [Path(name)]:
         count = f"{len(found):,} recording{'s' * (len(found) > 1)}"
-        say(display.printable(f"Found {count} in {name}"))
+        say(f"Found {count} in {name}")
         return [str(path) for path in found]
     return [name]
 
@@ -146,7 +146,7 @@ def _jobs(names: Sequence[str], segments: Path | None, plot: Path | None) -> lis
     turns = {}
     if segments:
         if bag := next((name for name in names if is_bag(Path(name))), None):
-            raise AffectError(display.printable(f"{bag}: --segments takes audio files, not bags"))
+            raise AffectError(f"{bag}: --segments takes audio files, not bags")
         turns = read_boundaries(segments, names)
         names = list(turns)
     targets = plot_targets(plot, [Path(name) for name in names]) if plot else [None] * len(names)
@@ -160,7 +160,7 @@ def _reporting(
     for file, finding in findings:
         if isinstance(finding, Remark):
             sys.stdout.flush()
-            say(display.printable(f"{'error: ' * finding.is_fault}{file}: {finding.text}"))
+            say(f"{'error: ' * finding.is_fault}{file}: {finding.text}")
             failed += [file] * finding.is_fault
         else:
             yield file, finding

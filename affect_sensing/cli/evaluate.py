@@ -16,7 +16,6 @@ from affect_sensing.cli.options import (
 )
 from affect_sensing.cli.output import Row, write_csv, write_rows
 from affect_sensing.cli.verbs import report
-from affect_sensing.display import printable
 from affect_sensing.model.folder import load_model
 from affect_sensing.packages import require_packages
 from affect_sensing.pipeline import Pipeline
@@ -80,15 +79,15 @@ def command(
         for path, corpus, clips in zip(corpora, read, chosen, strict=True):
             speakers = len({clip.speaker for clip in clips})
             whose = f" of {speakers} speakers" if corpus.knows_speakers else ""
-            say(printable(f"{path}: {len(clips)} clips{whose} ({split})"))
+            say(f"{path}: {len(clips)} clips{whose} ({split})")
             predictions = predict_clips(loaded.folder, clips, workers)
             trials.append(Trial(path, corpus, loaded.card, predictions))
             if cautions := trials[-1].cautions():
-                say(printable(f"{path}: the scores may be too good. {' '.join(cautions)}"))
+                say(f"{path}: the scores may be too good. {' '.join(cautions)}")
 
     faults = [p.fault for trial in trials for p in trial.predictions if p.fault]
     for fault in faults:
-        report(printable(fault))
+        report(fault)
     rows: list[Row] = [
         {"corpus": trial.corpus.name, **asdict(result)}
         for trial in trials
@@ -115,6 +114,6 @@ def _report_writer(
             # Without the byte-order mark, Excel garbles names outside ASCII.
             with table.open("w", encoding="utf-8-sig", newline="") as file:
                 write_csv(file, COLUMNS, prediction_rows(trials))
-        say(printable(f"Wrote {destination.page} and {destination.table}"))
+        say(f"Wrote {destination.page} and {destination.table}")
 
     return write

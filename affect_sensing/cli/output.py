@@ -45,7 +45,11 @@ def write_table(
     if not (wrap and console.is_terminal):
         console.width = 10_000  # A number that is cut short would mislead.
     table = Table(
-        *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+        *map(printable, columns),
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        collapse_padding=True,
     )
     for row in rows:
         table.add_row(*map(printable, row))

@@ -8,7 +8,6 @@ import click
 
 from affect_sensing.cli.options import format_option, jobs_option
 from affect_sensing.cli.output import Cell, write_rows, write_table
-from affect_sensing.display import printable
 from affect_sensing.model.folder import load_model
 from affect_sensing.packages import require_packages
 from affect_sensing.pipeline import Pipeline
@@ -44,7 +43,7 @@ def command(data: Path, models: Sequence[str], output_format: str, jobs: int | N
     columns = []
     with Workers(jobs) as workers:
         for name, model in loaded.items():
-            say(printable(f"Scoring {name}"))
+            say(f"Scoring {name}")
             columns.append(list(Scorecard(model, data, workers).figures()))
     lines = list(zip(*columns, strict=True))
     if output_format == "table":
@@ -56,7 +55,7 @@ def command(data: Path, models: Sequence[str], output_format: str, jobs: int | N
             ]
             for line in lines
         ]
-        write_table(["test", "target", *map(printable, loaded)], cells)
+        write_table(["test", "target", *loaded], cells)
     else:
         rows: list[dict[str, Cell]] = [
             {"model": name, **vars(figure)}

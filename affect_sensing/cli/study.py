@@ -128,4 +128,4 @@ def _report(title: str, tables: Sequence["Table"], results: "Results", output: P
     for table in tables:
         click.echo(f"\n{printable(table.title)}\n{table.note}")
         write_table(table.columns, table.rows)
-    say(printable(f"Wrote tables.md and results.csv to {output.resolve()}"))
+    say(f"Wrote tables.md and results.csv to {output.resolve()}")

@@ -8,7 +8,6 @@ import click
 
 from affect_sensing.cli.options import corpus_options, jobs_option
 from affect_sensing.cli.output import Row, write_rows
-from affect_sensing.display import printable
 from affect_sensing.errors import AffectError
 from affect_sensing.model.card import Card
 from affect_sensing.model.folder import load_model
@@ -75,7 +74,7 @@ def command(
             from affect_sensing.training.train import train
 
             _show_scores(train(run, output))
-    say(printable(f"Wrote the model to {output.resolve()}"))
+    say(f"Wrote the model to {output.resolve()}")
 
 
 def _show_scores(card: Card) -> None:

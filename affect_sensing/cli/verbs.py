@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import click
 
+from affect_sensing.display import printable_lines
 from affect_sensing.errors import AffectError
 
 VERBS = (
@@ -30,6 +31,12 @@ class Verbs(click.Group):
         command: click.Command = importlib.import_module(f"affect_sensing.cli.{cmd_name}").command
         return command
 
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:  # click quotes a stray word, such as a file's name.
+            raise click.UsageError(printable_lines(error.format_message()), error.ctx) from None
+
 
 @click.group(cls=Verbs, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="affect_sensing")
@@ -48,4 +55,4 @@ def run(arguments: Sequence[str] | None) -> int:
 
 
 def report(fault: str) -> None:
-    click.echo(f"error: {fault}", err=True)
+    click.echo(f"error: {printable_lines(fault)}", err=True)

@@ -7,19 +7,12 @@ from dataclasses import dataclass
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from affect_sensing.display import printable
+from affect_sensing.display import POLES, printable
 from affect_sensing.monitor import gauges
 from affect_sensing.monitor.situation import assess
 from affect_sensing.monitor.watch import ERROR, OK, WARN, Voice, Watch
 from affect_sensing.stream import DIMENSIONS, Dimension
 
-POLES = {
-    "activation": ("calm", "aroused"),
-    "expectation": ("surprised", "expecting"),
-    "intensity": ("no emotion", "strong"),
-    "power": ("weak", "dominant"),
-    "valence": ("unpleasant", "pleasant"),
-}
 LEGEND = (
     "spread: how much listeners would differ. * derived: no listener rated it.",
     "confidence: the chance that their mean lies within 0.25 of the value.",

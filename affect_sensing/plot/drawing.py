@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from affect_sensing.display import printable
+from affect_sensing.display import POLES, printable
 from affect_sensing.errors import AffectError
 from affect_sensing.plot.outline import COLUMNS, Numbers, Outline
 from affect_sensing.plot.targets import MARK, MARK_FIELDS
@@ -24,13 +24,6 @@ MOST_DOTS = 200
 """More estimates are drawn as this many averages over equal times."""
 MOST_NUMBERED_TURNS = 30
 LONGEST_TITLE = 80
-POLES = {
-    "activation": ("calm", "aroused"),
-    "expectation": ("surprised", "expecting"),
-    "intensity": ("no emotion", "strong emotion"),
-    "power": ("weak", "dominant"),
-    "valence": ("unpleasant", "pleasant"),
-}
 UNITS = ((3 * 3600, 3600, "hours"), (300, 60, "minutes"), (0, 1, "seconds"))
 INK, GREY, WASH = "#1d2733", "#66727f", "#edf1f5"
 RATED, DERIVED = "#1f5fa8", "#b3611a"
