@@ -72,6 +72,7 @@ def test_several_recordings_get_a_plot_each(tmp_path):
 
     assert names("in/a/x.wav", "in/b/../c/x.wav") == ["a/x.png", "c/x.png"]
     assert names("x.wav", "x.flac") == ["x.wav.png", "x.flac.png"]
+    assert names("x" * 251 + ".wav") == ["x" * 251 + ".png"]
     with pytest.raises(AffectError, match="give --plot a folder"):
         plot_targets(tmp_path / "one.png", [SAMPLE, tmp_path / "x.wav"])
 
@@ -81,7 +82,7 @@ def test_several_recordings_get_a_plot_each(tmp_path):
     [
         ("talk.wav", "takes a folder, or a name that ends in .png"),
         ("link.png", "is being analysed"),
-        ("photo.png", "is not an earlier plot"),
+        ("photo.png", "is not from an earlier plot"),
         ("talk.wav/plot.png", "not a folder"),
     ],
 )

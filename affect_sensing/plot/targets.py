@@ -1,32 +1,22 @@
 """Where plots go. One replaces an earlier plot, and no other file."""
 
 import os
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from affect_sensing.errors import AffectError
+from affect_sensing.outputs import Output
 
 # For each format, the field of its metadata that names the program.
 MARK_FIELDS = {".png": "Software", ".svg": "Creator", ".pdf": "Creator"}
 MARK = "affect-sensing analyze --plot"
-MAX_PLOT_BYTES = 2**24
+PLOT = Output("plot", inputs_are="analysed", marked_bytes=2**24)  # A PDF has its mark at the end.
 
 
 def plot_targets(place: Path, recordings: Sequence[Path]) -> list[Path]:
     """A file for each recording. Each is tried now, so that a fault shows before the work."""
-    place = place.expanduser()
-    try:
-        targets = _names(place, recordings)
-        inputs = {os.path.realpath(path) for path in recordings}
-        for target in targets:
-            _check_replaceable(target, inputs)
-        for folder in dict.fromkeys(target.parent for target in targets):
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        reason = "not a folder" if isinstance(error, FileExistsError) else error.strerror
-        raise AffectError(f"cannot write a plot to {place}: {reason}") from None
+    targets = _names(place.expanduser(), recordings)
+    PLOT.prepare(dict.fromkeys(targets, MARK.encode()), recordings)
     return targets
 
 
@@ -47,22 +37,3 @@ def _names(place: Path, recordings: Sequence[Path]) -> list[Path]:
     short = [path.parent / f"{path.name if path.is_dir() else path.stem}.png" for path in paths]
     full = [path.parent / f"{path.name}.png" for path in paths]
     return [place / name.relative_to(top) for name in (full, short)[len({*short}) == len({*paths})]]
-
-
-def _check_replaceable(target: Path, inputs: set[str]) -> None:
-    if not target.exists():
-        return
-    if os.path.realpath(target) in inputs:
-        reason = "is being analysed"
-    elif not (target.is_file() and _is_plot_or_empty(target)):
-        reason = "is not an earlier plot"
-    elif not os.access(target, os.W_OK):
-        reason = "is read-only"
-    else:
-        return
-    raise AffectError(f"the plot would replace {target}, which {reason}. Choose another --plot")
-
-
-def _is_plot_or_empty(path: Path) -> bool:
-    size = path.stat().st_size
-    return not size or (size < MAX_PLOT_BYTES and MARK.encode() in path.read_bytes())

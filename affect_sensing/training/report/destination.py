@@ -1,12 +1,11 @@
 """Where a report goes. It replaces an earlier report, and no other file."""
 
-import os
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from affect_sensing.errors import AffectError
+from affect_sensing.outputs import Output
 from affect_sensing.training.report.table import COLUMNS
 
 PAGE_SUFFIXES = (".html", ".htm")
@@ -14,7 +13,7 @@ PAGE_IN_FOLDER = "report.html"
 # What an earlier report's files have near their start.
 PAGE_MARK = b'<meta name="generator" content="affect-sensing">'
 TABLE_MARK = ",".join(COLUMNS).encode() + b"\n"
-MARKED_BYTES = 2048
+REPORT = Output("report", inputs_are="scored", marked_bytes=2048)
 
 
 @dataclass(frozen=True)
@@ -33,32 +32,6 @@ def prepare_destination(path: Path, inputs: Sequence[Path]) -> Destination:
     else:
         raise AffectError(f"{path}: --report takes a name that ends in .html, or a folder")
     destination = Destination(page, page.with_suffix(".csv"))
-    try:
-        _check_replaceable(destination.page, PAGE_MARK, inputs)
-        _check_replaceable(destination.table, TABLE_MARK, inputs)
-        page.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.NamedTemporaryFile(prefix=f".{page.name}", dir=page.parent).close()
-    except OSError as error:
-        reason = "not a folder" if isinstance(error, FileExistsError) else error.strerror
-        raise AffectError(f"cannot write the report in {page.parent}: {reason}") from None
+    marks = {destination.page: PAGE_MARK, destination.table: TABLE_MARK}
+    REPORT.prepare(marks, inputs, prefix=f".{page.name}")  # It is written under a longer name.
     return destination
-
-
-def _check_replaceable(path: Path, mark: bytes, inputs: Sequence[Path]) -> None:
-    if not path.exists():
-        return
-    if any(given.exists() and path.samefile(given) for given in inputs):
-        reason = "is being scored"
-    elif not (path.is_file() and _is_marked_or_empty(path, mark)):
-        reason = "is not from an earlier report"
-    elif not os.access(path, os.W_OK):
-        reason = "is read-only"
-    else:
-        return
-    raise AffectError(f"the report would replace {path}, which {reason}. Choose another --report")
-
-
-def _is_marked_or_empty(path: Path, mark: bytes) -> bool:
-    with path.open("rb") as file:
-        start = file.read(MARKED_BYTES)
-    return mark in start or not start

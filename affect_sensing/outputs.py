@@ -1,0 +1,58 @@
+"""A file that a command writes replaces an earlier one of its kind, and no other file."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from affect_sensing.errors import AffectError
+
+
+@dataclass(frozen=True)
+class Output:
+    option: str
+    """The option's name without its dashes, which is also the word for what it writes."""
+    inputs_are: str
+    """What happens to the command's inputs, such as "scored"."""
+    marked_bytes: int
+    """An earlier output has its mark within this many bytes of its start."""
+
+    def prepare(
+        self, marks: Mapping[Path, bytes], inputs: Iterable[Path], prefix: str = ""
+    ) -> None:
+        """Make the files' folders and try them, so that a fault shows before the work.
+
+        The trial file's name starts with ``prefix``.
+        """
+        taken = {_identity(path) for path in inputs if os.path.exists(path)}  # noqa: PTH110
+        try:
+            for path, mark in marks.items():
+                if path.exists() and (reason := self._objection(path, mark, taken)):
+                    raise AffectError(
+                        f"the {self.option} would replace {path}, which {reason}. "
+                        f"Choose another --{self.option}"
+                    )
+            for path in {each.parent: each for each in marks}.values():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                tempfile.NamedTemporaryFile(prefix=prefix, dir=path.parent).close()
+        except OSError as error:
+            reason = "not a folder" if isinstance(error, FileExistsError) else error.strerror
+            raise AffectError(f"cannot write the {self.option} {path}: {reason}") from None
+
+    def _objection(self, path: Path, mark: bytes, taken: set[tuple[int, int]]) -> str | None:
+        if _identity(path) in taken:
+            return f"is being {self.inputs_are}"
+        if not (path.is_file() and self._is_marked_or_empty(path, mark)):
+            return f"is not from an earlier {self.option}"
+        return None if os.access(path, os.W_OK) else "is read-only"
+
+    def _is_marked_or_empty(self, path: Path, mark: bytes) -> bool:
+        with path.open("rb") as file:
+            start = file.read(self.marked_bytes)
+        return mark in start or not start
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
