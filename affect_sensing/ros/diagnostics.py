@@ -13,6 +13,7 @@ from affect_sensing.ros.messages import to_header
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 PERIOD_SECONDS = 0.9
+NAME_PREFIX = "affect_sensing: "
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,17 @@ class Diagnostics:
         self._publisher.publish(DiagnosticArray(header=header, status=statuses))
 
 
+def status_name(node_name: str) -> str:
+    # An aggregator reads a slash as a level of its tree.
+    return NAME_PREFIX + node_name.strip("/").replace("/", " ")
+
+
+def node_of(name: str) -> str | None:
+    """The full name of the node that has this status, if it is one of ours."""
+    words = name.removeprefix(NAME_PREFIX)
+    return None if words == name else "/" + words.replace(" ", "/")
+
+
 def _status(node_name: str, health: Health) -> DiagnosticStatus:
     values = [
         KeyValue(key=key, value=f"{value:.3f}" if isinstance(value, float) else str(value))
@@ -65,8 +77,7 @@ def _status(node_name: str, health: Health) -> DiagnosticStatus:
     ]
     return DiagnosticStatus(
         level=health.level,
-        # An aggregator reads a slash as a level of its tree.
-        name=f"affect_sensing: {node_name.strip('/').replace('/', ' ')}",
+        name=status_name(node_name),
         message=health.message,
         hardware_id=socket.gethostname(),
         values=values,

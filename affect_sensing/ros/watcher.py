@@ -14,12 +14,12 @@ from rclpy.qos import QoSProfile
 from affect_sensing.monitor.watch import Heard, Place, Report, Watch
 from affect_sensing.ros import topics
 from affect_sensing.ros.arguments import NODES
+from affect_sensing.ros.diagnostics import node_of
 from affect_sensing.ros.messages import reading_of, stamp_of
 from affect_sensing.ros.spinning import ros_context
 from affect_sensing.stream import TurnEnd, TurnStart
 
 ROUND_SECONDS = 0.2
-STATUS_PREFIX = "affect_sensing: "
 # The turns of several voices can come at once, and only a deeper queue keeps them all.
 TURNS = QoSProfile(depth=topics.RESULTS.depth, durability=topics.LATCHED.durability)
 
@@ -81,9 +81,8 @@ class Watcher(Node):
 
     def _on_diagnostics(self, diagnostics: DiagnosticArray) -> None:
         for status in diagnostics.status:
-            if status.name.startswith(STATUS_PREFIX):
-                *parts, node = status.name.removeprefix(STATUS_PREFIX).split(" ")
-                namespace = "".join(f"/{part}" for part in parts)
+            if full_name := node_of(status.name):
+                namespace, _, node = full_name.rpartition("/")
                 values = {pair.key: pair.value for pair in status.values}
                 report = Report(namespace, node, ord(status.level), status.message, values)
                 self.watch.hear_report(report)
