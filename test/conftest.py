@@ -1,12 +1,9 @@
 import itertools
 import os
-import shutil
-import subprocess
-import sys
 
 import pytest
 import tiny
-from helpers import ROOT, SAMPLE, cli, json_rows
+from helpers import ROOT, SAMPLE, cli, install_copies, json_rows
 from hypothesis import settings
 
 from affect_sensing.audio.files import read_mono
@@ -63,12 +60,7 @@ def tiny_model(tmp_path_factory, tiny_corpus):
 @pytest.fixture(scope="session")
 def outside_plugin(tmp_path_factory):
     """The environment of a user who has installed another package's plugins."""
-    folder = tmp_path_factory.mktemp("plugin")
-    source = shutil.copytree(ROOT / "test" / "outside_plugin", folder / "source")
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation"]
-    subprocess.run([*pip, "--no-index", "--target", folder / "site", source], check=True)
-    paths = [str(folder / "site"), *filter(None, [os.environ.get("PYTHONPATH")])]
-    return {"PYTHONPATH": os.pathsep.join(paths)}
+    return install_copies(tmp_path_factory.mktemp("plugin"), ROOT / "test" / "outside_plugin")
 
 
 @pytest.fixture(scope="session")

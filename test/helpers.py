@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -35,6 +36,16 @@ def json_rows(*arguments, **options):
     result = cli(*arguments, "--format", "jsonl", **options)
     assert result.returncode == 0, result.stderr
     return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def install_copies(folder, *packages):
+    """Install copies of these packages, and return the variables that make Python find them."""
+    copies = [shutil.copytree(package, folder / package.name) for package in packages]
+    options = ["--quiet", "--no-deps", "--no-build-isolation", "--no-index", "--use-pep517"]
+    pip = [sys.executable, "-m", "pip", "install", *options, "--target", folder / "site"]
+    subprocess.run([*pip, *copies], check=True)
+    paths = [str(folder / "site"), *filter(None, [os.environ.get("PYTHONPATH")])]
+    return {"PYTHONPATH": os.pathsep.join(paths)}
 
 
 def write(path, samples, rate=SAMPLE_RATE, subtype=None):

@@ -17,6 +17,7 @@ from helpers import (
     ROOT,
     SAMPLE_TURNS,
     cli,
+    install_copies,
     json_rows,
     needs_data,
     silence,
@@ -36,14 +37,8 @@ EPOCH = 1_800_000_000
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """The environment of a user who has installed both examples."""
-    folder = tmp_path_factory.mktemp("examples")
-    copies = shutil.copytree(EXAMPLES, folder / "copies")
-    packages = [copies / "foreground_detector", copies / "upset_behaviour"]
-    options = ["--quiet", "--no-deps", "--no-build-isolation", "--no-index", "--use-pep517"]
-    pip = [sys.executable, "-m", "pip", "install", *options, "--target", folder / "site"]
-    subprocess.run([*pip, *packages], check=True)
-    paths = [str(folder / "site"), *filter(None, [os.environ.get("PYTHONPATH")])]
-    return {"PYTHONPATH": os.pathsep.join(paths)}
+    packages = EXAMPLES / "foreground_detector", EXAMPLES / "upset_behaviour"
+    return install_copies(tmp_path_factory.mktemp("examples"), *packages)
 
 
 def test_the_plugin_passes_its_own_tests(installed, tmp_path):
