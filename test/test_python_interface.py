@@ -113,6 +113,7 @@ def test_no_speech_is_an_empty_list(analyzer):
         (np.zeros((2, 16_000)), 16_000, r"\(2, 16000\) look transposed.*samples\.T"),
         (np.zeros((1, 100)), 16_000, "transposed"),
         (np.zeros((1, 100, 2)), 16_000, "not of shape"),
+        ([np.zeros(100), np.zeros(50)], 16_000, "concatenate chunks"),
         ([1, 2, 3], 16_000, "not int64"),
         (b"\0\0", 16_000, "frombuffer"),
         (np.zeros(100), 16, "16 Hz is outside"),
@@ -164,7 +165,7 @@ def test_a_stream_has_its_own_state_and_can_be_reset(analyzer, short, expected):
     assert_close(found + stream.feed(short[20_000:]) + stream.flush(), expected)
     assert stream.feed(short)[0].turn_id == 2
     stream.reset()
-    assert stream.feed(short) + stream.flush() == expected
+    assert stream.feed(np.column_stack([short] * 2)) + stream.flush() == expected
 
 
 def test_threads_can_share_an_analyzer(analyzer, short, expected):

@@ -156,6 +156,7 @@ class Stream:
 
     def reset(self) -> None:
         """Drop the open turn and the memory, and count turns and time from 0 again."""
+        self._reader.reset()
         self._pipeline.reset()
 
 

@@ -23,8 +23,11 @@ class ArrayReader:
         if not (isinstance(rate, int | float | np.number) and float(rate).is_integer()):
             raise AffectError(f"the rate should be a whole number of hertz, not {rate!r:.40}")
         self._rate = int(rate)
-        self._channels = 0
         check_format(self._rate, 1)
+        self.reset()
+
+    def reset(self) -> None:
+        self._channels = 0
 
     def blocks(self, samples: ArrayLike) -> Iterator[Block]:
         frames = self._frames(samples)
@@ -37,7 +40,10 @@ class ArrayReader:
     def _frames(self, samples: ArrayLike) -> NDArray[Any]:
         if isinstance(samples, bytes | bytearray):
             raise AffectError("bytes have no sample format: use numpy.frombuffer(data, 'int16')")
-        frames = np.asarray(samples)
+        try:
+            frames = np.asarray(samples)
+        except ValueError:
+            raise AffectError("the samples' rows differ in length: concatenate chunks") from None
         if frames.dtype.kind != "f" and frames.dtype.name not in INTEGER_SCALES:
             raise AffectError(
                 f"samples should be floats from -1 to 1, or {', '.join(INTEGER_SCALES)}, "
