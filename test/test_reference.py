@@ -207,12 +207,13 @@ def test_the_config_file_has_no_parameter_that_the_nodes_lack():
 
 def test_the_topics():
     pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
-    from affect_sensing.ros import topics
+    from affect_sensing.ros import hri, topics
 
     used = {
         value for name, value in vars(topics).items() if name.isupper() and isinstance(value, str)
     }
     from_driver = {ARGUMENTS["audio_topic"][0], "audio/audio_info"}
+    used |= {hri.TRACKED, *(hri.voice_topic("<id>", name) for name in ("audio", "expression"))}
     page = blocks(DOCS / "topics.md")
     assert names_in(page, "Topic") - from_driver == used - {topics.RESET}
     assert {topics.RESET, *from_driver} <= set(code(*page))
