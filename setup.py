@@ -74,7 +74,7 @@ setup(
         "pydantic>=2.6",
         "PyYAML",
         "rich",
-        "rosbags",
+        "rosbags>=0.11.1",
         "sounddevice",
         "soundfile",
         "soxr",

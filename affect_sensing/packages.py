@@ -91,10 +91,10 @@ def _how_to_install(module_names: Sequence[str], declared: Sequence[Requirement]
             f"pip may not add to {sys.executable}. "
             "Use the Python of a virtual environment, as in docs/installing.md"
         )
-    texts = {each.module: each.text for each in declared}
-    wanted = [texts.get(name, name) for name in module_names]
-    if set(FOR_FILES) & set(module_names):  # With one alone, pip prints an error about the other.
-        wanted += [name for name in FOR_FILES if name not in module_names and not find_spec(name)]
+    names, texts = [*module_names], {each.module: each.text for each in declared}
+    if set(FOR_FILES) & set(names):  # With one alone, pip prints an error about the other.
+        names += [name for name in FOR_FILES if name not in module_names and not find_spec(name)]
+    wanted = [texts.get(name, name) for name in names]
     numpy = next((each.version for each in distributions(name="numpy")), "")
     if numpy.startswith("1."):
         wanted.append(f"numpy=={numpy}")  # An upgrade would break a robot's compiled packages.

@@ -49,7 +49,7 @@ def test_pip_is_not_sent_for_a_name_that_may_be_a_strangers(module):
 
 def test_a_robot_is_sent_for_both_readers_of_files_at_once(monkeypatch):
     monkeypatch.setitem(sys.modules, "openpyxl", None)
-    assert advised("rosbags")[:2] == ["rosbags", "openpyxl"]
+    assert advised("rosbags")[:2] == ["rosbags>=0.11.1", "openpyxl"]
     assert "openpyxl" not in advised("av")
 
 
