@@ -97,6 +97,12 @@ def test_a_name_stays_text_in_a_terminal(tmp_path, words):
     assert shown.replace("\n", "").isprintable()
 
 
+def test_letters_that_the_locale_lacks_are_escaped(tmp_path):
+    write(tmp_path / "会.wav", silence(1))
+    result = cli("analyze", "会.wav", cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert (result.returncode, result.stdout) == (0, "\\u4f1a.wav: no speech\n")
+
+
 def test_a_remark_stays_one_line_of_text_and_a_fault_keeps_its_lines(capsys):
     say("Speaker \x1b[2J\n\udcff")
     report("2 faults\nline 2: \x1b[2J\r")

@@ -45,8 +45,7 @@ def _show(finding: Finding, console: Console) -> None:
     margin = Text.assemble((f"{finding.verdict:6}", STYLES[finding.verdict]), finding.subject)
     remedy = [f"To mend: {finding.remedy}"] if finding.remedy else []
     for paragraph in (finding.text, *(f"- {item}" for item in finding.items), *remedy):
-        encoded = printable(paragraph).encode(console.encoding, "backslashreplace")
-        text = Text(encoded.decode(console.encoding))
+        text = Text(printable(paragraph))
         # In a file or a pipe, a sentence stays on one line, where grep can find it.
         width = max(console.width - MARGIN, MARGIN) if console.is_terminal else text.cell_len
         for line in text.wrap(console, width):

@@ -1,6 +1,8 @@
 """Lists the verbs, and imports only the one that is used."""
 
 import importlib
+import io
+import sys
 from collections.abc import Sequence
 
 import click
@@ -45,6 +47,8 @@ def verbs() -> None:
 
 
 def run(arguments: Sequence[str] | None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A locale may lack a name's letters.
     try:
         verbs(arguments, prog_name="affect-sensing")
     except AffectError as error:
