@@ -1,7 +1,6 @@
-"""Readings as words and as lines that fit 80 columns, and users' text made safe to show."""
+"""Readings as words and as lines that fit 80 columns."""
 
 import math
-import unicodedata
 
 from affect_sensing.stream import DIMENSIONS, Dimension, Reading
 
@@ -30,19 +29,6 @@ def labelled_line(turn: str, start: float, end: float, reading: Reading) -> str:
     """A line that needs no heading, for logs and pipes."""
     cells = (f"{name}{'*' * d.derived} {_cell(d)}" for name, d in reading.items())
     return f"turn {turn}  {start:.1f}-{end:.1f} s  {'  '.join(cells)}"
-
-
-def printable(text: str) -> str:
-    """Escape what would act on a terminal, and the stray bytes of a file name."""
-    return "".join(
-        ascii(letter)[1:-1] if unicodedata.category(letter) in ("Cc", "Cs") else letter
-        for letter in text
-    )
-
-
-def printable_lines(text: str) -> str:
-    """The same for a message that may have several lines."""
-    return "\n".join(map(printable, text.split("\n")))
 
 
 def _cell(dimension: Dimension) -> str:

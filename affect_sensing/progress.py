@@ -10,7 +10,7 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import Progress, track
 
-from affect_sensing.display import printable
+from affect_sensing.escaping import printable
 
 Item = TypeVar("Item")
 

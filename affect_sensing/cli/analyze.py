@@ -22,6 +22,7 @@ from affect_sensing.audio.source import ChannelSettings
 from affect_sensing.cli.options import format_option, jobs_option, model_option
 from affect_sensing.cli.output import write_rows
 from affect_sensing.errors import AffectError
+from affect_sensing.escaping import printable
 from affect_sensing.model.tracker import MemorySettings
 from affect_sensing.packages import require_packages
 from affect_sensing.plot.targets import plot_targets
@@ -170,12 +171,12 @@ def _show(findings: Stretches) -> None:
     shown = None
     for file, stretch in findings:
         if stretch is None:
-            print(f"{display.printable(file)}: no speech")
+            print(f"{printable(file)}: no speech")
             continue
         if shown is None:
             print(display.LEGEND)
         if file != shown:
-            print(f"\n{display.printable(file)}\n{display.heading(stretch.reading)}")
+            print(f"\n{printable(file)}\n{display.heading(stretch.reading)}")
             shown = file
         turn = "all" if stretch.turn_id is None else str(stretch.turn_id)
         print(display.line(turn, stretch.start, stretch.end, stretch.reading), flush=True)

@@ -11,8 +11,8 @@ import click
 
 from affect_sensing.cli.options import corpus_options
 from affect_sensing.cli.output import write_table
-from affect_sensing.display import printable
 from affect_sensing.errors import AffectError
+from affect_sensing.escaping import printable
 from affect_sensing.training.corpora.corpus import OWN_SPLITS, read_corpus
 from affect_sensing.training.corpus_summary import summarise
 

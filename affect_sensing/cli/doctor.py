@@ -9,9 +9,9 @@ from rich.text import Text
 
 from affect_sensing.audio.source import ChannelSettings
 from affect_sensing.cli.options import model_option
-from affect_sensing.display import printable
 from affect_sensing.doctor.examination import examine
 from affect_sensing.doctor.finding import FAIL, NOTE, OK, Finding, Request
+from affect_sensing.escaping import printable
 from affect_sensing.settings import parse
 
 STYLES = {OK: "green", NOTE: "yellow", FAIL: "bold red"}

@@ -9,8 +9,8 @@ from click.core import ParameterSource
 
 from affect_sensing.cli.options import corpus_options, jobs_option
 from affect_sensing.cli.output import write_csv, write_table
-from affect_sensing.display import printable
 from affect_sensing.errors import AffectError, unknown
+from affect_sensing.escaping import printable
 from affect_sensing.packages import require_packages
 from affect_sensing.progress import say
 from affect_sensing.training.needs import STUDYING

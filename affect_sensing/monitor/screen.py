@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from affect_sensing.display import POLES, printable
+from affect_sensing.display import POLES
+from affect_sensing.escaping import printable
 from affect_sensing.monitor import gauges
 from affect_sensing.monitor.situation import assess
 from affect_sensing.monitor.watch import ERROR, OK, WARN, Voice, Watch

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Sequence
 from rich.console import Console
 from rich.live import Live
 
-from affect_sensing.display import labelled_line, printable
+from affect_sensing.display import labelled_line
+from affect_sensing.escaping import printable
 from affect_sensing.monitor.screen import Screen
 from affect_sensing.monitor.situation import assess
 from affect_sensing.monitor.watch import Heard, Watch

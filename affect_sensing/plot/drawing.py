@@ -14,8 +14,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from affect_sensing.display import POLES, printable
+from affect_sensing.display import POLES
 from affect_sensing.errors import AffectError
+from affect_sensing.escaping import printable
 from affect_sensing.plot.outline import COLUMNS, Numbers, Outline
 from affect_sensing.plot.targets import MARK, MARK_FIELDS
 from affect_sensing.stream import DIMENSIONS

@@ -12,8 +12,8 @@ from affect_sensing.audio.intake import Intake
 from affect_sensing.audio.meter import MAX_CLIPPED_SHARE, Meter
 from affect_sensing.audio.source import Source, SourceContext
 from affect_sensing.audio.supervisor import Supervisor
-from affect_sensing.display import printable
 from affect_sensing.errors import AffectError, unknown
+from affect_sensing.escaping import printable
 from affect_sensing.pipeline import Stage
 from affect_sensing.ros import topics
 from affect_sensing.ros.diagnostics import ERROR, WARN, Health
@@ -94,9 +94,7 @@ class AudioCapture(StageNode):
                 self.get_logger().info(f"Listening to {printable(self._describe_source())}")
 
         self._supervisor, self._is_listening = supervisor, False
-        self._ending.start_thread(
-            lambda: supervisor.run(prepare, self.get_logger().error), "source"
-        )
+        self._ending.start_thread(lambda: supervisor.run(prepare, self._log_error), "source")
 
     def stop(self) -> None:
         if self._supervisor:
@@ -129,6 +127,9 @@ class AudioCapture(StageNode):
         if levels.clipped_share > MAX_CLIPPED_SHARE:
             health = health.at_least(WARN, "the input is clipping: lower the microphone's gain")
         return health
+
+    def _log_error(self, fault: str) -> None:
+        self.get_logger().error(printable(fault))
 
     def _describe_source(self) -> str:
         if self._source_name == "topic":

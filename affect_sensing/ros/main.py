@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from affect_sensing.errors import AffectError
+from affect_sensing.escaping import printable_lines
 from affect_sensing.ros.arguments import COMPOSED, NODES
 from affect_sensing.ros.ending import Ending
 from affect_sensing.ros.restarts import CRASHED, REFUSED
@@ -60,7 +61,7 @@ def _run(names: Sequence[str]) -> NoReturn:
         if ending.signal == signal.SIGTERM and len(names) == 1:
             code = 128 + signal.SIGTERM  # The other three go on, so a launcher should restart it.
     except AffectError as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(printable_lines(f"error: {error}"), file=sys.stderr)
         code = REFUSED
     except ModuleNotFoundError as error:
         from affect_sensing.ros.installation import explain

@@ -7,6 +7,7 @@ from lifecycle_msgs.srv import ChangeState
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 
 from affect_sensing.errors import AffectError, first_line
+from affect_sensing.escaping import printable_lines
 
 
 class ManagedNode(LifecycleNode):
@@ -71,7 +72,7 @@ class ManagedNode(LifecycleNode):
                 str(error) if expected else f"{type(error).__name__}: {first_line(error)}"
             )
             if self._is_managed:
-                self.get_logger().error(str(self.failure))
+                self.get_logger().error(printable_lines(str(self.failure)))
             return TransitionCallbackReturn.FAILURE
         return TransitionCallbackReturn.SUCCESS
 

@@ -9,6 +9,7 @@ import time
 from collections.abc import Sequence
 
 from affect_sensing.errors import AffectError
+from affect_sensing.escaping import printable_lines
 from affect_sensing.ros.arguments import ARGUMENTS, Plan, parse_arguments, plan
 from affect_sensing.ros.ending import Ending
 from affect_sensing.ros.restarts import GRACE_SECONDS, REFUSED, Restarts, Verdict
@@ -25,7 +26,7 @@ def main(words: Sequence[str]) -> int:
     try:
         return _run(plan(parse_arguments(words)), ending)
     except AffectError as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(printable_lines(f"error: {error}"), file=sys.stderr)
         return 1
     except BrokenPipeError:
         # The reader has had enough. Python would complain again when it flushes at exit.

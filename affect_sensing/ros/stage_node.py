@@ -10,8 +10,8 @@ from rclpy.duration import Duration
 from rclpy.publisher import Publisher
 
 from affect_sensing.backlog import Backlog
-from affect_sensing.display import printable
 from affect_sensing.errors import first_line
+from affect_sensing.escaping import printable
 from affect_sensing.pipeline import Stage
 from affect_sensing.plugins import describe_fault
 from affect_sensing.ros import topics

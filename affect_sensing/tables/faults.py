@@ -3,8 +3,8 @@
 from collections import Counter
 from pathlib import Path
 
-from affect_sensing.display import printable
 from affect_sensing.errors import AffectError
+from affect_sensing.escaping import printable
 from affect_sensing.progress import say
 
 MAX_LISTED = 1000

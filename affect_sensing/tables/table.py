@@ -10,8 +10,8 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from affect_sensing.display import printable
 from affect_sensing.errors import AffectError
+from affect_sensing.escaping import printable
 from affect_sensing.tables.columns import find_columns, meaning
 from affect_sensing.tables.faults import Faults, quoted
 from affect_sensing.tables.sheets import Sheet, open_sheets

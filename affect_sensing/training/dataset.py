@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from affect_sensing.display import printable
 from affect_sensing.errors import AffectError
+from affect_sensing.escaping import printable
 from affect_sensing.model.card import TrainingCorpus
 from affect_sensing.model.folder import Model, checksum
 from affect_sensing.progress import progress, say

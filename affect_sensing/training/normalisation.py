@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from affect_sensing.display import printable
 from affect_sensing.errors import AffectError
+from affect_sensing.escaping import printable
 from affect_sensing.training.traces import Trace, Traces
 
 SHARE_IN_RANGE = 0.98

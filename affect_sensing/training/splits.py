@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from affect_sensing.display import printable
 from affect_sensing.errors import AffectError, unknown
+from affect_sensing.escaping import printable
 from affect_sensing.model.card import Card, TrainingCorpus
 from affect_sensing.progress import say
 from affect_sensing.tables.table import name_key

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from affect_sensing.audio.files import AUDIO_SUFFIXES
-from affect_sensing.display import printable
 from affect_sensing.errors import AffectError, first_line
+from affect_sensing.escaping import printable
 from affect_sensing.progress import say
 from affect_sensing.tables.recordings import files_under
 

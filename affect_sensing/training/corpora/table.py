@@ -8,8 +8,8 @@ from statistics import fmean
 
 import numpy as np
 
-from affect_sensing.display import printable
 from affect_sensing.errors import AffectError
+from affect_sensing.escaping import printable
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.tables.faults import quoted
 from affect_sensing.tables.sheets import TABLE_SUFFIXES

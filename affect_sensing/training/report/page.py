@@ -11,7 +11,7 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
-from affect_sensing.display import printable
+from affect_sensing.escaping import printable
 from affect_sensing.model.confidence import TOLERANCE
 from affect_sensing.training import resampling
 from affect_sensing.training.evaluation import Prediction, Score, score
