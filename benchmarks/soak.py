@@ -131,7 +131,8 @@ def main() -> None:
     parser.add_argument("--hours", type=float, default=24)
     length = round(parser.parse_args().hours * 3600)
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    os.environ["ROS_LOCALHOST_ONLY"] = str(int(os.environ.get("ROS_DISTRO") == "humble"))
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
     os.environ.setdefault("ROS_DOMAIN_ID", "101")
     command = [sys.executable, "-m", "affect_sensing.ros.main", "affect_nodes", "--follow-parent"]
     # The feed runs far ahead on purpose, which a busy machine would take for starvation.

@@ -29,7 +29,7 @@ class RobotSpeaking:
             node, topics.ROBOT_SPEAKING, {Bool: self._hear}, depth=10, latched=True, vigilant=True
         )
         node.chores.append(self._check)
-        node.get_logger().info(f"The input is muted while {self._subscription.name} is true")
+        node.get_logger().info(f"Will mute the input whenever {self._subscription.name} is true")
 
     def _hear(self, message: Bool) -> None:
         # rclpy does not say which publisher sent it, so any that is there now may be the one.
