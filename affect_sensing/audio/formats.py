@@ -43,6 +43,12 @@ def read_info(info: Any) -> Format:
     return Format(info.coding_format, info.sample_format, info.sample_rate, info.channels)
 
 
+def driver_stamp(message: Any) -> int | None:
+    """The capture time in a driver's message. A driver that leaves the header empty gives none."""
+    stamp = message.header.stamp
+    return int(stamp.sec * SECOND_NS + stamp.nanosec) or None
+
+
 def unpack(audio: Any) -> tuple[bytes, Format]:
     """The bytes and the format of an ``Audio`` message of mgonzs13/audio_common."""
     info = audio.info

@@ -95,8 +95,9 @@ class Intake:
         if stamp_ns is None and live:
             stamp_ns = stream.clock.stamp(self._now_ns() - round(block.held * SECOND_NS), seconds)
         elif stamp_ns is None:
-            began_ns = self._now_ns() - round(seconds * SECOND_NS)
-            stamp_ns = began_ns if stream.expected_ns is None else stream.expected_ns
+            stamp_ns = stream.expected_ns
+            if stamp_ns is None:
+                stamp_ns = self._now_ns() - round(seconds * SECOND_NS)
         if stream.expected_ns is not None and stamp_ns - stream.expected_ns > MAX_GAP_NS:
             self.lost_seconds += (stamp_ns - stream.expected_ns) / SECOND_NS
         stream.expected_ns = stamp_ns + round(seconds * SECOND_NS)

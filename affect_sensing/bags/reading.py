@@ -5,13 +5,13 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from affect_sensing.audio.formats import (
     FORMAT_WAIT_SECONDS,
     RESTART_SECONDS,
     Decoder,
     Format,
+    driver_stamp,
     info_topic,
     read_info,
     unpack,
@@ -182,15 +182,11 @@ def _heard(
             data, form = unpack(audio)
         if decoder is None or decoder.format != form:
             decoder, new_format = Decoder(form), True
-        for block in decoder.decode(data, _stamp(message) if stamped else None) if data else ():
+        for block in (
+            decoder.decode(data, driver_stamp(message) if stamped else None) if data else ()
+        ):
             if len(block.samples):
                 yield Heard(block, time_ns, muting.take(block.duration, time_ns), new_format)
                 new_format, has_audio = False, True
     if not has_audio:
         raise AffectError(f"no audio could be read from {topic}")
-
-
-def _stamp(message: Any) -> int | None:
-    """A driver that leaves the header empty gives no stamp."""
-    stamp = message.header.stamp
-    return stamp.sec * SECOND_NS + stamp.nanosec or None

@@ -19,7 +19,7 @@ from affect_sensing.analysis.files_and_bags import (
 from affect_sensing.analysis.marked_turns import read_boundaries
 from affect_sensing.analysis.stretches import DIMENSION_COLUMNS, Stretch
 from affect_sensing.audio.source import ChannelSettings
-from affect_sensing.cli.options import format_option, jobs_option, model_option
+from affect_sensing.cli.options import channel_option, format_option, jobs_option, model_option
 from affect_sensing.cli.output import write_rows
 from affect_sensing.errors import AffectError
 from affect_sensing.escaping import printable
@@ -55,7 +55,7 @@ Stretches = Iterable[tuple[str, Stretch | None]]
     help="Also draw each recording, as .png, .svg or .pdf.  [alone: the current folder]",
 )
 @click.option("--step", type=float, help="Seconds between estimates, 0.25 to 1.  [default: 1]")
-@click.option("--channel", default="auto", show_default=True, help="auto, mix, or a number from 0.")
+@channel_option
 @click.option("--detector", help="A detector plugin's name.  [default: silero]")
 @click.option(
     "--segments",

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from affect_sensing.audio.source import ChannelSettings
-from affect_sensing.cli.options import model_option
+from affect_sensing.cli.options import channel_option, model_option
 from affect_sensing.doctor.examination import examine
 from affect_sensing.doctor.finding import FAIL, NOTE, OK, Finding, Request
 from affect_sensing.escaping import printable
@@ -20,7 +20,7 @@ MARGIN = len("note  microphones  ")
 
 @click.command("doctor")
 @click.option("--device", default="", help="Part of a microphone's name.  [default: the system's]")
-@click.option("--channel", default="auto", show_default=True, help="auto, mix, or a number from 0.")
+@channel_option
 @click.option(
     "--seconds",
     type=click.IntRange(2, 60),

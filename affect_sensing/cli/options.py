@@ -16,6 +16,9 @@ model_option = click.option(
     metavar="NAME_OR_PATH",
     help="A shipped model's name, or a model's folder.",
 )
+channel_option = click.option(
+    "--channel", default="auto", show_default=True, help="auto, mix, or a number from 0."
+)
 format_option = click.option(
     "--format", "output_format", type=click.Choice(FORMATS), default="table", show_default=True
 )

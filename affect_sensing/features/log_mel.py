@@ -26,9 +26,10 @@ def _filters() -> Floats:
     return np.asarray(np.transpose(triangles) * 2 / (EDGES[2:] - EDGES[:-2]), np.float32)
 
 
+_FILTERS = _filters()
 # The filters are nearly all zeros, so each band sums only its own few bins.
-_BAND_OF, _BINS = np.nonzero(_filters().T)
-_WEIGHTS = _filters()[_BINS, _BAND_OF]
+_BAND_OF, _BINS = np.nonzero(_FILTERS.T)
+_WEIGHTS = _FILTERS[_BINS, _BAND_OF]
 _FIRSTS = np.searchsorted(_BAND_OF, np.arange(BANDS))
 _HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 

@@ -14,6 +14,7 @@ from affect_sensing.audio.formats import (
     RESTART_SECONDS,
     Decoder,
     Format,
+    driver_stamp,
     info_topic,
     read_info,
     unpack,
@@ -21,7 +22,6 @@ from affect_sensing.audio.formats import (
 from affect_sensing.audio.source import MAX_REST_SECONDS, Deliver, SourceContext
 from affect_sensing.errors import AffectError
 from affect_sensing.ros.audio_messages import FORMAT_INSIDE, Stamped
-from affect_sensing.ros.messages import stamp_of
 from affect_sensing.ros.subscription import MatchingSubscription
 from affect_sensing.stream import Cut, Marker
 
@@ -67,12 +67,14 @@ class DriverStream:
         readers: dict[type, Callable[[Any], None]]
         if FORMAT_INSIDE:
             readers = {
-                Stamped: lambda m: self._guard(lambda: self._decode(*unpack(m.audio), _stamp(m))),
+                Stamped: lambda m: self._guard(
+                    lambda: self._decode(*unpack(m.audio), driver_stamp(m))
+                ),
                 msg.Audio: lambda m: self._guard(lambda: self._decode(*unpack(m), None)),
             }
         else:
             readers = {
-                Stamped: lambda m: self._on_bytes(bytes(m.audio.data), _stamp(m)),
+                Stamped: lambda m: self._on_bytes(bytes(m.audio.data), driver_stamp(m)),
                 msg.AudioData: lambda m: self._on_bytes(bytes(m.data), None),
             }
         self._audio = MatchingSubscription(
@@ -152,11 +154,6 @@ class DriverStream:
             self._context.warn(f"refused audio on {self._name}: {error}")
             self._deliver(Marker(Cut.BREAK, self._voice_id))
             self._decoder = None
-
-
-def _stamp(message: Any) -> int | None:
-    """A driver that leaves the header empty gives no stamp."""
-    return stamp_of(message.header) or None
 
 
 def _is_audio(types: list[str]) -> bool:

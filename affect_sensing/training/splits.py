@@ -79,8 +79,7 @@ def clips_in_split(corpus: Corpus, card: Card, split: str) -> list[Clip]:
     if seen and (is_table or split == "test"):
         advice = ". If these are other people, name the table: --option name=NAME"
         say(
-            f"Left out, as the model '{printable(card.name)}' learned from speakers called: "
-            + _some(seen)
+            f"Left out, as the model '{card.name}' learned from speakers called: {_some(seen)}"
             + advice * (is_table and corpus.knows_speakers)
         )
     chosen = chosen - seen

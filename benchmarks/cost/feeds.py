@@ -18,6 +18,7 @@ from audio_common_msgs.msg import AudioDataStamped, AudioInfo
 from hri_msgs.msg import IdsList
 from rclpy.node import Node
 
+from affect_sensing.audio.formats import info_topic
 from affect_sensing.ros import hri, topics
 from affect_sensing.ros.messages import to_header
 from affect_sensing.stream import SAMPLE_NS, SAMPLE_RATE, SECOND_NS, Floats
@@ -74,8 +75,7 @@ def _driver(node: Node, names: Sequence[str], audio: Floats, chunk: int) -> Iter
     )
     streams: list[tuple[Any, np.ndarray]] = []
     for index, name in enumerate(names):
-        info_name = f"{name.rpartition('/')[0]}/audio_info"
-        node.create_publisher(AudioInfo, info_name, topics.LATCHED).publish(info)
+        node.create_publisher(AudioInfo, info_topic(name), topics.LATCHED).publish(info)
         pcm = (np.roll(audio, index * SAMPLE_RATE // 3) * 32_767).astype("<i2")
         streams.append((node.create_publisher(AudioDataStamped, name, topics.STREAM), pcm))
     stopped = threading.Event()
