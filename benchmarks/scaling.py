@@ -16,18 +16,18 @@ from pathlib import Path
 import numpy as np
 
 from affect_sensing.cli.output import write_table
+from affect_sensing.corpora.clips import Clip, Corpus
+from affect_sensing.corpora.labels import from_ratings
+from affect_sensing.corpora.splits import split_speakers
 from affect_sensing.model.folder import load_model
 from affect_sensing.settings import parse
 from affect_sensing.stream import DIMENSIONS
+from affect_sensing.support.workers import Workers
 from affect_sensing.training import dataset
-from affect_sensing.training.corpora.corpus import Clip, Corpus
 from affect_sensing.training.ensemble import plan_ensemble
 from affect_sensing.training.ensemble_calibration import learned_dimensions
 from affect_sensing.training.fitting import fit_all
-from affect_sensing.training.labels import from_ratings
 from affect_sensing.training.recipe import Recipe
-from affect_sensing.training.splits import split_speakers
-from affect_sensing.workers import Workers
 
 # The default recipe's corpora, to the nearest hundred clips.
 CLIPS = 8_600

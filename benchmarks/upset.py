@@ -19,15 +19,15 @@ from scipy.stats import chi2
 
 from affect_sensing.audio.files import read_mono
 from affect_sensing.cli.output import write_table
+from affect_sensing.corpora.clips import Clip, read_corpus
+from affect_sensing.corpora.readers.meetings import read_marks
+from affect_sensing.evaluation.scorecard.figures import TEST_MEETINGS
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
-from affect_sensing.progress import progress
 from affect_sensing.ros.messages import to_affect
 from affect_sensing.stream import SAMPLE_RATE, SECOND_NS, Estimate
-from affect_sensing.training.corpora.corpus import Clip, read_corpus
-from affect_sensing.training.corpora.meetings import read_marks
-from affect_sensing.training.scorecard.figures import TEST_MEETINGS
-from affect_sensing.workers import Workers
+from affect_sensing.support.console import progress
+from affect_sensing.support.workers import Workers
 
 NODE = runpy.run_path(
     str(Path(__file__).parents[1] / "examples/upset_behaviour/upset_behaviour/node.py")

@@ -14,8 +14,8 @@ import onnx
 from onnx import numpy_helper
 
 from affect_sensing.audio.files import read_mono
-from affect_sensing.inference import open_network
 from affect_sensing.stream import Floats
+from affect_sensing.support.inference import open_network
 from affect_sensing.training.graph import Graph, Shapes
 from affect_sensing.turns.silero import CONTEXT, FRAME, NETWORK, NO_STATE
 

@@ -18,7 +18,7 @@ os.environ.pop("ROS_STATIC_PEERS", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
-pytest.register_assert_rewrite("live")
+pytest.register_assert_rewrite("graph")
 
 _domains = itertools.count(os.getpid() * 37)
 
@@ -72,7 +72,7 @@ def sentence(speech):
 @pytest.fixture
 def graph(tmp_path):
     pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
-    from live import Graph
+    from graph import Graph
 
     graph = Graph(1 + next(_domains) % 100, tmp_path)
     yield graph

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from helpers import cli, json_rows, tone, wait_until, write, write_outside_model
 
-from affect_sensing import plugins
 from affect_sensing.errors import AffectError
+from affect_sensing.support import registry
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def test_plugins_are_listed_with_the_reason_for_a_failure(outside_plugin):
 )
 def test_a_plugins_options_are_checked(options, message):
     with pytest.raises(AffectError, match=message):
-        plugins.create("detector", "energy", options=options)
+        registry.create("detector", "energy", options=options)
 
 
 def test_outside_plugins_run_in_analyze(tmp_path, outside_plugin, outside_model):

@@ -12,6 +12,7 @@ import numpy as np
 
 from affect_sensing.analysis.files_and_bags import BagOptions, is_bag_folder, read_recording
 from affect_sensing.analysis.marked_turns import Boundary, MarkedPipeline
+from affect_sensing.analysis.plots.outline import Outline
 from affect_sensing.analysis.stretches import SUMMARIES, Stretch
 from affect_sensing.audio.files import read_blocks
 from affect_sensing.audio.source import Block
@@ -19,10 +20,9 @@ from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import load_model
 from affect_sensing.model.tracker import MemorySettings
 from affect_sensing.pipeline import Pipeline
-from affect_sensing.plot.outline import Outline
 from affect_sensing.stream import Marker
+from affect_sensing.support.workers import Workers
 from affect_sensing.turns.taking import TurnSettings
-from affect_sensing.workers import Workers
 
 # These mean something else, or nothing, in another process.
 OWN_DESCRIPTORS = ("/dev/fd/", "/dev/stdin", "/proc/self/")
@@ -157,6 +157,6 @@ def _analyze(plan: Plan, job: Job, on_progress: Callable[[float], None]) -> Iter
         notes.append(f"no speech on channel 0 of {channels}. Choose another with --channel")
     yield from map(Remark, notes)
     if job.plot:
-        from affect_sensing.plot.drawing import save_plot  # matplotlib is an extra.
+        from affect_sensing.analysis.plots.drawing import save_plot  # matplotlib is an extra.
 
         save_plot(outline, path.absolute().name, job.plot)

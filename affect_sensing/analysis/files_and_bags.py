@@ -11,10 +11,10 @@ from pathlib import Path
 from affect_sensing.audio.files import AUDIO_SUFFIXES, open_audio, read_blocks
 from affect_sensing.audio.formats import Decoder, Format
 from affect_sensing.audio.source import Block
+from affect_sensing.corpora.tables.recordings import files_under
 from affect_sensing.errors import AffectError
-from affect_sensing.packages import require_packages
 from affect_sensing.stream import Marker
-from affect_sensing.tables.recordings import files_under
+from affect_sensing.support.packages import require_packages
 
 BAG_SUFFIXES = (".mcap", ".db3")
 BAG_METADATA = "metadata.yaml"
@@ -76,7 +76,9 @@ def read_recording(
     """Blocks of about a second, and a marker wherever the audio breaks off."""
     if is_bag(path):
         require_packages("a bag", "rosbags")
-        from affect_sensing.bags.reading import read_bag  # Audio files need none of rosbags.
+        from affect_sensing.analysis.bags.reading import (
+            read_bag,  # Audio files need none of rosbags.
+        )
 
         yield from read_bag(
             path,

@@ -8,12 +8,7 @@ from pathlib import Path
 
 from affect_sensing.audio.capture import Capture
 from affect_sensing.audio.files import read_blocks
-from affect_sensing.errors import AffectError
-from affect_sensing.model.folder import Model
-from affect_sensing.model.tracker import MemorySettings, Tracker
-from affect_sensing.pipeline import Chain
-from affect_sensing.stream import NO_SAMPLES, SAMPLE_NS, Result, Speech, to_samples
-from affect_sensing.tables.recordings import (
+from affect_sensing.corpora.tables.recordings import (
     FileIndex,
     Recording,
     Recordings,
@@ -21,7 +16,12 @@ from affect_sensing.tables.recordings import (
     duration_of,
     span,
 )
-from affect_sensing.tables.table import Layout, Row, Table, open_table
+from affect_sensing.corpora.tables.table import Layout, Row, Table, open_table
+from affect_sensing.errors import AffectError
+from affect_sensing.model.folder import Model
+from affect_sensing.model.tracker import MemorySettings, Tracker
+from affect_sensing.pipeline import Chain
+from affect_sensing.stream import NO_SAMPLES, SAMPLE_NS, Result, Speech, to_samples
 
 LAYOUT = Layout(
     ("file", "speaker", "start", "end"),

@@ -5,9 +5,9 @@ from functools import reduce
 import numpy as np
 import soxr
 
-from affect_sensing.audio.meter import Meter
 from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError
+from affect_sensing.live.meter import Meter
 from affect_sensing.stream import (
     MAX_GAP_NS,
     NO_SAMPLES,

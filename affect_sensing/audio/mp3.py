@@ -6,7 +6,7 @@ import numpy as np
 
 from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError
-from affect_sensing.packages import describe_missing
+from affect_sensing.support.packages import describe_missing
 
 try:
     import av

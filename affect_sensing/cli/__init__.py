@@ -23,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
         sys.exit(run(arguments))
     except ModuleNotFoundError as error:
-        from affect_sensing.packages import explain_import
+        from affect_sensing.support.packages import explain_import
 
         sys.exit(f"error: {explain_import(error)}")
     except Stopped as stop:

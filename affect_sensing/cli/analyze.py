@@ -8,7 +8,6 @@ from pathlib import Path
 
 import click
 
-from affect_sensing import display
 from affect_sensing.analysis.batch import Batch, Finding, Job, Plan, Remark
 from affect_sensing.analysis.files_and_bags import (
     BagOptions,
@@ -17,17 +16,18 @@ from affect_sensing.analysis.files_and_bags import (
     recordings_under,
 )
 from affect_sensing.analysis.marked_turns import read_boundaries
+from affect_sensing.analysis.plots.targets import plot_targets
 from affect_sensing.analysis.stretches import DIMENSION_COLUMNS, Stretch
 from affect_sensing.audio.source import ChannelSettings
 from affect_sensing.cli.options import channel_option, format_option, jobs_option, model_option
 from affect_sensing.cli.output import write_rows
 from affect_sensing.errors import AffectError
-from affect_sensing.escaping import printable
 from affect_sensing.model.tracker import MemorySettings
-from affect_sensing.packages import require_packages
-from affect_sensing.plot.targets import plot_targets
-from affect_sensing.progress import say, watching
 from affect_sensing.settings import parse
+from affect_sensing.support import display
+from affect_sensing.support.console import say, watching
+from affect_sensing.support.escaping import printable
+from affect_sensing.support.packages import require_packages
 from affect_sensing.turns.taking import TurnSettings
 
 PLACE_COLUMNS = {

@@ -11,10 +11,10 @@ import click
 
 from affect_sensing.cli.options import corpus_options
 from affect_sensing.cli.output import write_table
+from affect_sensing.corpora.clips import OWN_SPLITS, read_corpus
+from affect_sensing.corpora.summary import summarise
 from affect_sensing.errors import AffectError
-from affect_sensing.escaping import printable
-from affect_sensing.training.corpora.corpus import OWN_SPLITS, read_corpus
-from affect_sensing.training.corpus_summary import summarise
+from affect_sensing.support.escaping import printable
 
 STATISTICS = ("min", "max", "mean", "std")
 DECIMALS = 6

@@ -16,18 +16,18 @@ from affect_sensing.cli.options import (
 )
 from affect_sensing.cli.output import Row, write_csv, write_rows
 from affect_sensing.cli.verbs import report
+from affect_sensing.corpora.clips import read_corpus
+from affect_sensing.corpora.splits import SPLITS, clips_in_split
+from affect_sensing.evaluation.report.destination import PAGE_IN_FOLDER, prepare_destination
+from affect_sensing.evaluation.report.table import COLUMNS, prediction_rows
+from affect_sensing.evaluation.report.trial import Trial
+from affect_sensing.evaluation.scoring import Score, predict_clips, score
 from affect_sensing.model.folder import load_model
-from affect_sensing.packages import require_packages
 from affect_sensing.pipeline import Pipeline
-from affect_sensing.progress import say
-from affect_sensing.training.corpora.corpus import read_corpus
-from affect_sensing.training.evaluation import Score, predict_clips, score
-from affect_sensing.training.report.destination import PAGE_IN_FOLDER, prepare_destination
-from affect_sensing.training.report.table import COLUMNS, prediction_rows
-from affect_sensing.training.report.trial import Trial
-from affect_sensing.training.splits import SPLITS, clips_in_split
-from affect_sensing.training.storage import replacing
-from affect_sensing.workers import Workers
+from affect_sensing.support.console import say
+from affect_sensing.support.files import replacing
+from affect_sensing.support.packages import require_packages
+from affect_sensing.support.workers import Workers
 
 
 @click.command("evaluate")
@@ -104,7 +104,7 @@ def _report_writer(
 ) -> Callable[[Sequence[Trial]], None]:
     """Check now that a report can be written, and return what will write it."""
     require_packages("--report", "jinja2", "matplotlib")
-    from affect_sensing.training.report.page import render
+    from affect_sensing.evaluation.report.page import render
 
     destination = prepare_destination(path, corpora)
 

@@ -11,7 +11,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from affect_sensing.escaping import printable
+from affect_sensing.support.escaping import printable
 
 FORMATS = ("table", "csv", "jsonl")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

@@ -3,7 +3,7 @@
 import click
 
 from affect_sensing.cli.output import write_table
-from affect_sensing.plugins import listings
+from affect_sensing.support.registry import listings
 
 
 @click.command("plugins")

@@ -9,11 +9,11 @@ import click
 from affect_sensing.cli.options import format_option, jobs_option
 from affect_sensing.cli.output import Cell, write_rows, write_table
 from affect_sensing.model.folder import load_model
-from affect_sensing.packages import require_packages
 from affect_sensing.pipeline import Pipeline
-from affect_sensing.progress import say
+from affect_sensing.support.console import say
+from affect_sensing.support.packages import require_packages
+from affect_sensing.support.workers import Workers
 from affect_sensing.training.needs import AUGMENTING
-from affect_sensing.workers import Workers
 
 
 @click.command("scorecard")
@@ -35,7 +35,7 @@ def command(data: Path, models: Sequence[str], output_format: str, jobs: int | N
     DATA holds the folders crema-d, emodb, ravdess, meetings and noise.
     """
     require_packages("the scorecard", *AUGMENTING)
-    from affect_sensing.training.scorecard.figures import Scorecard
+    from affect_sensing.evaluation.scorecard.figures import Scorecard
 
     loaded = {name: load_model(name) for name in models}
     for model in loaded.values():

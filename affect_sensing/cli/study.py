@@ -10,17 +10,17 @@ from click.core import ParameterSource
 from affect_sensing.cli.options import corpus_options, jobs_option
 from affect_sensing.cli.output import write_csv, write_table
 from affect_sensing.errors import AffectError, unknown
-from affect_sensing.escaping import printable
-from affect_sensing.packages import require_packages
-from affect_sensing.progress import say
+from affect_sensing.support.console import say
+from affect_sensing.support.escaping import printable
+from affect_sensing.support.files import default_cache, replacing
+from affect_sensing.support.packages import require_packages
+from affect_sensing.support.workers import Workers
 from affect_sensing.training.needs import STUDYING
 from affect_sensing.training.recipe import CorpusEntry, Recipe, read_recipe
-from affect_sensing.training.storage import default_cache, replacing
-from affect_sensing.workers import Workers
 
 if TYPE_CHECKING:
-    from affect_sensing.training.studies.results import Results
-    from affect_sensing.training.studies.tables import Table
+    from affect_sensing.studies.results import Results
+    from affect_sensing.studies.tables import Table
 
 PAPERS = ("2008", "2012")
 PATH = click.Path(path_type=Path)
@@ -82,14 +82,14 @@ def command(
     recipe = _recipe(name, entry)
     require_packages("a study", *STUDYING)
     # Imported late, as torch is slow to load and may be missing.
+    from affect_sensing.studies.cast import read_cast
+    from affect_sensing.studies.grid import run_grid
+    from affect_sensing.studies.one_recipe import OneRecipe
+    from affect_sensing.studies.paper_2008 import Paper2008
+    from affect_sensing.studies.paper_2012 import Paper2012
+    from affect_sensing.studies.study import Size, Study
+    from affect_sensing.studies.tables import describe
     from affect_sensing.training.dataset import Run
-    from affect_sensing.training.studies.cast import read_cast
-    from affect_sensing.training.studies.grid import run_grid
-    from affect_sensing.training.studies.one_recipe import OneRecipe
-    from affect_sensing.training.studies.paper_2008 import Paper2008
-    from affect_sensing.training.studies.paper_2012 import Paper2012
-    from affect_sensing.training.studies.study import Size, Study
-    from affect_sensing.training.studies.tables import describe
 
     size = Size(grid == "full", seeds, max_epochs, patience)
     papers: dict[str, Study] = {"2008": Paper2008(size), "2012": Paper2012(size)}

@@ -9,16 +9,16 @@ import click
 from affect_sensing.cli.options import corpus_options, jobs_option
 from affect_sensing.cli.output import Row, write_rows
 from affect_sensing.errors import AffectError
+from affect_sensing.evaluation.scoring import SEXES
 from affect_sensing.model.card import Card
 from affect_sensing.model.folder import load_model
-from affect_sensing.packages import require_packages
-from affect_sensing.progress import say
-from affect_sensing.training.evaluation import SEXES
+from affect_sensing.support.console import say
+from affect_sensing.support.files import default_cache
+from affect_sensing.support.packages import require_packages
+from affect_sensing.support.workers import Workers
 from affect_sensing.training.needs import ADAPTING, TRAINING
 from affect_sensing.training.ready_made import recipe_for_corpus
 from affect_sensing.training.recipe import read_recipe
-from affect_sensing.training.storage import default_cache
-from affect_sensing.workers import Workers
 
 if TYPE_CHECKING:
     from affect_sensing.training.adaptation.adapt import Adaptation

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import click
 
 from affect_sensing.errors import AffectError
-from affect_sensing.escaping import printable_lines
+from affect_sensing.support.escaping import printable_lines
 
 VERBS = (
     "analyze",

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 
 from affect_sensing.errors import AffectError
-from affect_sensing.packages import describe_missing
+from affect_sensing.support.packages import describe_missing
 
 
 def require_opensmile() -> Path:

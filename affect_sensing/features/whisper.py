@@ -7,8 +7,8 @@ import numpy as np
 
 from affect_sensing.features.extractor import EXTRACTOR
 from affect_sensing.features.log_mel import EDGES, HOP, log_mel
-from affect_sensing.inference import open_network
 from affect_sensing.stream import NO_SAMPLES, SAMPLE_RATE, Floats, rms
+from affect_sensing.support.inference import open_network
 
 FRAME = 2 * HOP
 BLOCK = SAMPLE_RATE

@@ -5,8 +5,8 @@ from typing import Any, Final, Literal
 from pydantic import Field
 
 from affect_sensing.features.segments import SegmentSettings
-from affect_sensing.plugins import Choice
 from affect_sensing.settings import Settings
+from affect_sensing.support.registry import Choice
 
 FORMAT_VERSION: Final = 1
 

@@ -5,12 +5,12 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from affect_sensing import plugins
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.features.extractor import EXTRACTOR, Extractor, Twins
 from affect_sensing.features.segments import Segmenter
 from affect_sensing.model.card import FORMAT_VERSION, Card
 from affect_sensing.settings import Settings, parse, read_yaml
+from affect_sensing.support import registry
 
 SHIPPED = Path(__file__).parents[1] / "models"
 CARD = "card.yaml"
@@ -41,7 +41,7 @@ class Model:
 
     def create_extractor(self) -> Extractor:
         choice = self.card.extractor
-        extractor: Extractor = plugins.create(
+        extractor: Extractor = registry.create(
             "extractor", choice.name, self.folder, options=choice.options
         )
         return extractor

@@ -5,10 +5,10 @@ import copy
 import numpy as np
 
 from affect_sensing.errors import AffectError, unknown
-from affect_sensing.inference import open_network
 from affect_sensing.model.confidence import CUES, confidence, cues
 from affect_sensing.model.folder import CARD, ESTIMATOR, Model
 from affect_sensing.stream import DIMENSIONS, Dimension, Features, Reading
+from affect_sensing.support.inference import open_network
 
 INPUTS = ("features", "memory")
 OUTPUTS = ("value", "spread", "disagreement", "disturbance", "novelty", "next_memory")

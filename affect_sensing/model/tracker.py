@@ -6,7 +6,6 @@ from typing import Literal
 
 from pydantic import Field
 
-from affect_sensing import plugins
 from affect_sensing.model.average import AverageReading
 from affect_sensing.model.estimator import Estimator
 from affect_sensing.model.folder import Model
@@ -24,6 +23,7 @@ from affect_sensing.stream import (
     TurnStart,
     to_samples,
 )
+from affect_sensing.support import registry
 
 
 class MemorySettings(Settings):
@@ -89,7 +89,7 @@ class Tracker:
 
     def _create_estimator(self) -> Estimator:
         choice = self._model.card.estimator
-        estimator: Estimator = plugins.create(
+        estimator: Estimator = registry.create(
             "estimator", choice.name, self._model, options=choice.options
         )
         return estimator

@@ -3,7 +3,7 @@
 import importlib.util
 
 from affect_sensing.errors import first_line
-from affect_sensing.packages import explain_import, requirements
+from affect_sensing.support.packages import explain_import, requirements
 
 MESSAGES = "affect_sensing_msgs"
 IN_A_CLONE = "In a clone, put scripts/with-env before the command."

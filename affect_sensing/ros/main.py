@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from affect_sensing.errors import AffectError
-from affect_sensing.escaping import printable_lines
 from affect_sensing.ros.arguments import COMPOSED, NODES
 from affect_sensing.ros.ending import Ending
 from affect_sensing.ros.restarts import CRASHED, REFUSED
+from affect_sensing.support.escaping import printable_lines
 
 PR_SET_PDEATHSIG = 1
 EXIT_SECONDS = 0.7

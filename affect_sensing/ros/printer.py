@@ -7,12 +7,12 @@ import rclpy
 from affect_sensing_msgs.msg import Affect
 from rclpy.node import Node
 
-from affect_sensing import display
 from affect_sensing.ros import topics
 from affect_sensing.ros.ending import Ending
 from affect_sensing.ros.messages import reading_of, stamp_of
 from affect_sensing.ros.spinning import ros_context, spinning
 from affect_sensing.stream import SECOND_NS
+from affect_sensing.support import display
 
 
 class Printer(Node):

@@ -5,17 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from affect_sensing.ros.capture_node import AudioCapture
-from affect_sensing.ros.diagnostics import Diagnostics
 from affect_sensing.ros.ending import Ending
-from affect_sensing.ros.estimator_node import AffectEstimator
-from affect_sensing.ros.feature_node import FeatureExtractor
 from affect_sensing.ros.messages import check_same_features
-from affect_sensing.ros.parameter_files import check_parameter_file
-from affect_sensing.ros.parameters import CommandLine
+from affect_sensing.ros.nodes.affect_estimator import AffectEstimator
+from affect_sensing.ros.nodes.audio_capture import AudioCapture
+from affect_sensing.ros.nodes.diagnostics import Diagnostics
+from affect_sensing.ros.nodes.feature_extractor import FeatureExtractor
+from affect_sensing.ros.nodes.stage_node import StageNode
+from affect_sensing.ros.nodes.turn_detector import TurnDetector
+from affect_sensing.ros.parameters.declaring import CommandLine
+from affect_sensing.ros.parameters.files import check_parameter_file
 from affect_sensing.ros.spinning import ros_context, spinning
-from affect_sensing.ros.stage_node import StageNode
-from affect_sensing.ros.turn_node import TurnDetector
 
 
 def run_nodes(

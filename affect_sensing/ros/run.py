@@ -9,10 +9,10 @@ import time
 from collections.abc import Sequence
 
 from affect_sensing.errors import AffectError
-from affect_sensing.escaping import printable_lines
 from affect_sensing.ros.arguments import ARGUMENTS, Plan, parse_arguments, plan
 from affect_sensing.ros.ending import Ending
 from affect_sensing.ros.restarts import GRACE_SECONDS, REFUSED, Restarts, Verdict
+from affect_sensing.support.escaping import printable_lines
 
 STOP_SECONDS = 1.5
 

@@ -11,11 +11,11 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
-from affect_sensing.monitor.watch import Heard, Place, Report, Watch
+from affect_sensing.cli.monitor.watch import Heard, Place, Report, Watch
 from affect_sensing.ros import topics
 from affect_sensing.ros.arguments import NODES
-from affect_sensing.ros.diagnostics import node_of
 from affect_sensing.ros.messages import reading_of, stamp_of
+from affect_sensing.ros.nodes.diagnostics import node_of
 from affect_sensing.ros.spinning import ros_context
 from affect_sensing.stream import TurnEnd, TurnStart
 

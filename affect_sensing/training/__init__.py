@@ -1,1 +1,1 @@
-"""Corpora, labels, networks, fitting and evaluation. Nothing on a robot imports this."""
+"""From a recipe and its corpora to a model's folder. Nothing on a robot imports this."""

@@ -13,9 +13,9 @@ import soxr
 from scipy import fft, signal
 
 from affect_sensing.audio.files import read_mono
+from affect_sensing.corpora.clips import Clip
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import SAMPLE_RATE, Floats, rms, to_samples
-from affect_sensing.training.corpora.corpus import Clip
 from affect_sensing.training.recipe import AugmentationSettings
 
 ROOMS = 150

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from affect_sensing.corpora.clips import Clip, Corpus, read_corpus
+from affect_sensing.corpora.splits import NAMES_SHOWN, split_for_adapting, split_speakers
 from affect_sensing.errors import AffectError
-from affect_sensing.escaping import printable
 from affect_sensing.model.card import TrainingCorpus
 from affect_sensing.model.folder import Model, checksum
-from affect_sensing.progress import progress, say
+from affect_sensing.support.console import progress, say
+from affect_sensing.support.escaping import printable
+from affect_sensing.support.files import fingerprint
+from affect_sensing.support.workers import Workers
 from affect_sensing.training.augmentation import Surroundings, read_noise
-from affect_sensing.training.corpora.corpus import Clip, Corpus, read_corpus
 from affect_sensing.training.examples import DEV, TRAIN, Source, gather
 from affect_sensing.training.feature_cache import CLIPS_IN_SHARD, Shard, extract
 from affect_sensing.training.recipe import CorpusEntry, Recipe
-from affect_sensing.training.splits import NAMES_SHOWN, split_for_adapting, split_speakers
-from affect_sensing.training.storage import fingerprint
-from affect_sensing.workers import Workers
 
 OVERLAPPING_CLIPS = 40
 

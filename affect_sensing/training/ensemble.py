@@ -8,13 +8,13 @@ import numpy as np
 
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import DIMENSIONS
+from affect_sensing.support.files import fingerprint
 from affect_sensing.training.dataset import Run
 from affect_sensing.training.examples import DEV, TRAIN, Examples, Indices
 from affect_sensing.training.export import export
 from affect_sensing.training.fitting import Fit
 from affect_sensing.training.inputs import choose_inputs
 from affect_sensing.training.network import DISTURBANCE, target_columns
-from affect_sensing.training.storage import fingerprint
 
 # Raise this when a change to fitting makes old checkpoints unfit to resume from.
 CHECKPOINT_VERSION = 3

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from affect_sensing.corpora.clips import PIECE_SECONDS, Clip
+from affect_sensing.corpora.labels import Label
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import DIMENSIONS, Floats
 from affect_sensing.training.augmentation import MAX_LEAD_SECONDS, TAIL_SECONDS
-from affect_sensing.training.corpora.corpus import PIECE_SECONDS, Clip
 from affect_sensing.training.feature_cache import Shard
-from affect_sensing.training.labels import Label
 from affect_sensing.training.stored_rows import StoredRows, store_rows
 
 Indices = NDArray[np.int64]

@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from affect_sensing.audio.capture import Capture
+from affect_sensing.corpora.clips import Clip
 from affect_sensing.model.card import Card
 from affect_sensing.model.folder import Model
 from affect_sensing.pipeline import Chain
 from affect_sensing.stream import SAMPLE_RATE, Features
+from affect_sensing.support.files import file_identity, fingerprint, replacing
 from affect_sensing.training.augmentation import Surroundings, augment
-from affect_sensing.training.corpora.corpus import Clip
 from affect_sensing.training.recipe import AugmentationSettings
-from affect_sensing.training.storage import file_identity, fingerprint, replacing
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
 
 # Raise this when a change to the stages or to augmentation changes the features.

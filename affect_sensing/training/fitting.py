@@ -13,13 +13,15 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from affect_sensing.errors import AffectError
-from affect_sensing.progress import say
+from affect_sensing.evaluation.metrics import pearson
 from affect_sensing.stream import Floats
+from affect_sensing.support.console import say
+from affect_sensing.support.files import replacing
+from affect_sensing.support.workers import Workers
 from affect_sensing.training.device import fitting_device
 from affect_sensing.training.examples import Examples, Indices
 from affect_sensing.training.inputs import Inputs
 from affect_sensing.training.loss import squared_loss, training_loss
-from affect_sensing.training.metrics import pearson
 from affect_sensing.training.network import MEANS, OUTPUTS, Network
 from affect_sensing.training.recipe import FittingSettings, NetworkSettings
 from affect_sensing.training.sequences import (
@@ -28,8 +30,6 @@ from affect_sensing.training.sequences import (
     scoring_batches,
     training_batches,
 )
-from affect_sensing.training.storage import replacing
-from affect_sensing.workers import Workers
 
 MOMENTUM = 0.9
 # Torch lets a step grow to 50, at which one wrong sign saturates a cell for good.

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal, get_args
 import yaml
 from pydantic import Field, field_validator, model_validator
 
+from affect_sensing.corpora.labels import POINTS
 from affect_sensing.errors import unknown
 from affect_sensing.features.segments import SegmentSettings
 from affect_sensing.model.card import DimensionName
 from affect_sensing.model.lstm import WHY_NOT_BIDIRECTIONAL
-from affect_sensing.plugins import Choice
 from affect_sensing.settings import Settings, parse, read_yaml
-from affect_sensing.training.labels import POINTS
+from affect_sensing.support.registry import Choice
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Normalisation = Literal["mvs_all", "mvs_spk", "nrm_all", "nrm_spk", "m+n_all", "m+n_spk"]

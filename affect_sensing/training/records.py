@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from affect_sensing.evaluation.scoring import SEXES, card_scores, predict_clips
 from affect_sensing.training.dataset import Part, Run
-from affect_sensing.training.evaluation import SEXES, card_scores, predict_clips
 from affect_sensing.training.recipe import Recipe
 
 ON_THE_CARD = {"name", "description", "licence", "extractor", "segments"}

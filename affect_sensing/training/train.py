@@ -9,7 +9,7 @@ from typing import Any
 from affect_sensing.errors import AffectError
 from affect_sensing.model.card import FORMAT_VERSION, Card
 from affect_sensing.model.folder import Model
-from affect_sensing.progress import say
+from affect_sensing.support.console import say
 from affect_sensing.training.dataset import Part, Run, prepare_examples, read_parts
 from affect_sensing.training.ensemble import Ensemble, plan_ensemble
 from affect_sensing.training.ensemble_calibration import learned_dimensions

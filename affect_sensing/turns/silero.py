@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from affect_sensing.inference import open_network
 from affect_sensing.stream import SAMPLE_RATE, Floats
+from affect_sensing.support.inference import open_network
 from affect_sensing.turns.gate import FRAME, Gate
 
 NETWORK = Path(__file__).with_suffix(".onnx")

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from pydantic import Field, model_validator
 
-from affect_sensing import plugins
 from affect_sensing.settings import Settings
 from affect_sensing.stream import (
     MAX_GAP_NS,
@@ -19,6 +18,7 @@ from affect_sensing.stream import (
     level_db,
     to_samples,
 )
+from affect_sensing.support import registry
 from affect_sensing.turns.detector import Detector
 
 # Seconds, beyond min_speech, that a sound may take to prove itself speech.
@@ -49,7 +49,7 @@ class TurnTaker:
 
     def __init__(self, settings: TurnSettings) -> None:
         self._settings = settings
-        self._detector: Detector = plugins.create(
+        self._detector: Detector = registry.create(
             "detector", settings.detector, options=settings.detector_options
         )
         self._latest: Audio | None

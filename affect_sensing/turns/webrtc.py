@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from affect_sensing.errors import AffectError
-from affect_sensing.packages import describe_missing
 from affect_sensing.stream import SAMPLE_RATE, Floats
+from affect_sensing.support.packages import describe_missing
 
 try:
     import webrtcvad

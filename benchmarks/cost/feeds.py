@@ -19,7 +19,8 @@ from hri_msgs.msg import IdsList
 from rclpy.node import Node
 
 from affect_sensing.audio.formats import info_topic
-from affect_sensing.ros import hri, topics
+from affect_sensing.ros import topics
+from affect_sensing.ros.inputs import hri
 from affect_sensing.ros.messages import to_header
 from affect_sensing.stream import SAMPLE_NS, SAMPLE_RATE, SECOND_NS, Floats
 

@@ -15,9 +15,9 @@ from timing import Job
 from affect_sensing.features.extractor import EXTRACTOR
 from affect_sensing.features.log_mel import BANDS, HOP
 from affect_sensing.features.whisper import BLOCK, CONTEXT, FRAME
-from affect_sensing.inference import open_network
 from affect_sensing.model.folder import load_model
 from affect_sensing.stream import SAMPLE_RATE, Floats
+from affect_sensing.support.inference import open_network
 from affect_sensing.training.graph import IR_VERSION, OPSET
 
 # Large enough to run at full speed, and small enough to stay in the cache.

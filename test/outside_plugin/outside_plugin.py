@@ -5,9 +5,9 @@ import time
 import numpy as np
 
 from affect_sensing.audio.source import Block
+from affect_sensing.corpora.clips import Clip
+from affect_sensing.corpora.labels import Label
 from affect_sensing.stream import Dimension
-from affect_sensing.training.corpora.corpus import Clip
-from affect_sensing.training.labels import Label
 
 
 class Beeps:

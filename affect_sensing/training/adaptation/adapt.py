@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from affect_sensing.corpora.splits import speakers_on_card
 from affect_sensing.errors import AffectError
 from affect_sensing.features.extractor import EXTRACTOR
 from affect_sensing.model.card import Card
 from affect_sensing.model.folder import Model
 from affect_sensing.pipeline import Pipeline
-from affect_sensing.progress import progress
 from affect_sensing.stream import DIMENSIONS
+from affect_sensing.support.console import progress
 from affect_sensing.training.adaptation.correction import Correction
 from affect_sensing.training.adaptation.estimator_files import (
     read_inputs,
@@ -29,7 +30,6 @@ from affect_sensing.training.examples import Examples
 from affect_sensing.training.recipe import Recipe
 from affect_sensing.training.records import recipe_for_card, score_test_speakers
 from affect_sensing.training.saving import staging, write_card
-from affect_sensing.training.splits import speakers_on_card
 
 SETTINGS = {
     "format_version",

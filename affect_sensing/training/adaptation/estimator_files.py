@@ -10,10 +10,10 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from affect_sensing.errors import AffectError, first_line
-from affect_sensing.inference import open_network
 from affect_sensing.model.folder import ESTIMATOR, WEIGHTS
 from affect_sensing.model.lstm import OUTPUTS
 from affect_sensing.stream import DIMENSIONS, Floats
+from affect_sensing.support.inference import open_network
 from affect_sensing.training.adaptation.correction import Correction
 from affect_sensing.training.examples import Examples
 from affect_sensing.training.graph import Graph

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 
+from affect_sensing.corpora.clips import PIECE_SECONDS, Clip
 from affect_sensing.errors import AffectError
-from affect_sensing.training.corpora.corpus import PIECE_SECONDS, Clip
 from affect_sensing.training.dataset import Part
 
 MAX_FOLDS = 10

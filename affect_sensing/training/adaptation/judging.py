@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from affect_sensing.evaluation.intervals import Draws, Resampler
+from affect_sensing.evaluation.metrics import concordance, pearson
 from affect_sensing.model.confidence import TOLERANCE
 from affect_sensing.stream import Floats
 from affect_sensing.training.examples import Indices
-from affect_sensing.training.metrics import concordance, pearson
-from affect_sensing.training.resampling import Draws, Resampler
 
 RESAMPLES = 400
 CERTAINTY = 0.95

@@ -1,0 +1,200 @@
+"""The monitor's screen, at whatever size the terminal has."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.text import Text
+
+from affect_sensing.cli.monitor import gauges
+from affect_sensing.cli.monitor.situation import assess
+from affect_sensing.cli.monitor.watch import ERROR, OK, WARN, Voice, Watch
+from affect_sensing.stream import DIMENSIONS, Dimension
+from affect_sensing.support.display import POLES
+from affect_sensing.support.escaping import printable
+
+LEGEND = (
+    "spread: how much listeners would differ. * derived: no listener rated it.",
+    "confidence: the chance that their mean lies within 0.25 of the value.",
+)
+HEADLINE_STYLES = {OK: "bold green", WARN: "bold yellow", ERROR: "bold red"}
+NAME_WIDTH = len("expectation* ")
+NUMBERS_HEADING = " value spread  conf"
+MIN_GAUGE, POLES_WIDTH, MAX_GAUGE = 7, 21, 61
+MIN_HISTORY = 10
+MAX_NAME = 24
+MAX_OTHER_VOICES = 8
+# After so many seconds, a reading is drawn faint: it no longer says how anyone sounds.
+FADE_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Widths:
+    """The columns after the names. One that does not fit has width 0."""
+
+    gauge: int
+    numbers: int
+    history: int
+
+    @classmethod
+    def within(cls, width: int) -> "Widths":
+        numbers = len(NUMBERS_HEADING)
+        left = width - NAME_WIDTH - numbers
+        if left < 0:  # A number that is cut short would mislead.
+            return cls(0, len(" value") if width >= NAME_WIDTH + len(" value") else 0, 0)
+        has_history = left >= POLES_WIDTH + MIN_HISTORY + 2
+        gauge = min(MAX_GAUGE, max(POLES_WIDTH, left * 5 // 9) if has_history else left)
+        gauge -= 1 - gauge % 2  # Odd, so that zero has a place of its own.
+        return cls(gauge * (gauge >= MIN_GAUGE), numbers, (left - gauge - 2) * has_history)
+
+
+class Screen:
+    """A rich renderable. What matters least is left out first as the terminal shrinks."""
+
+    def __init__(self, watch: Watch) -> None:
+        self._watch = watch
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        width, height = options.max_width, options.height or options.size.height
+        glyphs = gauges.ASCII if options.ascii_only else gauges.UNICODE
+        watch, widths = self._watch, Widths.within(width)
+        situation = assess(watch)
+        headline = Text(printable(situation.headline), HEADLINE_STYLES[situation.level])
+        room = height
+
+        def fit(*lines: Text, partly: bool = False) -> list[Text]:
+            nonlocal room
+            taken = list(lines[:room]) if partly or len(lines) <= room else []
+            room -= len(taken)
+            return taken
+
+        paragraphs = filter(None, [situation.advice, *situation.commands])
+        advice = [line for p in paragraphs for line in Text(printable(p)).wrap(console, width)]
+        status = fit(*headline.wrap(console, width), partly=True)
+        # Under an error the gauges stand still, and what to do matters more.
+        status += fit(*advice, partly=True) if situation.level == ERROR else []
+        rows = fit(*(_dimension(watch, n, widths, glyphs, 1)[0] for n in DIMENSIONS), partly=True)
+        state = [_input(watch, situation.without_level, widths, glyphs), _turn(watch)]
+        state = fit(*(line.wrap(console, width)[0] for line in state), partly=True)
+        status += fit(*advice) if situation.level < ERROR else []
+        heading = fit(_heading(widths))
+        others = [voice for voice in reversed(watch.voices.values()) if voice is not watch.shown]
+        spare = room - 1 if others else room
+        if widths.gauge and len(rows) == len(DIMENSIONS) and spare > len(rows):
+            room -= len(rows)
+            rows = [row for n in DIMENSIONS for row in _dimension(watch, n, widths, glyphs, 2)]
+        voices = fit(*_other_voices(others, min(max(1, room - 6), MAX_OTHER_VOICES), width))
+        title = fit(_title(watch))
+        legend = fit(*(Text(line, "dim") for line in LEGEND)) if width >= len(LEGEND[0]) else []
+        rows = heading + rows
+        for part in (status, rows, voices, legend):
+            part[:0] = fit(Text()) if part else []
+        for line in (*title, *state, *rows, *voices, *legend, *status):
+            line.truncate(width, overflow="crop")
+            yield line
+
+
+def _title(watch: Watch) -> Text:
+    place, model = watch.place, watch.value("model")
+    about = f"  domain {place.domain}" + (f"  model {_short(model)}" if model else "")
+    return Text.assemble((place.topic, "bold"), about)
+
+
+def _input(watch: Watch, without_level: str, widths: Widths, glyphs: gauges.Glyphs) -> Text:
+    line = Text("input".ljust(NAME_WIDTH))
+    try:
+        level_db = float(watch.value("level_db"))
+    except ValueError:
+        without_level = without_level or "unknown"
+    if without_level:
+        line += gauges.level_bar(gauges.FLOOR_DB, widths.gauge, glyphs) + f" {without_level}"
+    else:
+        line += gauges.level_bar(level_db, widths.gauge, glyphs) + f" {level_db:.0f} dBFS"
+    if source := watch.value("source") * bool(widths.history):
+        line.append(f"  source {_short(source.rpartition('/')[2])}", "dim")
+    return line
+
+
+def _turn(watch: Watch) -> Text:
+    line, voice = Text("turn".ljust(NAME_WIDTH)), watch.shown
+    if voice is None:
+        return line + "none yet"
+    line += f"{voice.turn_id}" + (f" of {_short(voice.name)}: " if voice.name else ": ")
+    if voice.speaking:
+        so_far = f", {voice.seconds:.0f} s so far" if voice.seconds else ""
+        return line.append(f"speaking{so_far}", "bold")
+    if voice.is_cut_off:
+        return line + "cut off"
+    # Without estimates it is the kept message, which may be of any age.
+    when = f"{_span(watch.now - voice.heard_at)} ago" if voice.history else "earlier"
+    return line + f"ended {when}" + f" ({voice.seconds:.1f} s long)" * bool(voice.seconds)
+
+
+def _heading(widths: Widths) -> Text:
+    half = widths.gauge // 2
+    scale = f"{'-1':<{half}}0{'+1':>{half}}" if half else ""
+    history = "history".rjust(widths.history + 2) if widths.history else ""
+    return Text(" " * NAME_WIDTH + scale + NUMBERS_HEADING[: widths.numbers] + history, "dim")
+
+
+def _dimension(
+    watch: Watch, name: str, widths: Widths, glyphs: gauges.Glyphs, height: int
+) -> list[Text]:
+    """The dimension's row, and at a height of 2 another with the names of its ends."""
+    voice = watch.shown or Voice("")
+    dimension = voice.reading[name] if voice.reading else Dimension()
+    is_current = voice.speaking or (voice.history and watch.now - voice.heard_at < FADE_SECONDS)
+    colour = "magenta" if dimension.derived else "cyan"
+    style = colour if is_current else f"dim {colour}"
+    first = Text((name + "*" * dimension.derived).ljust(NAME_WIDTH))
+    if voice.reading and not math.isfinite(dimension.value):
+        words = "not learned by this model" if widths.gauge else "not learned"
+        return [first.append(words, "dim"), Text()][:height]
+    if widths.gauge:
+        first += gauges.gauge(dimension, widths.gauge, glyphs, style)
+    first.append(_numbers(dimension, glyphs)[: widths.numbers], "" if is_current else "dim")
+    low, high = POLES[name] if widths.gauge >= POLES_WIDTH else ("", "")
+    poles = " " * NAME_WIDTH + low + high.rjust(widths.gauge - len(low)) + " " * widths.numbers
+    lines = [first, Text.assemble((poles, "dim"))][:height]
+    if widths.history:
+        values = [reading[name].value if reading else math.nan for reading in voice.history]
+        for line, row in zip(lines, gauges.trace(values, height, glyphs), strict=True):
+            line.append(row[-widths.history :].rjust(widths.history + 2), style)
+    return lines
+
+
+def _numbers(dimension: Dimension, glyphs: gauges.Glyphs) -> str:
+    if not math.isfinite(dimension.value):
+        return f"{'-':>6}{'-':>7}{'-':>6}"
+    has_spread = math.isfinite(dimension.spread)
+    spread = f"{glyphs.plus_minus}{dimension.spread:.2f}" if has_spread else "-"
+    return f"{dimension.value:+6.2f}{spread:>7}{dimension.confidence:6.0%}"
+
+
+def _other_voices(voices: list[Voice], room: int, width: int) -> Iterator[Text]:
+    """A line for each, or for those who are speaking and the latest. In order, so none jumps."""
+    voices = sorted(voices, key=lambda voice: not voice.speaking)
+    count = len(voices) if len(voices) <= room else room - 1
+    for voice in sorted(voices[:count], key=lambda voice: voice.name):
+        line = Text(_short(voice.name or "no id", NAME_WIDTH - 1), "" if voice.speaking else "dim")
+        line.truncate(NAME_WIDTH - 1, overflow="crop", pad=True)
+        line += " speaking" if voice.speaking else " quiet   "
+        for name, dimension in (voice.reading or {}).items():
+            value = f"{dimension.value:+.2f}" if math.isfinite(dimension.value) else "-"
+            cell = f"  {name[:3] + '*' * dimension.derived:<4}{value:>5}"
+            if line.cell_len + len(cell) <= width:
+                line += cell
+        yield line
+    if rest := len(voices) - count:
+        yield Text(f"and {rest} more voices. Choose one with --voice", "dim")
+
+
+def _short(text: str, limit: int = MAX_NAME) -> str:
+    """Ids and paths tend to differ at their ends, so the middle goes."""
+    text, head = printable(text), (limit - 2) // 2
+    return text if len(text) <= limit else f"{text[:head]}..{text[head + 2 - limit :]}"
+
+
+def _span(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"

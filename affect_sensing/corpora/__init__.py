@@ -1,0 +1,1 @@
+"""Rated speech: clips, their labels and splits, and the readers of corpora and tables."""

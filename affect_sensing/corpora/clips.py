@@ -1,0 +1,174 @@
+"""What a corpus plugin is, and how the right one is found."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from affect_sensing.audio.files import read_mono
+from affect_sensing.corpora.labels import Label
+from affect_sensing.corpora.tables.recordings import duration_of
+from affect_sensing.corpora.traces import Traces, mean_labels, traces_between
+from affect_sensing.errors import AffectError, unknown
+from affect_sensing.stream import DIMENSIONS, Floats
+from affect_sensing.support import registry
+
+OWN_SPLITS = ("train", "dev", "test")
+LONG_CLIP_SECONDS = 60.0
+# Training takes a long clip in pieces, which bounds the memory for a batch and for augmentation.
+PIECE_SECONDS = 30.0
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A recording of one speaker. ``labels`` leaves out the dimensions that are not known."""
+
+    path: Path
+    speaker: str
+    labels: Mapping[str, Label]
+    sex: str = ""
+    emotion: str = ""
+    """The emotion that the speaker was asked to act, if any."""
+    start: float = 0.0
+    end: float | None = None
+    """Seconds into the file, if the clip is only part of it."""
+    session: str = ""
+    split: str = ""
+    """train, dev or test, if the corpus has splits of its own."""
+    anonymous: bool = False
+    """True if nobody knows who speaks, and ``speaker`` only stands in for a name."""
+    traces: Traces = field(default_factory=dict)
+    """Ratings that change within the clip. ``labels`` then holds their means over all of it."""
+
+    def read(self) -> Floats:
+        return read_mono(self.path, self.start, self.end)
+
+    def duration(self) -> float:
+        """Seconds. It opens the file, unless ``end`` is known."""
+        return (duration_of(self.path) if self.end is None else self.end) - self.start
+
+    def labels_between(self, start: float, end: float) -> Mapping[str, Label]:
+        """The labels of a segment, in seconds from the start of the clip."""
+        if not self.traces:
+            return self.labels
+        return mean_labels(self.traces, self.start + start, self.start + end)
+
+    def segment(self, start: float, end: float) -> "Clip":
+        """The same stretch as a clip of its own, with fixed labels."""
+        labels = self.labels_between(start, end)
+        return replace(
+            self, start=self.start + start, end=self.start + end, labels=labels, traces={}
+        )
+
+    def part(self, start: float, end: float | None) -> "Clip":
+        """The clip between these seconds into the file, with labels to match its traces."""
+        clip = replace(self, start=start, end=end)
+        if not self.traces:
+            return clip
+        end = start + clip.duration()
+        traces = traces_between(self.traces, start, end)
+        return replace(clip, traces=traces, labels=mean_labels(traces, start, end, coverage=0))
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it is a stretch of conversation, and no single utterance."""
+        if self.end is None:
+            return bool(self.traces)
+        return self.end - self.start > LONG_CLIP_SECONDS
+
+    def training_pieces(self) -> list["Clip"]:
+        return self.pieces(PIECE_SECONDS) if self.is_long else [self]
+
+    def pieces(self, seconds: float) -> list["Clip"]:
+        """Equal parts no longer than this, less those that nobody rated."""
+        duration = self.duration()
+        cuts = self.start + np.linspace(0, duration, math.ceil(duration / seconds) + 1)
+        parts = (self.part(start, end) for start, end in pairwise(cuts.tolist()))
+        return [part for part in parts if part.labels]
+
+
+class CorpusReader(Protocol):
+    """Created as ``CorpusReader(**options)``.
+
+    A reader of many corpora can set ``edition``, which is added to its name on a model's card.
+    """
+
+    credit: str
+    """The corpus's makers and licence, for the cards of models that are trained on it."""
+
+    def recognises(self, path: Path) -> bool: ...
+
+    def read(self, path: Path) -> list[Clip]: ...
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    credit: str
+    clips: list[Clip]
+
+    @property
+    def speakers(self) -> list[str]:
+        return sorted({clip.speaker for clip in self.clips})
+
+    @property
+    def knows_speakers(self) -> bool:
+        """If not, one voice can be in two splits, and scores may be too good."""
+        return not all(clip.anonymous for clip in self.clips)
+
+    @property
+    def own_splits(self) -> dict[str, set[str]]:
+        """The speakers in each split that the corpus itself lays down."""
+        splits: dict[str, set[str]] = {}
+        for clip in self.clips:
+            if clip.split:
+                splits.setdefault(clip.split, set()).add(clip.speaker)
+        return splits
+
+
+def read_corpus(
+    path: Path, reader_name: str | None = None, options: Mapping[str, Any] | None = None
+) -> Corpus:
+    """Read a corpus with the named plugin, or with the one that recognises it."""
+    if not path.exists():
+        raise AffectError(f"{path}: no such corpus")
+    name = reader_name or _recognise(path)
+    reader: CorpusReader = registry.create("corpus", name, options=options)
+    clips = sorted(reader.read(path), key=lambda clip: (clip.path.name, clip.path, clip.start))
+    if not clips:
+        raise AffectError(f"{path}: the reader '{name}' found no labelled audio here")
+    splits: dict[str, str] = {}
+    for clip in clips:
+        if clip.split and clip.split not in OWN_SPLITS:
+            raise AffectError(f"{clip.path}: {unknown('split', clip.split, OWN_SPLITS)}")
+        if clip.split and splits.setdefault(clip.speaker, clip.split) != clip.split:
+            raise AffectError(f"{path}: the speaker {clip.speaker!r} is in two splits")
+        for dimension, label in clip.labels.items():
+            if dimension not in DIMENSIONS:
+                raise AffectError(f"{clip.path}: {unknown('dimension', dimension, DIMENSIONS)}")
+            if not -1 <= label.mean <= 1:
+                raise AffectError(f"{clip.path}: {dimension} is {label.mean}, outside -1 to 1")
+    return Corpus(f"{name} {getattr(reader, 'edition', '')}".strip(), reader.credit, clips)
+
+
+def _recognise(path: Path) -> str:
+    matches = []
+    for name in registry.names("corpus"):
+        try:
+            reader = registry.create("corpus", name)
+        except AffectError:
+            continue  # One broken plugin must not hide the others.
+        if reader.recognises(path):
+            matches.append(name)
+    if len(matches) != 1:
+        cause = "several readers recognise" if matches else "no reader recognises"
+        choices = ", ".join(matches or registry.names("corpus"))
+        raise AffectError(
+            f"{path}: {cause} this corpus. Name a reader. Choices: {choices}. "
+            "For a ratings table, give the table's own path"
+        )
+    return matches[0]

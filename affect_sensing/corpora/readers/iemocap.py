@@ -1,0 +1,78 @@
+"""IEMOCAP's turns, with the ratings of its outside raters."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from affect_sensing.corpora.clips import Clip
+from affect_sensing.corpora.labels import Label, from_raters
+from affect_sensing.corpora.readers.files import audio_by_stem, tell_left_out
+from affect_sensing.corpora.scales import Scale
+from affect_sensing.corpora.tables.recordings import files_under
+from affect_sensing.errors import AffectError
+
+SCALE = Scale(1, 5)
+# In the order of the published means.
+CODES = {"valence": "val", "activation": "act", "power": "dom"}
+SEXES = {"F": "female", "M": "male"}
+NUMBER = r"\d+(?:\.\d+)?"
+MEAN = rf"\s*({NUMBER}|(?i:nan))?\s*"
+TURN = re.compile(
+    rf"\[.*?\]\s+(?P<stem>(?P<session>Ses\d\d)\w+_(?P<sex>[FM])\d+)\s+\S+\s+\[{MEAN},{MEAN},{MEAN}\]"
+)
+OUTSIDE_RATING = re.compile(r"^A-(E\d+):([^(\n]*)", re.MULTILINE)
+
+
+class Iemocap:
+    """IEMOCAP: English actors in pairs. Activation, power and valence are rated for each turn."""
+
+    credit = "IEMOCAP: Busso et al. 2008. Under its own licence agreement"
+
+    def recognises(self, path: Path) -> bool:
+        return any(_evaluations(path))
+
+    def read(self, path: Path) -> list[Clip]:
+        audio = audio_by_stem(path)
+        left_out: Counter[str] = Counter()
+        clips = {}
+        for file in _evaluations(path):
+            # Raters' comments can be in any encoding, and are not used.
+            for block in re.split(r"(?m)^(?=\[)", file.read_text("latin-1"))[1:]:
+                if not (turn := TURN.match(block)):
+                    raise AffectError(f"{file}: {block.splitlines()[0]!r} is no turn with 3 means")
+                if turn["stem"] not in audio:
+                    left_out["turns without audio"] += 1
+                    continue
+                labels = _labels(turn, block)
+                left_out[f"labels that are missing or outside {SCALE}"] += len(CODES) - len(labels)
+                # The letter in the dialog's name is not the speaker's.
+                speaker, sex = turn["session"] + turn["sex"], SEXES[turn["sex"]]
+                if labels:
+                    clip = Clip(audio[turn["stem"]], speaker, labels, sex, session=file.stem)
+                    clips[turn["stem"]] = clip
+        tell_left_out(path, left_out)
+        return list(clips.values())
+
+
+def _evaluations(root: Path) -> Iterator[Path]:
+    for file in files_under(root):
+        if file.parent.name == "EmoEvaluation" and file.match("Ses*.txt"):
+            yield file
+
+
+def _labels(turn: re.Match[str], block: str) -> dict[str, Label]:
+    """The published mean, which other studies use too, with the outside raters' spread."""
+    labels = {}
+    for (dimension, code), mean in zip(CODES.items(), turn.groups("nan")[-3:], strict=True):
+        ratings = {
+            rater: float(rating[1])
+            for rater, said in OUTSIDE_RATING.findall(block)
+            if (rating := re.search(rf"{code}\s+({NUMBER})", said))
+        }
+        if all(value in SCALE for value in (float(mean), *ratings.values())):
+            scaled = {rater: SCALE.apply(rating) for rater, rating in ratings.items()}
+            label = from_raters(scaled) if scaled else Label(0.0)
+            labels[dimension] = replace(label, mean=SCALE.apply(float(mean)))
+    return labels

@@ -1,0 +1,143 @@
+"""SEMAINE's Solid-SAL sessions, chosen and split as in Eyben et al. 2012, section 3."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+
+from affect_sensing.corpora.clips import Clip
+from affect_sensing.corpora.normalisation import normalise_traces
+from affect_sensing.corpora.readers.files import (
+    audio_by_stem,
+    check_trace,
+    read_numbers,
+    tell_left_out,
+)
+from affect_sensing.corpora.tables.recordings import files_under
+from affect_sensing.corpora.traces import Delay, Trace, Traces
+from affect_sensing.errors import AffectError, first_line
+from affect_sensing.support.console import say
+
+# The first and last session of each run.
+SESSION_RUNS = {
+    "train": [(first, first + 3) for first in (34, 40, 46, 58, 70, 76, 82, 88, 94)],
+    "dev": [(19, 22), (29, 31)],
+    "test": [(13, 16), (25, 27), (52, 53), (55, 55), (64, 67)],
+}
+SPLITS = {
+    session: split
+    for split, runs in SESSION_RUNS.items()
+    for first, last in runs
+    for session in range(first, last + 1)
+}
+MIN_RATERS = 3
+CODES = {"A": "activation", "E": "expectation", "I": "intensity", "P": "power", "V": "valence"}
+TRACE = re.compile(rf"(R\d+)S\d+TUC(?:Ob|Po|Pr|Sp)2?D([{''.join(CODES)}])\.txt")
+MICROPHONE = "User HeadMounted"
+TRANSCRIPTS = "wordLevel_alignedTranscript*_user*"
+WORD = re.compile(r"^[ \t]*(\d+)[ \t]+(\d+)[ \t]", re.MULTILINE)
+
+
+class Semaine:
+    """SEMAINE: conversations with an artificial listener, traced on all five dimensions."""
+
+    credit = "SEMAINE: McKeown et al. 2010. Under its own licence agreement"
+
+    def __init__(self, *, normalise: bool = False, delay: Delay = 0.0) -> None:
+        self._normalise, self._delay = normalise, delay
+
+    def recognises(self, path: Path) -> bool:
+        return any(TRACE.fullmatch(file.name) for file in files_under(path))
+
+    def read(self, path: Path) -> list[Clip]:
+        left_out: Counter[str] = Counter()
+        sessions = []
+        for folder, files in _trace_files(path).items():
+            name = folder.resolve().name
+            split = SPLITS.get(int(name)) if name.isdecimal() else None
+            if split is None:
+                left_out["sessions that the 2012 paper does not use"] += 1
+            elif not (traces := self._read_traces(files)):
+                left_out[f"sessions with fewer than {MIN_RATERS} raters"] += 1
+            elif not (audio := _microphone(folder)):
+                left_out[f"sessions without a '{MICROPHONE}' recording"] += 1
+            else:
+                # The corpus names no speakers, but a recording's sessions all have the same one.
+                speaker = f"{split}-{_recording(folder) or f'session-{name}'}"
+                sessions.append(Clip(audio, speaker, {}, session=name, split=split, traces=traces))
+        if self._normalise:
+            normalised = normalise_traces([session.traces for session in sessions])
+            sessions = [replace(s, traces=t) for s, t in zip(sessions, normalised, strict=True)]
+        turns = [turn for session in sessions for turn in _turns(session)]
+        left_out["turns beyond the traces"] += sum(not turn.labels for turn in turns)
+        tell_left_out(path, left_out)
+        return [turn for turn in turns if turn.labels]
+
+    def _read_traces(self, files: list[Path]) -> Traces:
+        found: dict[str, dict[str, Trace]] = defaultdict(dict)
+        for file in files:
+            match = TRACE.fullmatch(file.name)
+            numbers = read_numbers(file, usecols=(0, 1))
+            if match and len(numbers):
+                rater, dimension = match[1], CODES[match[2]]
+                times, values = numbers.T
+                if dimension == "expectation":
+                    check_trace(file, numbers, 0, 100)
+                    values = values / 50 - 1
+                else:
+                    check_trace(file, numbers, -1, 1)
+                found[dimension].setdefault(rater, Trace.from_samples(times, values, self._delay))
+        return {
+            dimension: _while_enough_rate(by_rater)
+            for dimension, by_rater in found.items()
+            if len(by_rater) >= MIN_RATERS
+        }
+
+
+def _trace_files(root: Path) -> dict[Path, list[Path]]:
+    by_session = defaultdict(list)
+    for file in files_under(root):
+        if TRACE.fullmatch(file.name):
+            by_session[file.parent].append(file)
+    return by_session
+
+
+def _while_enough_rate(by_rater: dict[str, Trace]) -> dict[str, Trace]:
+    """Traces differ in length, and the longest must not stand alone at the end."""
+    end = sorted(trace.times[-1] for trace in by_rater.values())[-MIN_RATERS]
+    return {rater: Trace(np.minimum(t.times, end), t.values) for rater, t in by_rater.items()}
+
+
+def _microphone(folder: Path) -> Path | None:
+    return next((file for stem, file in audio_by_stem(folder).items() if MICROPHONE in stem), None)
+
+
+def _recording(folder: Path) -> str | None:
+    description = folder / "session.xml"
+    if not description.is_file():
+        return None
+    try:
+        return ElementTree.parse(description).getroot().get("recording")
+    except ElementTree.ParseError as error:
+        raise AffectError(f"{description}: not valid XML: {first_line(error)}") from None
+
+
+def _turns(session: Clip) -> Iterator[Clip]:
+    transcript = min(session.path.parent.glob(TRANSCRIPTS), default=None)
+    if transcript is None:
+        say(f"Session {session.session} has no transcript, so the detector will find its turns")
+        yield session.part(0.0, None)
+        return
+    duration = session.duration()
+    # Only the digits matter, and Latin-1 takes any bytes.
+    for turn in re.split(r"(?m)^\s*---.*$", transcript.read_text("latin-1")):
+        words = [(int(start) / 1000, int(end) / 1000) for start, end in WORD.findall(turn)]
+        start = min((start for start, _ in words), default=math.inf)
+        end = min(duration, max((end for _, end in words), default=0.0))
+        if start < end:
+            yield session.part(start, end)

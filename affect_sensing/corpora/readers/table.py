@@ -1,0 +1,201 @@
+"""The user's own ratings, from a spreadsheet."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from affect_sensing.corpora.clips import LONG_CLIP_SECONDS, Clip
+from affect_sensing.corpora.labels import from_raters
+from affect_sensing.corpora.normalisation import Ratings, normalise_ratings, normalise_traces
+from affect_sensing.corpora.readers.table_ratings import Entry, Gatherer
+from affect_sensing.corpora.scales import StatedScales, parse_scales
+from affect_sensing.corpora.tables.faults import quoted
+from affect_sensing.corpora.tables.sheets import TABLE_SUFFIXES
+from affect_sensing.corpora.tables.table import Layout, Table, open_table
+from affect_sensing.corpora.traces import Delay, Trace, Traces, within_range
+from affect_sensing.errors import AffectError
+from affect_sensing.stream import DIMENSIONS
+from affect_sensing.support.escaping import printable
+
+LAYOUT = Layout(
+    ("file", "speaker", "session", "rater", "start", "end", "time", "split", "sex", *DIMENSIONS),
+    lambda named: "file" in named and any(name in named for name in DIMENSIONS),
+    f"file and at least one of {', '.join(DIMENSIONS)}",
+)
+# A model's card lists them all.
+MAX_SPEAKERS = 20_000
+IDENTIFYING_BYTES = 2**16
+
+
+class RatingsTable:
+    """Your own ratings in CSV, TSV or XLSX: a row for each clip, each rater or each moment."""
+
+    def __init__(
+        self,
+        *,
+        scale: StatedScales | None = None,
+        normalise: bool = False,
+        delay: Delay = 0.0,
+        name: str = "",
+        credit: str = "",
+    ) -> None:
+        self._scales, self._normalise, self._delay = parse_scales(scale), normalise, delay
+        self.edition, self.credit = printable(name), credit
+
+    def recognises(self, path: Path) -> bool:
+        return any(_tables_in(path)) if path.is_dir() else path.suffix.lower() in TABLE_SUFFIXES
+
+    def read(self, path: Path) -> list[Clip]:
+        with open_table(_only_table(path) if path.is_dir() else path, LAYOUT) as table:
+            is_traced = self._check_columns(table)
+            entries = Gatherer(table, self._scales).gather()
+        if is_traced:
+            _check_traces(table, entries)
+        clips = _unlabelled_clips(table, entries)
+        table.faults.raise_any()
+        if not entries:
+            raise AffectError(f"{table.path}: no row has a rating")
+        if clips[0].anonymous:
+            table.faults.note(
+                "no speakers are named, so splits are by file. One voice can then be in both "
+                "training and test, and the scores may be too good"
+            )
+        label = self._with_traces if is_traced else self._with_ratings
+        return [clip for clip in label(clips, entries) if clip.labels]
+
+    def _check_columns(self, table: Table) -> bool:
+        """Whether the table holds traces."""
+        is_traced = "time" in table.columns
+        if is_traced and "start" in table.columns:
+            raise AffectError(
+                f"{table.path}: time marks a trace, while start and end mark clips. "
+                "Remove or rename one or the other"
+            )
+        if self._delay and not is_traced:
+            raise AffectError(f"{table.path}: delay is for traces, and there is no time column")
+        for dimension, scale in self._scales.items():
+            heading = table.columns[dimension].heading if dimension in table.columns else ""
+            if scale.contradicts(heading):
+                raise AffectError(
+                    f"{table.path}: the heading {quoted(heading)} is at odds with the scale of "
+                    f"{scale}. Give this column its own, as in --scale {dimension}=1..5"
+                )
+        if others := table.other_headings:
+            table.faults.note(f"these columns are not used: {quoted(', '.join(others))}")
+        return is_traced
+
+    def _with_ratings(self, clips: Sequence[Clip], entries: Sequence[Entry]) -> Iterator[Clip]:
+        # Someone who rated a clip twice must still count once.
+        ratings: list[Ratings] = [
+            {
+                dimension: {rater: fmean(series.values) for rater, series in by_rater.items()}
+                for dimension, by_rater in entry.series.items()
+            }
+            for entry in entries
+        ]
+        if self._normalise:
+            ratings = normalise_ratings(ratings)
+        for clip, rated in zip(clips, ratings, strict=True):
+            labels = {name: within_range(from_raters(by_rater)) for name, by_rater in rated.items()}
+            yield replace(clip, labels=labels)
+
+    def _with_traces(self, clips: Sequence[Clip], entries: Sequence[Entry]) -> Iterator[Clip]:
+        traces: list[Traces] = [
+            {
+                dimension: {
+                    rater: Trace.from_samples(series.times, series.values, self._delay)
+                    for rater, series in by_rater.items()
+                    if np.isfinite(series.values).any()
+                }
+                for dimension, by_rater in entry.series.items()
+            }
+            for entry in entries
+        ]
+        if self._normalise:
+            traces = normalise_traces(traces)
+        for clip, traced in zip(clips, traces, strict=True):
+            yield replace(clip, traces=traced).part(0.0, None)
+
+
+def _tables_in(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.suffix.lower() in TABLE_SUFFIXES and not path.name.startswith((".", "~$")):
+            try:
+                with open_table(path, LAYOUT) as table:
+                    is_report = "use_in_training" in table.other_headings
+            except (AffectError, OSError):
+                continue
+            if not is_report:
+                yield path
+
+
+def _only_table(folder: Path) -> Path:
+    tables = list(_tables_in(folder))
+    if len(tables) != 1:
+        found = " and ".join(path.name for path in tables) or "no ratings table that can be read"
+        raise AffectError(printable(f"{folder} holds {found}. Give the table's own path"))
+    return tables[0]
+
+
+def _check_traces(table: Table, entries: Sequence[Entry]) -> None:
+    for entry in entries:
+        faults = {}
+        for by_rater in entry.series.values():
+            for rater, series in by_rater.items():
+                times = np.asarray(series.times)[np.isfinite(series.values)]
+                distinct = len(np.unique(times))
+                if distinct == 1 and len(series.times) == 1:
+                    faults[series.line] = (
+                        "this trace has only one row. If the table holds no traces, rename time"
+                    )
+                elif not rater and 0 < distinct <= len(times) / 2:
+                    faults[series.line] = "this file's times repeat. Name the raters in a column"
+        for line, fault in faults.items():
+            table.faults.add(line, fault)
+
+
+def _unlabelled_clips(table: Table, entries: Sequence[Entry]) -> list[Clip]:
+    """Each entry's place and speaker. A split that one row gives holds for all of that speaker."""
+    anonymous = not any("speaker" in entry.facts for entry in entries)
+    if anonymous:
+        stand_ins = {path: _stand_in(path) for path in {e.recording.path for e in entries}}
+    clips = []
+    for entry in entries:
+        facts = {column: text for column, (text, _) in entry.facts.items()}
+        path, duration = entry.recording.path, entry.recording.duration
+        speaker = stand_ins[path] if anonymous else facts.get("speaker", "")
+        if not speaker:
+            table.faults.add(entry.line, "the speaker is missing")
+        is_whole = not entry.start and entry.end == duration <= LONG_CLIP_SECONDS
+        clips.append(
+            Clip(
+                path,
+                speaker,
+                {},
+                sex=facts.get("sex", ""),
+                start=entry.start,
+                end=None if is_whole else entry.end,
+                session=facts.get("session", ""),
+                split=facts.get("split", ""),
+                anonymous=anonymous,
+            )
+        )
+    if len({clip.speaker for clip in clips}) > MAX_SPEAKERS:
+        table.faults.add(0, f"more than the limit of {MAX_SPEAKERS:,} speakers, or files with none")
+    splits = {clip.speaker: clip.split for clip in clips if clip.split}
+    sexes = {clip.speaker: clip.sex for clip in clips if clip.sex}
+    return [
+        replace(clip, split=splits.get(clip.speaker, ""), sex=sexes.get(clip.speaker, ""))
+        for clip in clips
+    ]
+
+
+def _stand_in(path: Path) -> str:
+    """A speaker's name for a file. Its content tells it from another table's 001.wav."""
+    with path.open("rb") as file:
+        checksum = zlib.crc32(file.read(IDENTIFYING_BYTES), path.stat().st_size)
+    return f"{printable(path.name)} {checksum:08x}"

@@ -1,0 +1,174 @@
+"""Checks a ratings table's rows, and gathers them by clip."""
+
+import math
+from array import array
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from affect_sensing.corpora.scales import UNIT_SCALE, Scale
+from affect_sensing.corpora.tables.faults import quoted
+from affect_sensing.corpora.tables.recordings import Recording, Recordings, span
+from affect_sensing.corpora.tables.table import Row, Table
+from affect_sensing.stream import DIMENSIONS
+
+SPLIT_NAMES = {
+    "train": ("train", "training"),
+    "dev": ("dev", "devel", "development", "val", "valid", "validation"),
+    "test": ("test", "testing", "eval", "evaluation"),
+}
+SPLITS = {name: split for split, names in SPLIT_NAMES.items() for name in names}
+SEXES = dict.fromkeys(["f", "w", "woman", "female"], "female")
+SEXES |= dict.fromkeys(["m", "man", "male"], "male")
+# Seconds that a trace may run on after its recording, as raters stop a little late.
+TRACE_OVERRUN = 2.0
+
+Said = tuple[str, int]
+"""What a cell said, and its line."""
+
+
+@dataclass
+class Series:
+    """All that one rater said of one dimension of one clip."""
+
+    line: int
+    values: "array[float]" = field(default_factory=lambda: array("d"))
+    times: "array[float]" = field(default_factory=lambda: array("d"))
+
+
+@dataclass
+class Entry:
+    """A clip's rows. ``facts`` has its speaker, session, split and sex."""
+
+    line: int
+    recording: Recording
+    start: float
+    end: float
+    facts: dict[str, Said] = field(default_factory=dict)
+    series: dict[str, dict[str, Series]] = field(default_factory=lambda: defaultdict(dict))
+
+
+class Gatherer:
+    def __init__(self, table: Table, scales: Mapping[str, Scale]) -> None:
+        self._table, self._scales = table, scales
+        self._recordings = Recordings(table)
+        self._dimensions = [name for name in DIMENSIONS if name in table.columns]
+        self._is_traced = "time" in table.columns
+        self._entries: dict[tuple[Recording, float, float], Entry] = {}
+        self._unscaled: dict[str, tuple[float, float]] = {}
+        self._beyond_unit: list[tuple[Row, str]] = []
+        self._splits: dict[str, Said] = {}
+
+    def gather(self) -> list[Entry]:
+        """What is wrong goes into the table's faults."""
+        unrated = 0
+        for row in self._table.rows():
+            ratings = {name: self._rating(row, name) for name in self._dimensions}
+            is_rated = any(rating is not None for rating in ratings.values())
+            unrated += not is_rated
+            # In a trace, a row without a rating marks a gap.
+            if is_rated or (self._is_traced and row["time"]):
+                self._add(row, ratings)
+        self._check_unstated_scales()
+        if unrated:
+            self._table.faults.note(f"rows without a rating are left out: {unrated:,}")
+        return list(self._entries.values())
+
+    def _rating(self, row: Row, dimension: str) -> float | None:
+        value = self._table.number(row, dimension)
+        if value is None or math.isnan(value):
+            return value
+        if scale := self._scales.get(dimension):
+            if value not in scale:
+                self._table.complain(row, dimension, f"outside the scale of {scale}")
+            return scale.apply(value)
+        least, most = self._unscaled.get(dimension, (value, value))
+        self._unscaled[dimension] = min(least, value), max(most, value)
+        if value not in UNIT_SCALE:
+            self._beyond_unit.append((Row(row.line, {dimension: row[dimension]}), dimension))
+        return value
+
+    def _check_unstated_scales(self) -> None:
+        ranges = self._unscaled
+        positive = {name: ends for name, ends in ranges.items() if ends[0] >= 0}
+        seen = ", ".join(f"{name} runs from {a:g} to {b:g}" for name, (a, b) in positive.items())
+        if positive and positive == ranges:
+            self._table.faults.add(
+                0,
+                f"no rating is negative, so the scale must be stated ({seen}). "
+                "Give it as in --scale 1..5 or --scale=-1..1, or as the option scale in a recipe",
+            )
+            return
+        for row, dimension in self._beyond_unit:
+            self._table.complain(row, dimension, "outside -1 to 1. State the scale with --scale")
+        if positive and not self._beyond_unit:
+            self._table.faults.note(f"{seen}, which is read on a scale of -1 to 1. See --scale")
+
+    def _add(self, row: Row, ratings: Mapping[str, float | None]) -> None:
+        table = self._table
+        recording = self._recordings.of(row)
+        bounds, facts = span(table, row, recording), self._facts(row)
+        time = self._time(row, recording) if self._is_traced else None
+        self._check_split(row, facts, recording)
+        if recording is None or bounds is None:
+            return
+        if (key := (recording, *bounds)) not in self._entries:
+            self._entries[key] = Entry(row.line, *key)
+        entry = self._entries[key]
+        for column, text in facts.items():
+            earlier, line = entry.facts.setdefault(column, (text, row.line))
+            if earlier != text and column != "split":
+                table.complain(row, column, f"but {quoted(earlier)} on line {line} for this clip")
+        self._record(row, entry, ratings, time)
+
+    def _record(
+        self, row: Row, entry: Entry, ratings: Mapping[str, float | None], time: float | None
+    ) -> None:
+        rater = self._table.name(row, "rater")
+        repeated = 0
+        given = {dimension: rating for dimension, rating in ratings.items() if rating is not None}
+        for dimension, rating in (given or dict.fromkeys(ratings, math.nan)).items():
+            if (series := entry.series[dimension].get(rater)) is None:
+                series = entry.series[dimension][rater] = Series(row.line)
+            elif not rater and time is None:
+                repeated = series.line
+            series.values.append(rating)
+            if time is not None:
+                series.times.append(time)
+        if repeated:
+            self._table.faults.add(
+                row.line,
+                f"this clip is rated on line {repeated} too. "
+                "Say in a rater column who gave each rating, or remove one",
+            )
+
+    def _time(self, row: Row, recording: Recording | None) -> float:
+        time = self._table.seconds(row, "time")
+        if time is None:
+            self._table.faults.add(row.line, "the time is missing")
+        elif recording and time > recording.duration + TRACE_OVERRUN:
+            past = f"past the end of the recording at {recording.duration:.2f} s"
+            self._table.complain(row, "time", past)
+        return math.nan if time is None else time
+
+    def _facts(self, row: Row) -> dict[str, str]:
+        columns = ("speaker", "session", "split", "sex")
+        facts = {column: self._table.name(row, column) for column in columns if row[column]}
+        if split := facts.get("split"):
+            facts["split"] = SPLITS.get(split.lower(), "")
+            if not facts["split"]:
+                self._table.complain(row, "split", "not train, dev or test")
+        if sex := facts.get("sex"):
+            facts["sex"] = SEXES.get(sex.lower(), sex.lower())
+        return {column: text for column, text in facts.items() if text}
+
+    def _check_split(self, row: Row, facts: Mapping[str, str], recording: Recording | None) -> None:
+        if split := facts.get("split"):
+            if "speaker" in facts:
+                who = f"the speaker {quoted(facts['speaker'])}"
+            else:
+                who = f"the file {recording.path if recording else quoted(row['file'])}"
+            earlier, line = self._splits.setdefault(who, (split, row.line))
+            if earlier != split:
+                fault = f"{who} is in two splits: {split} here, and {earlier} on line {line}"
+                self._table.faults.add(row.line, fault)

@@ -1,0 +1,139 @@
+"""What a corpus holds, as in tables I to V of Eyben et al. 2012."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from affect_sensing.corpora.clips import OWN_SPLITS, Clip, Corpus
+from affect_sensing.corpora.labels import Label
+from affect_sensing.evaluation.metrics import mean, pearson
+from affect_sensing.stream import DIMENSIONS
+
+# A whole conversation's mean says little, so its traces are summed up over such windows.
+WINDOW_SECONDS = 5.0
+MIN_SHARED = 4
+# Beyond this many raters, only the mean over their pairs is given.
+MAX_LISTED_RATERS = 12
+NORMAL_975 = 1.96
+
+
+def summarise(corpus: Corpus) -> dict[str, Any]:
+    """Figures that are undefined are NaN."""
+    clips = corpus.clips
+    hours = [clip.duration() / 3600 for clip in clips]
+    units = [
+        unit.labels
+        for clip in clips
+        for unit in (clip.pieces(WINDOW_SECONDS) if clip.traces and clip.is_long else [clip])
+    ]
+    columns = {name: labels for name in DIMENSIONS if (labels := _best_labels(units, name))}
+    splits = {
+        split: _size([pair for pair in zip(clips, hours, strict=True) if pair[0].split == split])
+        for split in OWN_SPLITS
+        if split in corpus.own_splits
+    }
+    sexes = {clip.speaker: clip.sex for clip in clips if clip.sex and not clip.anonymous}
+    return {
+        "name": corpus.name,
+        "credit": corpus.credit,
+        **_size(list(zip(clips, hours, strict=True))),
+        "sessions": len({clip.session for clip in clips if clip.session}),
+        "sexes": dict(sorted(Counter(sexes.values()).items())),
+        "traced": any(clip.traces for clip in clips),
+        "splits": splits,
+        "dimensions": {name: _dimension(list(labels.values())) for name, labels in columns.items()},
+        "between_dimensions": [
+            _between_dimensions(columns, first, second)
+            for first, second in combinations(columns, 2)
+        ],
+    }
+
+
+def _size(clips: Sequence[tuple[Clip, float]]) -> dict[str, Any]:
+    return {
+        "recordings": len({path.resolve() for path in {clip.path for clip, _ in clips}}),
+        "clips": len(clips),
+        "hours": sum(hours for _, hours in clips),
+        "speakers": len({clip.speaker for clip, _ in clips if not clip.anonymous}),
+    }
+
+
+def _best_labels(units: Sequence[Mapping[str, Label]], dimension: str) -> dict[int, Label]:
+    """By unit. Derived labels count only where nothing is rated."""
+    labels = {index: unit[dimension] for index, unit in enumerate(units) if dimension in unit}
+    return {index: label for index, label in labels.items() if not label.derived} or labels
+
+
+def _dimension(labels: Sequence[Label]) -> dict[str, Any]:
+    raters = sorted({rater for label in labels for rater in label.raters})
+    pairs = _between_raters(labels, raters)
+    return {
+        "derived": labels[0].derived,
+        "labels": len(labels),
+        **_statistics([label.mean for label in labels]),
+        "spread": _statistics([label.spread for label in labels if math.isfinite(label.spread)]),
+        "raters": len(raters),
+        "ratings_per_label": mean([len(label.ratings) for label in labels if label.ratings]),
+        "rater_r": mean([r for _, _, _, r in pairs]),
+        "rater_pairs": [
+            {"raters": [raters[first], raters[second]], **_correlation(r, count)}
+            for first, second, count, r in (pairs if len(raters) <= MAX_LISTED_RATERS else [])
+        ],
+    }
+
+
+def _statistics(values: ArrayLike) -> dict[str, float]:
+    array = np.asarray(values, float)
+    if not array.size:
+        return dict.fromkeys(("min", "max", "mean", "std"), math.nan)
+    return {
+        "min": float(array.min()),
+        "max": float(array.max()),
+        "mean": float(array.mean()),
+        "std": float(array.std(ddof=1)) if array.size > 1 else math.nan,
+    }
+
+
+def _between_raters(
+    labels: Sequence[Label], raters: Sequence[str]
+) -> list[tuple[int, int, int, float]]:
+    """Each pair of raters, how many labels they share, and their r over those.
+
+    Of a crowd's thousands of workers, few pairs ever meet. Only those that do cost any time.
+    """
+    numbers = {rater: number for number, rater in enumerate(raters)}
+    heard: list[list[tuple[Label, float]]] = [[] for _ in raters]
+    for label in labels:
+        for rater, rating in zip(label.raters, label.ratings, strict=False):
+            heard[numbers[rater]].append((label, rating))
+    pairs = []
+    for first, rated in enumerate(heard):
+        others = np.array([numbers[rater] for label, _ in rated for rater in label.raters])
+        own = np.repeat([rating for _, rating in rated], [len(label.raters) for label, _ in rated])
+        theirs = np.array([rating for label, _ in rated for rating in label.ratings])
+        order = np.argsort(others, kind="stable")
+        seconds, starts, counts = np.unique(others[order], return_index=True, return_counts=True)
+        for index in np.flatnonzero((seconds > first) & (counts >= MIN_SHARED)):
+            shared = order[starts[index] : starts[index] + counts[index]]
+            if math.isfinite(r := pearson(own[shared], theirs[shared])):
+                pairs.append((first, int(seconds[index]), len(shared), r))
+    return pairs
+
+
+def _between_dimensions(
+    columns: Mapping[str, Mapping[int, Label]], first: str, second: str
+) -> dict[str, Any]:
+    shared = [index for index in columns[first] if index in columns[second]]
+    r = pearson(*([columns[name][index].mean for index in shared] for name in (first, second)))
+    return {"dimensions": [first, second], **_correlation(r, len(shared))}
+
+
+def _correlation(r: float, count: int) -> dict[str, Any]:
+    """Significance is two-tailed at p = 0.05, by Fisher's transformation."""
+    significant = count > 3 and abs(r) > math.tanh(NORMAL_975 / math.sqrt(count - 3))
+    return {"r": r, "labels": count, "significant": significant}

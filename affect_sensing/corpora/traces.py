@@ -1,0 +1,88 @@
+"""Ratings that run on through a recording, and their means over a stretch of it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field
+
+from affect_sensing.corpora.labels import Label, from_raters
+from affect_sensing.stream import Floats
+
+# A rating holds until the next. Beyond this many seconds, and twice the usual step, it is a gap.
+MAX_HOLD = 5.0
+# A rater counts for a segment if their trace covers this share of it.
+MIN_COVERAGE = 0.5
+
+Delay = Annotated[float, Field(ge=0, le=20)]
+"""Seconds by which raters lag behind what they hear."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """One rater's slider. Each value holds until the next time, and is NaN in a gap and at the end.
+
+    Times are seconds into the recording.
+    """
+
+    times: Floats
+    values: Floats
+
+    @classmethod
+    def from_samples(cls, times: ArrayLike, values: ArrayLike, delay: float = 0.0) -> "Trace":
+        order = np.argsort(times, kind="stable")
+        moments = np.asarray(times, float)[order] - delay
+        steps = np.diff(moments)
+        usual = float(np.median(steps[steps > 0])) if steps.any() else 0.0
+        gaps = np.flatnonzero(np.append(steps, np.inf) > max(MAX_HOLD, 2 * usual))
+        return cls(
+            np.insert(moments, gaps + 1, moments[gaps] + usual).astype(np.float32),
+            np.insert(np.asarray(values, np.float32)[order], gaps + 1, np.nan),
+        )
+
+    def part(self, start: float, end: float) -> "Trace":
+        """Just the samples that bear on this stretch."""
+        # Searching for a float64 would convert every time first.
+        after, last = np.searchsorted(self.times, np.array([start, end], np.float32), "right")
+        kept = slice(max(0, after - 1), last + 1)
+        return Trace(self.times[kept], self.values[kept])
+
+    def mean(self, start: float, end: float, coverage: float = MIN_COVERAGE) -> float:
+        """The mean over time, or NaN if too little of the stretch was rated."""
+        part = self.part(start, end)
+        known = np.isfinite(part.values[:-1])
+        held = np.diff(np.clip(part.times.astype(float), start, end))[known]
+        if not held.sum() > coverage * (end - start):
+            return math.nan
+        return float(np.average(part.values[:-1][known], weights=held))
+
+
+Traces = Mapping[str, Mapping[str, Trace]]
+"""By dimension, then by rater."""
+
+
+def traces_between(traces: Traces, start: float, end: float) -> Traces:
+    return {
+        dimension: {rater: trace.part(start, end) for rater, trace in by_rater.items()}
+        for dimension, by_rater in traces.items()
+    }
+
+
+def mean_labels(
+    traces: Traces, start: float, end: float, coverage: float = MIN_COVERAGE
+) -> dict[str, Label]:
+    """Average each rater over the stretch, then take the raters' mean and spread."""
+    labels = {}
+    for dimension, by_rater in traces.items():
+        means = {rater: trace.mean(start, end, coverage) for rater, trace in by_rater.items()}
+        if known := {rater: mean for rater, mean in means.items() if math.isfinite(mean)}:
+            labels[dimension] = within_range(from_raters(known))
+    return labels
+
+
+def within_range(label: Label) -> Label:
+    """Normalising leaves 2% of the ratings beyond -1 to 1, where no estimate can follow."""
+    return replace(label, mean=min(1.0, max(-1.0, label.mean)))

@@ -1,1 +1,0 @@
-"""The checks of ``affect-sensing doctor``."""

@@ -1,0 +1,1 @@
+"""How well a model agrees with listeners: scores, intervals, the report and the scorecard."""

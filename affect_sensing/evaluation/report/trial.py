@@ -1,0 +1,85 @@
+"""One corpus as a model heard it, and the reasons why its scores may be too good."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from affect_sensing.corpora.clips import Corpus
+from affect_sensing.corpora.splits import speakers_on_card
+from affect_sensing.evaluation.scoring import Prediction
+from affect_sensing.model.card import Card
+
+ROLES = ("unseen", "dev", "train")
+
+
+@dataclass(frozen=True)
+class Trial:
+    path: Path
+    corpus: Corpus
+    card: Card
+    predictions: Sequence[Prediction]
+
+    @cached_property
+    def title(self) -> str:
+        return self.path.resolve().name
+
+    @cached_property
+    def unit(self) -> str:
+        """What each prediction is of."""
+        return "segment" if any(clip.traces for clip in self.corpus.clips) else "clip"
+
+    @cached_property
+    def speakers(self) -> set[str]:
+        return {prediction.clip.speaker for prediction in self.predictions}
+
+    @cached_property
+    def speakers_known(self) -> bool:
+        return not all(prediction.clip.anonymous for prediction in self.predictions)
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        """What each speaker was to the model, from ``ROLES``."""
+        on_card = speakers_on_card(self.corpus, self.card)
+        roles = dict.fromkeys(self.speakers, "unseen")
+        for role in ("dev", "train"):
+            roles |= dict.fromkeys(on_card[role] & self.speakers, role)
+        return roles
+
+    @cached_property
+    def names(self) -> dict[Path, str]:
+        """Each file's name within the corpus. A report is passed on, so it hides the folder."""
+        paths = {p.clip.path: str(p.clip.path.absolute()) for p in self.predictions}
+        root = str((self.path if self.path.is_dir() else self.path.parent).absolute())
+        if not all(path.startswith(root + os.sep) for path in paths.values()):
+            root = os.path.commonpath(
+                [path.rpartition(os.sep)[0] or os.sep for path in paths.values()]
+            )
+        return {path: text.removeprefix(root).lstrip(os.sep) for path, text in paths.items()}
+
+    def why_unheard(self, prediction: Prediction) -> str:
+        """Why a clip got no estimate. Empty if it got one."""
+        if prediction.fault:
+            return prediction.fault.removeprefix(f"{prediction.clip.path}: ")
+        return "" if prediction.reading else "no speech was detected"
+
+    def cautions(self) -> list[str]:
+        """Each reason why the scores may be better than new speakers would get."""
+        roles = list(self.roles.values())
+        whom = "speakers" if self.speakers_known else "files"
+        uses = [
+            f"{use} on {roles.count(role)}"
+            for role, use in (("train", "trained"), ("dev", "tuned"))
+            if role in roles
+        ]
+        cautions = []
+        if uses:
+            cautions.append(f"The model was {' and '.join(uses)} of the {len(roles)} {whom} here.")
+        if anonymous := sum(prediction.clip.anonymous for prediction in self.predictions):
+            which = f"{anonymous:,} of the" if self.speakers_known else "The"
+            cautions.append(
+                f"{which} {self.unit}s name no speaker, so nothing shows that their voices are new "
+                "to the model."
+            )
+        return cautions

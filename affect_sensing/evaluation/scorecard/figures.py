@@ -1,0 +1,248 @@
+"""Takes a model's figures on the public corpora, all through the streaming pipeline."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from affect_sensing.corpora.clips import Clip, read_corpus
+from affect_sensing.corpora.readers.files import audio_by_stem
+from affect_sensing.corpora.readers.meetings import read_marks
+from affect_sensing.errors import AffectError
+from affect_sensing.evaluation.metrics import area_under_curve, mean
+from affect_sensing.evaluation.scorecard import trials
+from affect_sensing.evaluation.scoring import SEXES, Prediction, card_scores, predict_clips
+from affect_sensing.model.confidence import TOLERANCE
+from affect_sensing.model.folder import Model
+from affect_sensing.stream import DIMENSIONS, Reading
+from affect_sensing.support.console import progress
+from affect_sensing.support.workers import Workers
+
+TEST_ACTORS = ("1010", "1019", "1029", "1035", "1048", "1054", "1067", "1074", "1086")
+TEST_MEETINGS = ("dev00", "dev01", "trn04", "trn07", "trn08", "tst00", "tst01")
+UNSEEN_NOISES = ("rain", "train", "wind")
+SILENT_NOISES = ("boat", "city", "fireplace", *UNSEEN_NOISES)
+VOICED_NOISES = {"Café talk": "coffee-shop", "Singing": "music-song"}
+NOISE_LEVELS_DB = (-40, -30, -20)
+RAVDESS_TARGETS = dict(zip(DIMENSIONS, (0.96, 0.84, 0.91, 0.97, 0.87), strict=True))
+PROBES = 40
+
+Moves = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A measured value. It meets its target if it lies from ``low`` to ``high``."""
+
+    test: str
+    value: float
+    low: float = -math.inf
+    high: float = math.inf
+
+
+class Scorecard:
+    def __init__(self, model: Model, data: Path, workers: Workers) -> None:
+        self._model, self._data, self._workers = model, data, workers
+        self._noises = audio_by_stem(data / "noise")
+        if missing := {*SILENT_NOISES, *VOICED_NOISES.values()} - set(self._noises):
+            raise AffectError(f"{data / 'noise'} lacks: {', '.join(sorted(missing))}")
+        self._actors = [c for c in self._clips("crema-d") if c.speaker in TEST_ACTORS]
+        if not self._actors:
+            raise AffectError(f"{data / 'crema-d'} has none of the actors {', '.join(TEST_ACTORS)}")
+        self._clean = predict_clips(model.folder, self._actors, workers)
+
+    def figures(self) -> Iterator[Figure]:
+        yield from self._crema_d()
+        yield from self._emodb()
+        yield from self._ravdess()
+        yield from self._changes()
+        yield from self._contexts()
+        yield from self._ordinary_talk()
+        yield from self._noise()
+
+    def _clips(self, corpus: str) -> list[Clip]:
+        return read_corpus(self._data / corpus, corpus).clips
+
+    def _map(self, trial: Callable[..., Any], jobs: Sequence[Any], *fixed: Any) -> list[Any]:
+        outcomes = self._workers.map(partial(trial, self._model.folder, *fixed), jobs)
+        return list(progress(outcomes, "Scoring", len(jobs)))
+
+    def _crema_d(self) -> Iterator[Figure]:
+        scores = card_scores(self._clean)
+        yield Figure("CREMA-D: coverage", _pick(scores, "intensity", "coverage"), 0.98)
+        yield Figure("CREMA-D: intensity CCC", _pick(scores, "intensity", "ccc"), 0.82)
+        yield Figure("CREMA-D: intensity r", _pick(scores, "intensity", "r"))
+        yield Figure(
+            "CREMA-D: r of intensity's spread", _pick(scores, "intensity", "spread_r"), 0.36
+        )
+        sides: tuple[list[float], list[float]] = ([], [])
+        for prediction in self._clean:
+            if prediction.reading:
+                said = prediction.reading["intensity"]
+                missed = abs(said.value - prediction.clip.labels["intensity"].mean) > TOLERANCE
+                sides[missed].append(said.confidence)
+        yield Figure(
+            "CREMA-D: confidence tells hits from misses, AUC", area_under_curve(*sides), 0.63
+        )
+        yield from _by_sex("CREMA-D: intensity", "intensity", _scores_by_sex(self._clean))
+
+    def _emodb(self) -> Iterator[Figure]:
+        """A model that was trained on EmoDB carries the scores of its recipe without it."""
+        card = self._model.card
+        if any(corpus.name == "emodb" for corpus in card.training_data):
+            everyone, new, *sexes = (
+                card.scores.get(f"emodb left out{group}", {})
+                for group in ("", ", test speakers", *(f", {name}" for name in SEXES))
+            )
+        else:
+            predictions = predict_clips(self._model.folder, self._clips("emodb"), self._workers)
+            everyone = new = card_scores(predictions)
+            sexes = _scores_by_sex(predictions)
+        yield Figure("EmoDB left out: coverage", _pick(everyone, "activation", "coverage"), 0.98)
+        for name, target in (("activation", 0.82), ("valence", 0.5)):
+            title = f"EmoDB left out: {name}"
+            yield Figure(f"{title} CCC", _pick(everyone, name, "ccc"), target)
+            gap = _pick(new, name, "confidence") - _pick(new, name, "hit_rate")
+            yield Figure(f"{title} confidence less hit rate", gap, -0.08, 0.08)
+            yield from _by_sex(title, name, sexes)
+
+    def _ravdess(self) -> Iterator[Figure]:
+        predictions = predict_clips(self._model.folder, self._clips("ravdess"), self._workers)
+        scores = card_scores(predictions)
+        yield Figure("RAVDESS: coverage", _pick(scores, "activation", "coverage"), 0.98)
+        for name, target in RAVDESS_TARGETS.items():
+            yield Figure(f"RAVDESS: {name} AUC", _pick(scores, name, "auc"), target)
+
+    def _changes(self) -> Iterator[Figure]:
+        clips = self._actors
+        jobs = [
+            (n, clip, clips[(n + len(clips) // 2) % len(clips)]) for n, clip in enumerate(clips)
+        ]
+        noises = [self._noises[name] for name in UNSEEN_NOISES]
+        quieter, room = (
+            self._map(trials.changed_clip, jobs, c, noises) for c in ("quieter", "room")
+        )
+        moves = _moves([p.reading for p in self._clean], [p.reading for p in quieter])
+        yield Figure("20 dB quieter: coverage", mean([bool(p.reading) for p in quieter]), 0.98)
+        yield Figure("20 dB quieter: share that move by under 0.1", mean(moves < 0.1), 0.95)
+        yield Figure("Room and noise: coverage", mean([bool(p.reading) for p in room]), 0.98)
+        before, after = card_scores(self._clean), card_scores(room)
+        for name in ("intensity", "activation", "valence"):
+            fall = _pick(before, name, "ccc") - _pick(after, name, "ccc")
+            yield Figure(f"Room and noise: fall in {name} CCC", fall, high=0.04)
+        harder = {"clean": self._clean, "room and noise": room}
+        for change in ("short", "overlapped"):
+            harder[change] = self._map(trials.changed_clip, jobs[::4], change, noises)
+        for condition, predictions in harder.items():
+            yield Figure(
+                f"Mean confidence: {condition}", _confidence([p.reading for p in predictions])
+            )
+
+    def _contexts(self) -> Iterator[Figure]:
+        heard = [prediction for prediction in self._clean if prediction.reading]
+        probes = heard[:: max(1, len(heard) // PROBES)]
+        angry = [clip for clip in self._actors if clip.emotion == "anger"]
+        contexts = {
+            "a minute of anger": [
+                (_lasting(angry, 60, 7 * n), [p.clip]) for n, p in enumerate(probes)
+            ],
+            "another speaker": [
+                (
+                    _lasting([c for c in self._actors if c.speaker != p.clip.speaker], 15, 17 * n),
+                    [p.clip],
+                )
+                for n, p in enumerate(probes)
+            ],
+            "an hour of talk": [(_lasting(self._actors, 3600, 0), [p.clip for p in probes])],
+        }
+        alone = [
+            found[0] for found in self._map(trials.after_context, [([], [p.clip]) for p in probes])
+        ]
+        yield from _move_figures(
+            "Silence added around a clip", _moves([p.reading for p in probes], alone)
+        )
+        for context, jobs in contexts.items():
+            after = [
+                reading for found in self._map(trials.after_context, jobs) for reading in found
+            ]
+            yield from _move_figures(f"After {context}", _moves(alone, after), high=0.15)
+
+    def _ordinary_talk(self) -> Iterator[Figure]:
+        marks = [m for m in read_marks(self._data / "meetings") if m.path.stem in TEST_MEETINGS]
+        paths = sorted({mark.path for mark in marks})
+        found = self._map(trials.heard_frames, [Clip(path, "", {}) for path in paths])
+        readings = [reading for _, estimates in found for reading in estimates]
+        for name in ("activation", "power", "valence"):
+            middle = float(np.median([reading[name].value for reading in readings] or math.nan))
+            yield Figure(f"Meetings: median {name}", middle, -0.2, 0.2)
+        yield Figure("Mean confidence: meetings", _confidence(readings))
+        speech = []
+        for path, (heard, _) in zip(paths, found, strict=True):
+            marked = np.zeros(len(heard), bool)
+            for mark in marks:
+                marked[trials.frame_span(mark.start, mark.end)] |= mark.path == path
+            speech += heard[marked].tolist()
+        yield Figure("Meetings: share of speech in a segment", mean(speech), 0.95)
+        inside, total = np.sum(self._map(trials.clip_speech_heard, self._actors[::4]), axis=0)
+        yield Figure("CREMA-D: share of speech in a segment", float(inside / total), 0.95)
+
+    def _noise(self) -> Iterator[Figure]:
+        jobs = [(self._noises[name], level) for name in SILENT_NOISES for level in NOISE_LEVELS_DB]
+        found = self._map(trials.noise_estimates, [(None, -math.inf), *jobs])
+        yield Figure("Silence, machines, weather: estimates", sum(len(r) for r, _ in found), high=0)
+        for title, name in VOICED_NOISES.items():
+            ((readings, seconds),) = self._map(trials.noise_estimates, [(self._noises[name], -30)])
+            yield Figure(f"{title}: estimates a minute", 60 * len(readings) / seconds)
+            yield Figure(f"Mean confidence: {title.lower()}", _confidence(readings))
+
+
+def _pick(scores: dict[str, Any], dimension: str, measure: str) -> float:
+    return float(scores.get(dimension, {}).get(measure, math.nan))
+
+
+def _scores_by_sex(predictions: Sequence[Prediction]) -> list[dict[str, Any]]:
+    return [card_scores([p for p in predictions if p.clip.sex == sex]) for sex in SEXES.values()]
+
+
+def _by_sex(title: str, dimension: str, scores: Sequence[dict[str, Any]]) -> Iterator[Figure]:
+    women, men = (_pick(group, dimension, "ccc") for group in scores)
+    yield Figure(f"{title} CCC, women", women)
+    yield Figure(f"{title} CCC, men", men)
+    yield Figure(f"{title} CCC, women less men", women - men, -0.08, 0.08)
+
+
+def _moves(before: Sequence[Reading | None], after: Sequence[Reading | None]) -> Moves:
+    """For each clip that was heard both times, how far its most changed dimension moved."""
+    pairs = [(old, new) for old, new in zip(before, after, strict=True) if old and new]
+    changes = [
+        [abs(old[name].value - new[name].value) for name in DIMENSIONS] for old, new in pairs
+    ]
+    return np.asarray(np.fmax.reduce(np.reshape(changes, (-1, len(DIMENSIONS))), axis=1))
+
+
+def _move_figures(title: str, moves: Moves, high: float = math.inf) -> Iterator[Figure]:
+    for measure, share in (("median", 0.5), ("95th percentile", 0.95), ("largest", 1.0)):
+        move = float(np.quantile(moves, share)) if len(moves) else math.nan
+        yield Figure(f"{title}: {measure} move", move, high=high)
+
+
+def _confidence(readings: Sequence[Reading | None]) -> float:
+    return mean([d.confidence for reading in readings if reading for d in reading.values()])
+
+
+def _lasting(clips: Sequence[Clip], seconds: float, skip: int) -> list[Clip]:
+    """Clips in order, from the one at ``skip`` and round again, until they fill the time."""
+    chosen = []
+    first = skip % len(clips)
+    for clip in cycle([*clips[first:], *clips[:first]]):
+        if seconds <= 0:
+            break
+        seconds -= clip.duration() + 1
+        chosen.append(clip)
+    return chosen

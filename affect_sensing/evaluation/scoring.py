@@ -1,0 +1,166 @@
+"""Scores a model on labelled clips, through the same stages as the nodes."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from affect_sensing.analysis.stretches import per_estimate
+from affect_sensing.audio.files import read_blocks
+from affect_sensing.corpora.clips import Clip
+from affect_sensing.corpora.labels import POINTS
+from affect_sensing.errors import AffectError
+from affect_sensing.evaluation.metrics import area_under_curve, concordance, mean, pearson
+from affect_sensing.model.confidence import TOLERANCE
+from affect_sensing.model.folder import load_model
+from affect_sensing.pipeline import Pipeline
+from affect_sensing.stream import DIMENSIONS, Estimate, Reading, Result
+from affect_sensing.support.console import progress
+from affect_sensing.support.workers import Workers
+
+# Acted emotions that should read high on each dimension, and those that should read low.
+CONTRASTS = {
+    "activation": ({"anger", "fear", "happiness", "surprise"}, {"sadness", "calm", "neutral"}),
+    "expectation": (set(POINTS) - {"surprise"}, {"surprise"}),
+    "intensity": (set(POINTS) - {"neutral", "calm", "boredom"}, {"neutral", "calm"}),
+    "power": ({"anger"}, {"sadness", "fear"}),
+    "valence": ({"happiness"}, {"anger", "sadness", "disgust", "fear"}),
+}
+# How a card's scores name each sex.
+SEXES = {"women": "female", "men": "male"}
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A clip and the reading of its longest segment, if it had speech and could be read.
+
+    A clip with traces gives one of these for each rated segment.
+    """
+
+    clip: Clip
+    reading: Reading | None
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class Score:
+    """How one dimension did. ``labels`` is rated, derived, or none if only ``auc`` is known."""
+
+    dimension: str
+    labels: str
+    clips: int
+    coverage: float
+    r: float
+    ccc: float
+    mse: float
+    spread_r: float
+    auc: float
+    confidence: float
+    hit_rate: float
+
+
+def longest(results: Iterable[Result]) -> Estimate | None:
+    """The estimate of the longest segment; the latest, if tied."""
+    best = None
+    for result in results:
+        if isinstance(result, Estimate) and (
+            best is None or result.segment.duration >= best.segment.duration
+        ):
+            best = result
+    return best
+
+
+@lru_cache(maxsize=2)
+def pipeline_for(model: Path) -> Pipeline:
+    """A worker's own pipeline, made once."""
+    return Pipeline(load_model(model))
+
+
+def predict_clips(model: Path, clips: Sequence[Clip], workers: Workers) -> list[Prediction]:
+    predictions = workers.map(partial(_predict, model), clips)
+    return [each for found in progress(predictions, "Scoring clips", len(clips)) for each in found]
+
+
+def score(predictions: Sequence[Prediction]) -> list[Score]:
+    """A score for each dimension that the clips can test."""
+    scores = (_score(predictions, dimension) for dimension in DIMENSIONS)
+    return [score for score in scores if score.labels != "none" or math.isfinite(score.auc)]
+
+
+def counting_for(
+    dimension: str, predictions: Sequence[Prediction]
+) -> tuple[str, Sequence[Prediction]]:
+    """The best kind of label that there is, and the clips that have it. Kinds are never mixed."""
+    labelled = [p for p in predictions if dimension in p.clip.labels]
+    if rated := [p for p in labelled if not p.clip.labels[dimension].derived]:
+        return "rated", rated
+    return ("derived", labelled) if labelled else ("none", predictions)
+
+
+def card_scores(predictions: Sequence[Prediction]) -> dict[str, Any]:
+    """Scores by dimension and measure, as a card keeps them: rounded, and only where defined."""
+    return {
+        result.dimension: {
+            name: round(value, 4) if isinstance(value, float) else value
+            for name, value in asdict(result).items()
+            if name != "dimension" and not (isinstance(value, float) and math.isnan(value))
+        }
+        for result in score(predictions)
+    }
+
+
+def _predict(model: Path, clip: Clip) -> list[Prediction]:
+    pipeline = pipeline_for(model)
+    results = pipeline.run(read_blocks(clip.path, 10, start=clip.start, end=clip.end))
+    try:
+        if clip.traces:
+            return _by_segment(clip, results)
+        estimate = longest(results)
+    except AffectError as error:
+        return [Prediction(clip, None, str(error))]
+    return [Prediction(clip, estimate.reading if estimate else None)]
+
+
+def _by_segment(clip: Clip, results: Iterable[Result]) -> list[Prediction]:
+    heard = (Prediction(clip.segment(s.start, s.end), s.reading) for s in per_estimate(results))
+    # One miss a second, as one among other clips' many segments would hardly lower the coverage.
+    return [prediction for prediction in heard if prediction.clip.labels] or [
+        Prediction(piece, None) for piece in clip.pieces(1.0)
+    ]
+
+
+def _score(predictions: Sequence[Prediction], dimension: str) -> Score:
+    labels, scored = counting_for(dimension, predictions)
+    heard = [
+        (p.clip, p.reading[dimension])
+        for p in scored
+        if p.reading and math.isfinite(p.reading[dimension].value)
+    ]
+    table = [
+        (said.value, said.spread, said.confidence, label.mean, label.spread)
+        for clip, said in heard
+        if (label := clip.labels.get(dimension))
+    ]
+    values, spreads, confidences, means, label_spreads = np.reshape(table, (-1, 5)).T
+    both = np.isfinite(spreads + label_spreads)
+    high, low = (
+        [said.value for clip, said in heard if clip.emotion in side]
+        for side in CONTRASTS[dimension]
+    )
+    return Score(
+        dimension=dimension,
+        labels=labels,
+        clips=len(scored),
+        coverage=len(heard) / len(scored) if scored else math.nan,
+        r=pearson(values, means),
+        ccc=concordance(values, means),
+        mse=mean((values - means) ** 2),
+        spread_r=pearson(spreads[both], label_spreads[both]),
+        auc=area_under_curve(high, low),
+        confidence=mean(confidences),
+        hit_rate=mean(np.abs(values - means) <= TOLERANCE),
+    )

@@ -1,1 +1,0 @@
-"""What ``affect-sensing monitor`` knows, concludes and draws. Nothing here needs ROS."""

@@ -1,0 +1,55 @@
+"""Each voice's estimates as a ROS4HRI expression."""
+
+import math
+import time
+from collections import deque
+from typing import Any
+
+from affect_sensing.ros import topics
+from affect_sensing.ros.inputs import hri
+from affect_sensing.ros.inputs.inbox import Unattended
+from affect_sensing.ros.messages import to_header
+from affect_sensing.ros.nodes.stage_node import StageNode
+from affect_sensing.stream import Estimate, Marker
+
+LINGER_SECONDS = 0.5
+
+
+class Expressions:
+    def __init__(self, node: StageNode) -> None:
+        self._node, self._group = node, Unattended()
+        self._publishers: dict[str, Any] = {}
+        self._retired: deque[tuple[float, Any]] = deque()
+        node.chores.append(self._destroy_retired)
+
+    def prepare(self, voice_id: str) -> Any:
+        """The voice's publisher. Made as a turn starts, it is matched by the first estimate."""
+        name = voice_id or hri.ANONYMOUS
+        if voice_id not in self._publishers and hri.is_valid_id(name):
+            topic = hri.voice_topic(name, "expression")
+            self._publishers[voice_id] = self._node.create_publisher(
+                hri.Expression, topic, topics.RESULTS, callback_group=self._group
+            )
+        return self._publishers.get(voice_id)
+
+    def publish(self, estimate: Estimate) -> None:
+        arousal, valence = estimate.reading["activation"], estimate.reading["valence"]
+        publisher = self.prepare(estimate.segment.voice_id)
+        if publisher and math.isfinite(arousal.value + valence.value):
+            # The name of an emotion stays empty, as the model gives none.
+            expression = hri.Expression(
+                header=to_header(estimate.segment.stamp_ns),
+                valence=float(valence.value),
+                arousal=float(arousal.value),
+                confidence=float(min(arousal.confidence, valence.confidence)),
+            )
+            publisher.publish(expression)
+
+    def obey(self, marker: Marker) -> None:
+        for voice in [v for v in self._publishers if marker.kind.forgets and marker.concerns(v)]:
+            self._retired.append((time.monotonic(), self._publishers.pop(voice)))
+
+    def _destroy_retired(self) -> None:
+        """Only once the last message has gone."""
+        while self._retired and time.monotonic() - self._retired[0][0] > LINGER_SECONDS:
+            self._node.destroy_publisher(self._retired.popleft()[1])

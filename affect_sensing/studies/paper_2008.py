@@ -1,0 +1,177 @@
+"""Wöllmer et al. 2008: its trials, and its tables 2 to 4 beside its figures on SAL."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, get_args
+
+import numpy as np
+
+from affect_sensing.errors import AffectError
+from affect_sensing.evaluation.metrics import mean
+from affect_sensing.studies.baselines import to_levels
+from affect_sensing.studies.cast import TEST, Cast
+from affect_sensing.studies.grid import Trial
+from affect_sensing.studies.results import Results
+from affect_sensing.studies.study import Size, recipe_for
+from affect_sensing.studies.tables import Claim, Table, beside, figure, findings
+from affect_sensing.training.recipe import Normalisation
+
+DIMENSIONS = ("activation", "valence")
+NORMALISATIONS: tuple[str, ...] = get_args(Normalisation)
+LEVELS = ("4", "7")
+# The longest that the feature stage allows, so that a turn of up to 10 s is one segment.
+WHOLE_TURNS = {"step": 10, "length": 30}
+CELLS = 32
+
+# The paper's figures, each in the order of NORMALISATIONS.
+PUBLISHED = {
+    ("svm", "4", "activation", "exact"): (44.4, 41.9, 46.3, 44.1, 45.1, 45.5),
+    ("svm", "4", "activation", "within_one"): (91.4, 89.2, 94.2, 92.2, 93.9, 92.5),
+    ("svm", "4", "valence", "exact"): (43.7, 32.7, 44.4, 41.2, 44.6, 41.2),
+    ("svm", "4", "valence", "within_one"): (87.3, 79.2, 86.9, 86.1, 86.8, 86.6),
+    ("svm", "7", "activation", "exact"): (26.4, 25.4, 30.8, 28.1, 30.2, 30.3),
+    ("svm", "7", "activation", "within_one"): (67.6, 70.3, 73.4, 71.4, 73.2, 73.1),
+    ("svm", "7", "valence", "exact"): (22.4, 17.8, 24.6, 22.4, 24.4, 20.7),
+    ("svm", "7", "valence", "within_one"): (55.4, 49.7, 61.2, 63.1, 62.0, 57.1),
+    ("crf", "4", "activation", "exact"): (46.4, 39.2, 46.6, 44.1, 50.8, 45.3),
+    ("crf", "4", "activation", "within_one"): (91.5, 88.3, 93.9, 95.4, 95.0, 94.1),
+    ("crf", "4", "valence", "exact"): (43.7, 32.4, 45.6, 36.6, 44.9, 34.7),
+    ("crf", "4", "valence", "within_one"): (88.6, 76.8, 88.3, 79.0, 88.0, 81.9),
+    ("crf", "7", "activation", "exact"): (27.8, 28.0, 32.5, 31.7, 31.5, 26.1),
+    ("crf", "7", "activation", "within_one"): (71.2, 69.2, 77.5, 77.8, 73.4, 70.9),
+    ("crf", "7", "valence", "exact"): (20.9, 18.3, 29.7, 25.8, 27.0, 21.7),
+    ("crf", "7", "valence", "within_one"): (52.0, 45.8, 65.1, 64.9, 62.4, 62.7),
+    ("svr", "", "activation", "mse"): (0.12, 0.10, 0.12, 0.12, 0.12, 0.12),
+    ("svr", "", "valence", "mse"): (0.19, 0.19, 0.20, 0.18, 0.20, 0.18),
+    ("lstm", "", "activation", "mse"): (0.10, 0.13, 0.14, 0.12, 0.14, 0.08),
+    ("lstm", "", "valence", "mse"): (0.22, 0.21, 0.18, 0.25, 0.20, 0.25),
+}
+RATERS_MSE = {"activation": 0.08, "valence": 0.07}
+
+
+@dataclass(frozen=True)
+class Paper2008:
+    size: Size
+
+    def trials(self, cast: Cast) -> list[Trial]:
+        if not _dimensions(cast):
+            raise AffectError("the 2008 study needs labels for activation or valence")
+        learners = [("lstm", ""), ("svr", ""), *product(("svm", "crf"), LEVELS)]
+        trials = []
+        for method, name, (kind, levels) in product(_methods(cast), _dimensions(cast), learners):
+            settings: dict[str, Any] = {"baseline": {"kind": kind, "levels": levels or 4}}
+            if kind == "lstm":
+                fitting = self.size.fitting(cast, "bptt", input_noise=0)
+                settings = {"network": {"cells": [CELLS]}, "fitting": fitting}
+            recipe = recipe_for(
+                cast,
+                extractor="hierarchical",
+                segments=WHOLE_TURNS,
+                targets={"dimensions": [name], "spread": False},
+                normalisation=method,
+                selection="floating",
+                **settings,
+            )
+            trials.append(Trial(_factors(kind, levels, method), recipe))
+        return trials
+
+    def tables(self, cast: Cast, results: Results) -> list[Table]:
+        return [
+            findings(results, _claims()),
+            _classifiers(cast, results, "Table 2: SVM", "svm"),
+            _classifiers(cast, results, "Table 3: CRF", "crf"),
+            _regressors(cast, results),
+        ]
+
+
+def _dimensions(cast: Cast) -> list[str]:
+    return [name for name in DIMENSIONS if name in cast.dimensions]
+
+
+def _methods(cast: Cast) -> list[str]:
+    return [m for m in NORMALISATIONS if m.endswith("_all") or cast.part.corpus.knows_speakers]
+
+
+def _factors(kind: str, levels: str, method: str) -> dict[str, str]:
+    scaling, _, over = method.partition("_")
+    return {"kind": kind, "levels": levels, "normalisation": scaling, "over": over}
+
+
+def _claims() -> list[Claim]:
+    def claim(text: str, measure: str, factor: str, *levels: str, **fixed: str) -> Claim:
+        better, worse = sides = [{**fixed, factor: level} for level in levels]
+        high, low = (
+            mean(
+                [
+                    value
+                    for (kind, count, name, its_measure), values in PUBLISHED.items()
+                    for method, value in zip(NORMALISATIONS, values, strict=True)
+                    if its_measure == measure
+                    and side.items() <= {**_factors(kind, count, method), "dimension": name}.items()
+                ]
+            )
+            for side in sides
+        )
+        return Claim(text, measure, better, worse, low - high if measure == "mse" else high - low)
+
+    return [
+        claim("LSTM beats SVR on activation", "mse", "kind", "lstm", "svr", dimension="activation"),
+        claim("CRF beats SVM", "exact", "kind", "crf", "svm"),
+        claim("CRF beats SVM within one level", "within_one", "kind", "crf", "svm"),
+        claim("Activation is easier than valence", "exact", "dimension", *DIMENSIONS),
+        claim("Activation has the lower error", "mse", "dimension", *DIMENSIONS),
+        claim("Classifiers do better with NRM than MVS", "exact", "normalisation", "nrm", "mvs"),
+        claim("Classifiers do better normalised over all speakers", "exact", "over", "all", "spk"),
+    ]
+
+
+def _row(results: Results, method: str, columns: list[tuple[str, str, str, str]]) -> list[str]:
+    return [
+        beside(
+            results.mean(measure, {**_factors(kind, levels, method), "dimension": name}),
+            PUBLISHED[kind, levels, name, measure][NORMALISATIONS.index(method)],
+            measure,
+        )
+        for kind, levels, name, measure in columns
+    ]
+
+
+def _classifiers(cast: Cast, results: Results, title: str, kind: str) -> Table:
+    pairs = list(product(_dimensions(cast), ("exact", "within_one")))
+    rows = []
+    for levels in LEVELS:
+        columns = [(kind, levels, name, measure) for name, measure in pairs]
+        rows += [[levels, method, *_row(results, method, columns)] for method in _methods(cast)]
+        chance = [_commonest_level(results, name, int(levels), measure) for name, measure in pairs]
+        rows.append([levels, "Always the commonest level", *chance])
+    headings = [f"{name}, {measure.replace('_', ' ')}" for name, measure in pairs]
+    note = "Percent of test turns, with the paper's in brackets."
+    return Table(title, note, ["Levels", "Normalisation", *headings], rows)
+
+
+def _commonest_level(results: Results, name: str, count: int, measure: str) -> str:
+    train, test = (to_levels(labels, count) for labels in results.labels(name))
+    off = np.abs(test - np.bincount(train).argmax())
+    return figure(100 * mean(off <= (measure == "within_one")), measure)
+
+
+def _regressors(cast: Cast, results: Results) -> Table:
+    pairs = list(product(_dimensions(cast), ("svr", "lstm")))
+    columns = [(kind, "", name, "mse") for name, kind in pairs]
+    rows = [[method, *_row(results, method, columns)] for method in _methods(cast)]
+    constant, raters = ["Always the training mean"], ["A rater against the raters' mean"]
+    for name, _ in pairs:
+        train, test = results.labels(name)
+        constant.append(figure(mean((test - train.mean()) ** 2), "mse"))
+        turns = [
+            piece
+            for clip in cast.clips(TEST)
+            for piece in (clip.pieces(WHOLE_TURNS["step"]) if clip.traces else [clip])
+        ]
+        labels = [turn.labels[name] for turn in turns if name in turn.labels]
+        panels = [label.ratings for label in labels if len(label.ratings) > 1 and not label.derived]
+        raters.append(beside(mean(list(map(np.var, panels))), RATERS_MSE[name], "mse"))
+    headings = [f"{name}, {kind.upper()}" for name, kind in pairs]
+    note = "Mean squared error on the test turns, with the paper's in brackets."
+    title = "Table 4: SVR and LSTM"
+    return Table(title, note, ["Normalisation", *headings], [*rows, constant, raters])

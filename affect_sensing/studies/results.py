@@ -1,0 +1,119 @@
+"""Each trial's scores, and comparisons between trials that differ in one respect alone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from affect_sensing.evaluation.intervals import FEWEST_UNITS, Draws, Resampler
+from affect_sensing.evaluation.metrics import pearson
+from affect_sensing.stream import DIMENSIONS, Floats
+from affect_sensing.studies.baselines import to_levels
+from affect_sensing.studies.cast import TEST
+from affect_sensing.studies.material import Material
+from affect_sensing.training.examples import DEV
+from affect_sensing.training.network import SPREADS
+from affect_sensing.training.recipe import Recipe
+
+RESAMPLES = 1000
+MEASURES = ("r", "mse", "spread_r", "exact", "within_one")
+
+Factors = Mapping[str, str]
+
+UNMEASURED: Draws = np.full(1 + RESAMPLES, np.nan)
+
+
+@dataclass(frozen=True)
+class Score:
+    """One trial on one dimension, which is among the factors."""
+
+    factors: Factors
+    test: Mapping[str, Draws]
+    dev: Mapping[str, float]
+    facts: Mapping[str, int]
+    resampled: str
+    units: int
+    """How many of what was resampled there are."""
+
+    def row(self) -> dict[str, str | float]:
+        """Its line in the table of results."""
+        return {
+            **self.factors,
+            **self.facts,
+            **{measure: float(draws[0]) for measure, draws in self.test.items()},
+            **{f"dev_{measure}": value for measure, value in self.dev.items()},
+        }
+
+
+@dataclass(frozen=True)
+class Results:
+    scores: Sequence[Score]
+    material: Material
+    """The first trial's, whose segments the figures without a learner are taken over."""
+
+    def labels(self, dimension: str) -> tuple[Floats, Floats]:
+        """Those of the training segments, and those of the test segments."""
+        material, column = self.material, DIMENSIONS.index(dimension)
+        train = material.training_targets[:, column]
+        test = material.targets[material.splits == TEST, column]
+        return train[np.isfinite(train)], test[np.isfinite(test)]
+
+    def where(self, measure: str, factors: Factors) -> list[Score]:
+        return [
+            score
+            for score in self.scores
+            if measure in score.test and factors.items() <= score.factors.items()
+        ]
+
+    def mean(self, measure: str, factors: Factors) -> float:
+        return float(self.compare(measure, [factors])[0][0])
+
+    def compare(self, measure: str, sides: Sequence[Factors]) -> list[Draws]:
+        """Each side's mean, over those settings of the other factors that every side has."""
+        named = {name for side in sides for name in side}
+        tables = [
+            {
+                frozenset((k, v) for k, v in score.factors.items() if k not in named): draws
+                for score in self.where(measure, side)
+                if np.isfinite((draws := score.test[measure])[0])
+            }
+            for side in sides
+        ]
+        shared = [key for key in tables[0] if all(key in table for table in tables)]
+        if not shared:
+            return [UNMEASURED] * len(sides)
+        return [np.mean([table[key] for key in shared], axis=0) for table in tables]
+
+
+def score_trial(
+    factors: Factors, recipe: Recipe, outputs: Floats, material: Material, facts: Mapping[str, int]
+) -> list[Score]:
+    """Score every segment, as the papers do."""
+    test, dev = material.splits == TEST, material.splits == DEV
+    # With too few test speakers or sessions, clips are resampled instead.
+    by_group = len(np.unique(material.groups[test])) >= FEWEST_UNITS
+    resampler = Resampler((material.groups if by_group else material.clips)[test], RESAMPLES)
+    baseline = recipe.baseline
+    scores = []
+    for name in recipe.targets.dimensions:
+        columns = {"r": DIMENSIONS.index(name)}
+        if recipe.targets.spread and not baseline:
+            columns["spread_r"] = SPREADS.start + columns["r"]
+        said, truth = outputs[test, columns["r"]], material.targets[test, columns["r"]]
+        on_test, on_dev = {}, {}
+        if baseline and baseline.kind != "svr":
+            levels = [to_levels(np.nan_to_num(x), baseline.levels) for x in (said, truth)]
+            off = np.where(np.isfinite(truth), np.abs(levels[0] - levels[1]), np.nan)
+            for measure, allowed in (("exact", 0), ("within_one", 1)):
+                on_test[measure] = 100 * resampler.mean(np.where(off >= 0, off <= allowed, np.nan))
+        else:
+            on_test["mse"] = resampler.mean((said - truth) ** 2)
+            for measure, column in columns.items():
+                said, truth = outputs[:, column], material.targets[:, column]
+                if (known := dev & np.isfinite(truth)).any():
+                    on_dev[measure] = pearson(said[known], truth[known])
+                    on_test[measure] = resampler.correlation(said[test], truth[test])
+        resampled = "speakers or sessions" if by_group else "clips"
+        named = {**factors, "dimension": name}
+        scores.append(Score(named, on_test, on_dev, facts, resampled, resampler.size))
+    return scores

@@ -1,0 +1,260 @@
+"""The monitor's reasoning and drawing, without ROS."""
+
+import io
+import math
+import re
+
+import pytest
+from absent import without
+from helpers import cli
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
+from rich.console import Console
+
+from affect_sensing.cli.monitor import gauges
+from affect_sensing.cli.monitor.screen import Screen
+from affect_sensing.cli.monitor.situation import assess
+from affect_sensing.cli.monitor.watch import (
+    ERROR,
+    MAX_VOICES,
+    OK,
+    WARN,
+    Heard,
+    Place,
+    Report,
+    Watch,
+)
+from affect_sensing.ros.arguments import NODES
+from affect_sensing.stream import SECOND_NS, Dimension, TurnEnd, TurnStart
+
+READING = {
+    "activation": Dimension(0.62, 0.2, 0.71),
+    "expectation": Dimension(),
+    "intensity": Dimension(-1.0, math.nan, 0.4),
+    "power": Dimension(0.1, 0.3, 0.55, derived=True),
+    "valence": Dimension(-0.45, 0.25, 0.6),
+}
+VALUES = {
+    "audio_capture": {"level_db": "-23.400", "source": "microphone", "robot_speaking": "False"},
+    "affect_estimator": {"model": "default", "delay_s": "nan"},
+}
+
+
+def watch_at(now=10.0, voice=None):
+    watch = Watch(Place("", "/affect/estimate", NODES, 7, local_only=False), voice)
+    watch.advance(now, set())
+    return watch
+
+
+def report(watch, node="audio_capture", level=OK, message="running", namespace="", **values):
+    values = {"active": "True"} | VALUES.get(node, {}) | values
+    watch.hear_report(Report(namespace, node, level, message, values))
+
+
+def running(voice=None):
+    watch = watch_at(voice=voice)
+    watch.advance(10, {b"first"})
+    for node in NODES:
+        report(watch, node)
+    return watch
+
+
+def say(watch, voice="", turn=0, second=1, end=False):
+    return watch.hear_estimate(Heard(voice, turn, second * SECOND_NS, min(second, 5), end, READING))
+
+
+def draw(watch, width=80, height=24, encoding="utf-8"):
+    file = io.TextIOWrapper(io.BytesIO(), encoding)
+    Console(file=file, width=width, height=height, color_system=None).print(Screen(watch))
+    return file.buffer.getvalue().decode(encoding).split("\n")[:-1]
+
+
+def row(lines, start):
+    return next(line for line in lines if line.startswith(start))
+
+
+def test_the_screen_has_each_dimension_with_its_doubt():
+    watch = running()
+    watch.hear_turn(TurnStart(0, 3))
+    assert say(watch, turn=3, second=7) == 7
+    lines = draw(watch)
+    assert "+0.62  ±0.20   71%" in row(lines, "activation ")
+    assert "not learned" in row(lines, "expectation ")
+    assert "-1.00      -   40%" in row(lines, "intensity ")
+    assert "+0.10" in row(lines, "power* ")
+    assert "-23 dBFS" in row(lines, "input")
+    assert "3: speaking, 7 s so far" in row(lines, "turn")
+    assert "nan" not in "".join(lines).replace("dominant", "")
+
+
+@pytest.mark.parametrize(
+    ("dimension", "drawn"),
+    [
+        (Dimension(-1, 0), "#----+-----"),
+        (Dimension(0, 0.2), "----=#=----"),
+        (Dimension(1, 0.4), "-----+--==#"),
+        (Dimension(0.4), "-----+-#---"),
+        (Dimension(), "-----+-----"),
+    ],
+)
+def test_a_gauge_reads_without_colour(dimension, drawn):
+    assert gauges.gauge(dimension, 11, gauges.ASCII, "").plain == drawn
+
+
+def test_the_history_rises_with_the_value_and_parts_the_turns():
+    assert gauges.trace([-1, -0.01, math.nan, 0.5, 1], 2, gauges.UNICODE) == ["   ▅█", "▁█ ██"]
+    watch = running()
+    for turn, second, end in [(0, 1, False), (0, 2, True), (1, 1, False)]:
+        say(watch, turn=turn, second=second, end=end)
+    assert row(draw(watch), "activation").endswith(" ▅▅ ▅")
+
+
+@given(st.integers(1, 200), st.integers(1, 50), st.text(max_size=300), st.integers(0, 40))
+def test_any_size_and_any_id_stay_within_the_terminal(width, height, name, others):
+    watch = running()
+    for voice in [name, *(f"{name}{number}" for number in range(others))]:
+        say(watch, voice)
+    lines = draw(watch, width, height)
+    assert len(lines) <= height
+    assert max(map(cell_len, lines)) <= width
+    assert not re.search(r"[\x00-\x1f\x7f-\x9f]", "".join(lines))
+
+
+@pytest.mark.parametrize("width", range(19, 82, 3))
+def test_a_narrow_terminal_drops_whole_numbers(width):
+    watch = running()
+    say(watch)
+    numbers = re.findall(r"[+±]?\d[\d.%]*", row(draw(watch, width, 8), "activation"))
+    assert numbers in (["+0.62"], ["+0.62", "±0.20", "71%"])
+
+
+def test_a_terminal_without_unicode_gets_ascii():
+    watch = running()
+    say(watch)
+    assert "=#=" in row(draw(watch, encoding="ascii"), "activation")
+
+
+def test_a_small_terminal_still_says_what_to_do():
+    assert "ROS_DOMAIN_ID" in "".join(draw(watch_at(), 40, 8))
+
+
+def test_the_gauges_stay_with_a_voice_until_its_turn_ends():
+    watch = running()
+    say(watch, "[red]ann")
+    say(watch, "bo")
+    lines = draw(watch)
+    assert "0 of [red]ann: speaking" in row(lines, "turn")
+    assert row(lines, "bo").split()[1:6] == ["speaking", "act", "+0.62", "exp", "-"]
+    assert "val -0.45" in row(lines, "bo")
+    say(watch, "[red]ann", second=2, end=True)
+    say(watch, "bo", second=2)
+    assert watch.shown.name == "bo"
+
+
+def test_a_chosen_voice_is_kept_among_many():
+    watch = running("ann")
+    say(watch, "bo")
+    assert "'ann' has not spoken" in assess(watch).headline
+    say(watch, "ann", end=True)
+    for number in range(200):
+        say(watch, str(number))
+    assert watch.shown.name == "ann"
+    assert len(watch.voices) == MAX_VOICES
+    assert "more voices" in "".join(draw(watch))
+
+
+def test_a_last_estimate_that_comes_late_does_not_end_the_next_turn():
+    watch = running()
+    watch.hear_turn(TurnStart(5 * SECOND_NS, 1))
+    say(watch, turn=0, end=True)
+    assert (watch.shown.turn_id, watch.shown.speaking) == (1, True)
+
+
+def test_the_kept_turn_is_shown_without_an_age():
+    watch = running()
+    watch.hear_turn(TurnEnd(0, 4, 2.5, READING))
+    lines = draw(watch)
+    assert "4: ended earlier" in row(lines, "turn")
+    assert "+0.62" in row(lines, "activation")
+
+
+@pytest.mark.parametrize(("now", "publishers"), [(15, {b"first"}), (11, {b"first", b"second"})])
+def test_a_dead_or_restarted_estimator_leaves_no_turn_open(now, publishers):
+    watch = running()
+    say(watch)
+    watch.advance(now, publishers)
+    assert "cut off" in row(draw(watch), "turn")
+
+
+def test_nodes_are_given_time_to_be_found():
+    assert assess(watch_at(1)).level == OK
+    assert assess(watch_at(10)).headline == "No nodes were found on ROS domain 7."
+
+
+def test_another_robots_nodes_do_not_hide_the_death_of_ones_own():
+    watch = running()
+    watch.advance(20, set())
+    report(watch, namespace="/other")
+    assert "died" in assess(watch).headline
+    assert "/other" in assess(watch).advice
+
+
+def test_one_node_of_four_is_named():
+    watch = watch_at()
+    for node in NODES[:3]:
+        report(watch, node)
+    assert assess(watch).headline == "Not running yet: affect_estimator."
+    watch.advance(20, set())
+    for node in NODES[1:]:
+        report(watch, node)
+    assert assess(watch).headline == "Stopped or died: audio_capture."
+
+
+def test_a_nodes_own_fault_is_passed_on():
+    watch = running()
+    report(watch, level=WARN, message="the input is clipping")
+    assert assess(watch).headline == "audio_capture: the input is clipping."
+    report(watch, "feature_extractor", ERROR, "unknown model 'x'", active="False")
+    assert assess(watch).headline == "feature_extractor: unknown model 'x'."
+
+
+@pytest.mark.parametrize(
+    ("status", "shown"),
+    [
+        ({"robot_speaking": "True"}, "muted"),
+        ({"level": ERROR, "message": "no audio is arriving"}, "no audio"),
+        ({"active": "False"}, "unknown"),
+    ],
+)
+def test_an_old_level_is_not_shown_as_the_present_one(status, shown):
+    watch = running()
+    report(watch, **status)
+    line = row(draw(watch), "input")
+    assert shown in line
+    assert "dBFS" not in line
+
+
+def test_two_sets_of_nodes_on_one_topic_are_noticed():
+    watch = running()
+    watch.advance(11, {b"first", b"second"})
+    assert "2 publishers" in assess(watch).headline
+
+
+def test_a_bad_namespace_is_refused():
+    result = cli("monitor", "--namespace", "my robot")
+    assert result.returncode == 1
+    assert "the namespace 'my robot' should be" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("absent", "words"),
+    [("rclpy", "ROS 2 was not found"), ("affect_sensing_msgs", "build affect_sensing_msgs")],
+)
+def test_what_is_missing_is_named(tmp_path, absent, words):
+    if absent != "rclpy":
+        pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
+    result = cli("monitor", env=without(tmp_path, absent), timeout=60)
+    assert result.returncode == 1
+    assert words in result.stderr
+    assert "scripts/with-env" in result.stderr
