@@ -9,9 +9,10 @@ from helpers import silence, tone
 from scipy import signal
 from test_features import describe, named
 
-from affect_sensing.features import frames, hierarchical
+from affect_sensing.features import hierarchical
 from affect_sensing.features.set_a import SetA
 from affect_sensing.stream import SAMPLE_RATE
+from affect_sensing.studies import frames
 
 FORMANTS = range(500, 7000, 1000)
 
