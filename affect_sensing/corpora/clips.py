@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
+from pydantic import Field
 
 from affect_sensing.audio.files import read_mono
 from affect_sensing.corpora.labels import Label
 from affect_sensing.corpora.tables.recordings import duration_of
 from affect_sensing.corpora.traces import Traces, mean_labels, traces_between
 from affect_sensing.errors import AffectError, unknown
+from affect_sensing.settings import Settings
 from affect_sensing.stream import DIMENSIONS, Floats
 from affect_sensing.support import registry
 
@@ -128,6 +130,18 @@ class Corpus:
             if clip.split:
                 splits.setdefault(clip.split, set()).add(clip.speaker)
         return splits
+
+
+class CorpusEntry(Settings):
+    """One corpus in a recipe: where it is, how to read it, and how to use its speakers."""
+
+    path: str
+    reader: str | None = None
+    options: dict[str, Any] = {}
+    weight: float = Field(1.0, gt=0, le=1000)
+    leave_out: bool = False
+    dev_speakers: list[str] | None = None
+    test_speakers: list[str] | None = None
 
 
 def read_corpus(

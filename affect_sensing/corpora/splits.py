@@ -2,14 +2,13 @@
 
 from collections.abc import Collection
 
-from affect_sensing.corpora.clips import OWN_SPLITS, Clip, Corpus
+from affect_sensing.corpora.clips import OWN_SPLITS, Clip, Corpus, CorpusEntry
 from affect_sensing.corpora.tables.table import name_key
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.model.card import Card, TrainingCorpus
 from affect_sensing.support.console import say
 from affect_sensing.support.escaping import printable
 from affect_sensing.support.files import fingerprint
-from affect_sensing.training.recipe import CorpusEntry
 
 HELD_OUT_SHARE = 0.125
 SPLITS = ("unseen", "test", "dev", "train", "all")

@@ -1,11 +1,12 @@
 """A recipe: everything that decides what model training makes."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal, get_args
 
 import yaml
 from pydantic import Field, field_validator, model_validator
 
+from affect_sensing.corpora.clips import CorpusEntry
 from affect_sensing.corpora.labels import POINTS
 from affect_sensing.errors import unknown
 from affect_sensing.features.segments import SegmentSettings
@@ -20,16 +21,6 @@ Normalisation = Literal["mvs_all", "mvs_spk", "nrm_all", "nrm_spk", "m+n_all", "
 TOPOLOGIES = {"T1": [140, 40], "T2": [100, 20], "T3": [40, 20]}
 # For Rprop this is each weight's first step.
 LEARNING_RATES = {"rprop": 0.01, "bptt": 0.1}
-
-
-class CorpusEntry(Settings):
-    path: str
-    reader: str | None = None
-    options: dict[str, Any] = {}
-    weight: float = Field(1.0, gt=0, le=1000)
-    leave_out: bool = False
-    dev_speakers: list[str] | None = None
-    test_speakers: list[str] | None = None
 
 
 class EncoderSettings(Settings):

@@ -9,14 +9,13 @@ from helpers import tone, write
 from hypothesis import given
 from hypothesis import strategies as st
 
-from affect_sensing.corpora.clips import read_corpus
+from affect_sensing.corpora.clips import CorpusEntry, read_corpus
 from affect_sensing.corpora.scales import parse_scales
 from affect_sensing.corpora.splits import clips_in_split, split_speakers
 from affect_sensing.corpora.tables import sheets
 from affect_sensing.errors import AffectError
 from affect_sensing.evaluation.report.table import COLUMNS
 from affect_sensing.model.card import Card
-from affect_sensing.training.recipe import CorpusEntry
 
 CLEAN = """\
 file,speaker,rater,start,end,split,activation,valence
