@@ -1,4 +1,4 @@
-"""The four nodes, on the default microphone unless told otherwise."""
+"""The nodes, on the default microphone unless told otherwise."""
 
 import signal
 import sys
@@ -17,8 +17,8 @@ from launch.actions import (
 from launch.events.process import SignalProcess
 from launch_ros.actions import Node
 
-from affect_sensing.ros.arguments import ARGUMENTS, parse_arguments, plan
-from affect_sensing.ros.restarts import GRACE_SECONDS, Restarts, Verdict
+from affect_sensing.ros.arguments import ARGUMENTS, parse_arguments
+from affect_sensing.ros.startup.processes import GRACE_SECONDS, AfterExit, Restarts, plan_launch
 
 # What launch itself reads from the same command line.
 LAUNCH_OPTIONS = ("launch-prefix", "emulate_tty", "sigterm_timeout", "sigkill_timeout")
@@ -29,7 +29,7 @@ class Processes:
 
     def __init__(self, scope: dict[str, Any], *, is_top_level: bool) -> None:
         self._scope, self._is_top_level = scope, is_top_level
-        self._plan = plan({name: value for name, value in scope.items() if name in ARGUMENTS})
+        self._plan = plan_launch({name: scope[name] for name in ARGUMENTS if name in scope})
         self._restarts = Restarts()
         self._running: dict[str, Node] = {}
         self._grace: TimerAction | None = None
@@ -51,13 +51,15 @@ class Processes:
 
     def _on_exit(self, executable: str, code: int, context: LaunchContext) -> list[Action]:
         del self._running[executable]
-        verdict = Verdict.DONE if context.is_shutdown else self._restarts.judge(executable, code)
-        if verdict is Verdict.RESTART and self._grace is None:
+        then = (
+            AfterExit.FINISH if context.is_shutdown else self._restarts.after_exit(executable, code)
+        )
+        if outcome is AfterExit.RESTART and self._grace is None:
             # An including file's namespace, remappings and parameters have gone out of scope.
             restore = OpaqueFunction(function=lambda c: c.launch_configurations.update(self._scope))
             return [GroupAction([restore, self._start(executable)], forwarding=False)]
         actions: list[Action] = []
-        if verdict is Verdict.FAIL:
+        if outcome is AfterExit.FAIL:
             fault = f"{executable} failed. Its message is above"
             if self._is_top_level:
                 raise RuntimeError(fault)  # Only an exception gives ros2 launch a non-zero exit.

@@ -13,7 +13,7 @@ from typing import NoReturn
 from affect_sensing.errors import AffectError
 from affect_sensing.ros.arguments import COMPOSED, NODES
 from affect_sensing.ros.ending import Ending
-from affect_sensing.ros.restarts import CRASHED, REFUSED
+from affect_sensing.ros.startup.processes import CRASHED, REFUSED
 from affect_sensing.support.escaping import printable_lines
 
 PR_SET_PDEATHSIG = 1

@@ -9,9 +9,16 @@ import time
 from collections.abc import Sequence
 
 from affect_sensing.errors import AffectError
-from affect_sensing.ros.arguments import ARGUMENTS, Plan, parse_arguments, plan
+from affect_sensing.ros.arguments import ARGUMENTS, parse_arguments
 from affect_sensing.ros.ending import Ending
-from affect_sensing.ros.restarts import GRACE_SECONDS, REFUSED, Restarts, Verdict
+from affect_sensing.ros.startup.processes import (
+    GRACE_SECONDS,
+    REFUSED,
+    AfterExit,
+    LaunchPlan,
+    Restarts,
+    plan_launch,
+)
 from affect_sensing.support.escaping import printable_lines
 
 STOP_SECONDS = 1.5
@@ -24,7 +31,7 @@ def main(words: Sequence[str]) -> int:
         print("\n".join(f"  {name:15}{about}" for name, (_, about) in ARGUMENTS.items()))
         return 0
     try:
-        return _run(plan(parse_arguments(words)), ending)
+        return _run(plan_launch(parse_arguments(words)), ending)
     except AffectError as error:
         print(printable_lines(f"error: {error}"), file=sys.stderr)
         return 1
@@ -34,12 +41,12 @@ def main(words: Sequence[str]) -> int:
         return 0
 
 
-def _run(launch: Plan, ending: Ending) -> int:
+def _run(launch: LaunchPlan, ending: Ending) -> int:
     processes = _Processes(launch)
     watcher = ending.start_thread(lambda: processes.keep_running(ending), "watch")
     try:
         # Imported late, so that it overlaps the nodes' own start.
-        from affect_sensing.ros.printer import print_estimates
+        from affect_sensing.ros.startup.printer import print_estimates
 
         print_estimates(launch.namespace, ending)
     finally:
@@ -51,7 +58,7 @@ def _run(launch: Plan, ending: Ending) -> int:
 class _Processes:
     """One thread starts, restarts and stops them all, as a child follows its parent thread."""
 
-    def __init__(self, launch: Plan) -> None:
+    def __init__(self, launch: LaunchPlan) -> None:
         remap = ["-r", f"__ns:=/{launch.namespace.lstrip('/')}"]
         self._arguments = [*launch.options, "--ros-args", *remap, *launch.ros_options]
         self._executables = launch.executables
@@ -82,15 +89,15 @@ class _Processes:
 
     def _on_exit(self, name: str, code: int) -> None:
         del self._running[name]
-        verdict = self._restarts.judge(name, code)
-        self.failed |= verdict is Verdict.FAIL
+        outcome = self._restarts.after_exit(name, code)
+        self.failed |= outcome is AfterExit.FAIL
         if code not in (0, REFUSED):
-            sequel = ", and is started again" if verdict is Verdict.RESTART else ""
+            sequel = ", and is started again" if outcome is AfterExit.RESTART else ""
             print(f"{name} ended with code {code}{sequel}", file=sys.stderr)
-        if verdict is Verdict.RESTART:
+        if outcome is AfterExit.RESTART:
             self._start(name)
         else:
-            grace = GRACE_SECONDS if verdict is Verdict.DONE else 0
+            grace = GRACE_SECONDS if outcome is AfterExit.FINISH else 0
             self._deadline = min(self._deadline, time.monotonic() + grace)
 
     def _stop(self) -> None:

@@ -15,7 +15,7 @@ from affect_sensing.live.backlog import MAX_BYTES, Backlog
 from affect_sensing.live.intake import Intake
 from affect_sensing.live.voices import MAX_VOICES, PerVoice
 from affect_sensing.model.folder import ESTIMATOR, load_model
-from affect_sensing.ros.restarts import MAX_RESTARTS, Restarts, Verdict
+from affect_sensing.ros.startup.processes import MAX_RESTARTS, AfterExit, Restarts
 from affect_sensing.stream import Audio, Cut, Marker
 from affect_sensing.support.inference import open_network
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
@@ -136,6 +136,6 @@ def test_voices_are_limited_and_share_their_networks():
 
 def test_only_a_killed_process_is_restarted_and_not_for_ever():
     restarts = Restarts()
-    assert [restarts.judge("a", code) for code in (0, 1)] == [Verdict.DONE, Verdict.FAIL]
-    verdicts = [restarts.judge("b", -9) for _ in range(MAX_RESTARTS + 1)]
-    assert verdicts == [Verdict.RESTART] * MAX_RESTARTS + [Verdict.FAIL]
+    assert [restarts.after_exit("a", code) for code in (0, 1)] == [AfterExit.FINISH, AfterExit.FAIL]
+    verdicts = [restarts.after_exit("b", -9) for _ in range(MAX_RESTARTS + 1)]
+    assert verdicts == [AfterExit.RESTART] * MAX_RESTARTS + [AfterExit.FAIL]

@@ -9,7 +9,7 @@ from rich.console import Console
 
 from affect_sensing.cli.monitor.views import show_lines, show_screen
 from affect_sensing.errors import AffectError
-from affect_sensing.ros.arguments import plan
+from affect_sensing.ros.arguments import parse_namespace
 from affect_sensing.ros.installation import explain
 
 
@@ -18,7 +18,7 @@ from affect_sensing.ros.installation import explain
 @click.option("--voice", metavar="ID", help="Stay with one voice.  [default: whoever is talking]")
 def command(namespace: str, voice: str | None) -> None:
     """Watch the running nodes' estimates, or see why there are none. Ctrl-C stops it."""
-    namespace = plan({"namespace": namespace}).namespace
+    namespace = parse_namespace(namespace)
     try:
         from affect_sensing.ros.watcher import watching
     except ImportError as error:
