@@ -51,7 +51,7 @@ class Processes:
 
     def _on_exit(self, executable: str, code: int, context: LaunchContext) -> list[Action]:
         del self._running[executable]
-        then = (
+        outcome = (
             AfterExit.FINISH if context.is_shutdown else self._restarts.after_exit(executable, code)
         )
         if outcome is AfterExit.RESTART and self._grace is None:
