@@ -20,7 +20,7 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
 
-  <!-- pip brings the rest of what the nodes need, from requirements/robot.txt. -->
+  <!-- pip brings the rest of what the nodes need, such as PyAV, from requirements/robot.txt. -->
   <exec_depend>portaudio19-dev</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-soundfile</exec_depend>

@@ -67,11 +67,13 @@ setup(
     data_files=data_files(),
     zip_safe=False,
     install_requires=[
+        "av",
+        "charset-normalizer",
         "click",
         "numpy",
         "onnxruntime>=1.17",
-        "openpyxl",
         "pydantic>=2.6",
+        "python-calamine",
         "PyYAML",
         "rich",
         "rosbags>=0.11.1",
@@ -80,7 +82,6 @@ setup(
         "soxr",
     ],
     extras_require={
-        "mp3": ["av"],
         "opensmile": ["opensmile~=2.6.0"],
         "plots": PLOTS,
         "train": [*TRAINING, *PLOTS],

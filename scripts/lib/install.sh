@@ -59,7 +59,7 @@ install_ros() {
 
 # Installs through links, so that the source stays live but launch/ and test/ are not importable.
 install_package() {
-  local extras=mp3,opensmile,plots,webrtc${1:+,$1} prefix=$env/install/affect_sensing
+  local extras=opensmile,plots,webrtc${1:+,$1} prefix=$env/install/affect_sensing
   say "installing affect_sensing[$extras]"
   write_constraints
   mkdir -p "$prefix/python"

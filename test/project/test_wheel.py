@@ -17,6 +17,8 @@ from recorder import audio, info, record
 
 from affect_sensing.cli.verbs import VERBS
 
+pytestmark = pytest.mark.slow
+
 # What using a clone leaves in it.
 LITTER = ("affect_sensing/talk.wav", "models/default.bak", "my-model/card.yaml", "ratings.csv")
 SAMPLE_FILES = {"conversation.flac", "NOTICE.md"}
@@ -166,6 +168,7 @@ def test_the_plots_extra_draws_and_reports(from_git, inputs, tmp_path):
         ("plugins", "silero whisper extra 'opensmile'"),
         ("analyze b.mp3 --format csv", "b.mp3,0,0,"),
         ("analyze bag --format csv", "bag,0,0,"),
+        ("analyze mp3-bag --format csv", "mp3-bag,0,0,"),
         ("analyze a.wav c.flac --jobs 2 --format csv", "a.wav,0,0, c.flac,0,0,"),
         ("corpus ratings.csv", "valence"),
         ("evaluate ratings.csv", "valence"),
@@ -182,7 +185,6 @@ def test_a_verb_that_needs_no_extra_works(from_wheel, inputs, command, printed):
     [
         ("analyze a.wav --model opensmile", "opensmile", "opensmile~=2.6.0"),
         ("analyze a.wav --plot a.png", "plots", "matplotlib"),
-        ("analyze mp3-bag", "mp3", "av"),
         ("evaluate ratings.csv --report page.html", "plots", "jinja2"),
         ("scorecard .", "train", "pyroomacoustics"),
         ("study 2012 ratings.csv", "train", "python-crfsuite"),
@@ -221,5 +223,8 @@ def test_a_python_without_the_libraries_names_them_all(built, tmp_path):
     variables = without_ros() | {"PYTHONPATH": str(*built.glob("*.whl"))}
     result = run(python, "-m", "affect_sensing", "analyze", "a.wav", env=variables, cwd=tmp_path)
     assert result.returncode == 1
-    assert result.stderr.startswith("error: affect_sensing needs click, numpy, onnxruntime")
-    assert f"uv pip install --python {python} click numpy 'onnxruntime>=" in result.stderr
+    need, _, advice = result.stderr.partition("Install with: ")
+    assert need.startswith("error: affect_sensing needs ")
+    assert "click, numpy, onnxruntime" in need
+    assert advice.startswith(f"uv pip install --python {python} ")
+    assert "click numpy 'onnxruntime>=" in advice
