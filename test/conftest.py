@@ -1,31 +1,47 @@
-import itertools
 import os
 
 import pytest
 import tiny
-from helpers import ROOT, SAMPLE, cli, install_copies, json_rows
+from helpers import ROOT, SAMPLE, cli, install_copies, json_rows, needs_data
 from hypothesis import settings
+from isolation import replace_ros_settings, reserved_domain
 
 from affect_sensing.audio.files import read_mono
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
 
-os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
-if os.environ.get("ROS_DISTRO") == "humble":
-    os.environ["ROS_LOCALHOST_ONLY"] = "1"
-os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-os.environ.pop("ROS_STATIC_PEERS", None)
+# A test that uses one of these or the public corpora is slow, unless it is marked quick.
+SLOW_FIXTURES = {"graph"}
 
+replace_ros_settings(os.environ)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("graph")
 
-_domains = itertools.count(os.getpid() * 37)
+
+def pytest_addoption(parser):
+    about = "leave out the slow tests, unless a path, -k or -m chooses the tests"
+    parser.addoption("--quick", action="store_true", help=about)
+
+
+@pytest.hookimpl(tryfirst=True)  # Before -m and xdist read the marks.
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        uses_corpora = needs_data.mark in item.iter_markers("skipif")
+        is_slow = uses_corpora or SLOW_FIXTURES.intersection(item.fixturenames)
+        if is_slow and not item.get_closest_marker("quick"):
+            item.add_marker("slow")
+    has_paths = config.args_source is config.ArgsSource.ARGS
+    if config.option.quick and not (has_paths or config.option.keyword or config.option.markexpr):
+        config.option.markexpr = "not slow"
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _private_folders(tmp_path_factory):
+def _private_ros(tmp_path_factory):
     os.environ["ROS_LOG_DIR"] = str(tmp_path_factory.mktemp("ros-log"))
+    with reserved_domain() as domain:
+        os.environ["ROS_DOMAIN_ID"] = str(domain)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -74,6 +90,7 @@ def graph(tmp_path):
     pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
     from graph import Graph
 
-    graph = Graph(1 + next(_domains) % 100, tmp_path)
-    yield graph
-    graph.close()
+    with reserved_domain() as domain:
+        graph = Graph(domain, tmp_path)
+        yield graph
+        graph.close()

@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import in_process
 import numpy as np
 import pytest
 import soundfile
@@ -27,7 +28,19 @@ needs_data = pytest.mark.skipif(
 )
 
 
-def cli(*arguments, **options):
+def cli(*arguments, cwd=None, **options):
+    """Run ``affect-sensing``, and return a ``CompletedProcess``.
+
+    It runs in this process, unless it is given options of ``subprocess.run`` such as ``env``,
+    or the test has set a variable that Python reads only as it starts.
+    """
+    if options or in_process.start_variables() != in_process.STARTED_WITH:
+        return cli_process(*arguments, cwd=cwd, **options)
+    return in_process.run(list(map(str, arguments)), cwd)
+
+
+def cli_process(*arguments, **options):
+    """The same in a new process, for tests of signals, pipes, variables and the imports."""
     words = [*COMMAND, *map(str, arguments)]
     return subprocess.run(words, capture_output=True, text=True, check=False, **options)
 

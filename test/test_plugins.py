@@ -55,6 +55,7 @@ def test_an_outside_corpus_is_recognised_and_scored(
     assert [row[name] for name in ("clips", "coverage", "r", "ccc", "mse")] == [4, 0.75, 1, 1, 0]
 
 
+@pytest.mark.quick
 def test_outside_plugins_run_in_the_live_nodes(graph, outside_plugin, outside_model):
     heard, _ = graph.listen_to_results()
     parameters = graph.parameters(

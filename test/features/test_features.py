@@ -7,12 +7,13 @@ from helpers import silence, tone
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal, stats
+from stages import describe, named
 
 from affect_sensing.features import set_a
 from affect_sensing.features.functionals import FUNCTIONALS, deltas, functionals, smooth
 from affect_sensing.features.segments import Segmenter, SegmentSettings
 from affect_sensing.features.smile_engine import SmileEngine
-from affect_sensing.stream import SAMPLE_NS, SAMPLE_RATE, Features, Speech, TurnStart
+from affect_sensing.stream import SAMPLE_RATE, Features, Speech
 from affect_sensing.support import registry
 
 
@@ -24,22 +25,6 @@ class FirstAndLast:
 
     def reset(self):
         pass
-
-
-def describe(extractor, samples, size=SAMPLE_RATE):
-    segmenter = Segmenter(extractor, SegmentSettings())
-    firsts = range(0, len(samples), size)
-    events = [
-        event
-        for at in firsts
-        for event in segmenter.push(Speech(samples[at : at + size], at * SAMPLE_NS, 0, at))
-    ]
-    assert isinstance(events[0], TurnStart)
-    return events[1:] + segmenter.flush()
-
-
-def named(extractor, samples):
-    return dict(zip(extractor.names, describe(extractor, samples)[-1].values, strict=True))
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from helpers import silence, tone
 from scipy import signal
-from test_features import describe, named
+from stages import describe, named
 
 from affect_sensing.features import hierarchical
 from affect_sensing.features.set_a import SetA

@@ -27,6 +27,7 @@ DECLARED = {each.text for each in ElementTree.parse(ROOT / "package.xml").iter("
 FROM_ROSDEP = {"python3-numpy": "numpy", "python3-soundfile": "soundfile", "python3-yaml": "PyYAML"}
 SEARCH_PATHS = ("AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH", "LD_LIBRARY_PATH", "PYTHONPATH")
 
+pytestmark = pytest.mark.slow
 needs_launch = pytest.mark.skipif(
     not (importlib.util.find_spec("ros2launch") and shutil.which("ros2")),
     reason="ROS's launch is absent, as the wheels have none: source a ROS 2 installation",

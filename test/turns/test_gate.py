@@ -3,7 +3,7 @@ import pytest
 from helpers import silence
 from hypothesis import given
 from hypothesis import strategies as st
-from test_turns import bounds, take_turns
+from stages import bounds, take_turns
 
 from affect_sensing.stream import SAMPLE_RATE, rms
 from affect_sensing.turns.gate import Gate

@@ -3,24 +3,11 @@ import pytest
 from helpers import DATA, SAMPLE_TURNS, needs_data, silence, tone
 from hypothesis import given
 from hypothesis import strategies as st
+from stages import bounds, take_turns
 
 from affect_sensing.audio.files import read_mono
 from affect_sensing.stream import SAMPLE_NS, SAMPLE_RATE, Audio, rms
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
-
-
-def take_turns(samples, size=SAMPLE_RATE, **settings):
-    taker = TurnTaker(TurnSettings(**settings))
-    firsts = range(0, len(samples), size)
-    pieces = [
-        p for at in firsts for p in taker.push(Audio(samples[at : at + size], at * SAMPLE_NS))
-    ]
-    return pieces + taker.flush()
-
-
-def bounds(pieces):
-    ends = [piece for piece in pieces if piece.end_of_turn]
-    return [(p.stamp_ns / 1e9 - p.offset / SAMPLE_RATE, p.stamp_ns / 1e9) for p in ends]
 
 
 @pytest.mark.parametrize("detector", ["silero", "webrtc", "energy"])
