@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from affect_sensing.audio.files import AUDIO_SUFFIXES, open_audio, read_blocks
+from affect_sensing.audio.files import AUDIO_SUFFIXES, read_blocks
 from affect_sensing.audio.formats import Decoder, Format
 from affect_sensing.audio.source import Block
 from affect_sensing.corpora.tables.recordings import files_under
@@ -95,17 +95,4 @@ def read_recording(
     elif path.name == BAG_METADATA or path.suffix == ".zstd":
         raise AffectError(f"{path}: only a part of a bag. Give the bag's folder")
     else:
-        total, done = _frames_in(path), 0
-        for block in read_blocks(path):
-            done += len(block.samples)
-            on_progress(done / total if total else 0.0)
-            yield block
-
-
-def _frames_in(path: Path) -> int:
-    """0 for a pipe, which can be opened only once."""
-    with suppress(OSError):
-        if path.is_file():
-            with open_audio(path) as sound:
-                return int(sound.frames)
-    return 0
+        yield from read_blocks(path, warn=on_note, on_progress=on_progress)

@@ -9,11 +9,22 @@ from numpy.typing import ArrayLike, NDArray
 from affect_sensing.audio.capture import check_format
 from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError
+from affect_sensing.stream import Floats
 
 # For each integer type, its silence and its full scale.
 INTEGER_SCALES = {"int8": (0, 2**7), "uint8": (128, 2**7), "int16": (0, 2**15), "int32": (0, 2**31)}
 # An array this narrow is a few frames of a microphone array, even if it is wider than it is long.
 COMMON_CHANNELS = 8
+
+
+def to_floats(samples: NDArray[Any]) -> Floats:
+    """A float32 copy of the same shape, in which an integer type's range is -1 to 1."""
+    if samples.dtype == np.float32:
+        return samples.copy()
+    silence, full_scale = INTEGER_SCALES.get(samples.dtype.name, (0, 1))
+    with np.errstate(over="ignore"):
+        floats = samples.astype(np.float32, order="C")
+    return (floats - np.float32(silence)) / np.float32(full_scale)
 
 
 class ArrayReader:
@@ -31,11 +42,8 @@ class ArrayReader:
 
     def blocks(self, samples: ArrayLike) -> Iterator[Block]:
         frames = self._frames(samples)
-        silence, full_scale = INTEGER_SCALES.get(frames.dtype.name, (0, 1))
         for first in range(0, len(frames), self._rate):
-            with np.errstate(over="ignore"):
-                floats = frames[first : first + self._rate].astype(np.float32, order="C")
-            yield Block((floats - np.float32(silence)) / np.float32(full_scale), self._rate)
+            yield Block(to_floats(frames[first : first + self._rate]), self._rate)
 
     def _frames(self, samples: ArrayLike) -> NDArray[Any]:
         if isinstance(samples, bytes | bytearray):

@@ -1,66 +1,249 @@
-"""Reads audio files."""
+"""Reads audio files, and the sound of videos.
 
+FFmpeg decodes them, but for intact WAV, FLAC and Ogg files. libsndfile reads those faster, and
+gives Opus at its recorded rate, as the models were trained on it, where FFmpeg gives 48 kHz.
+"""
+
+import logging
+import math
+import stat
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cached_property, lru_cache
+from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import soundfile
 
 from affect_sensing.audio.capture import Capture, check_format
+from affect_sensing.audio.headers import FilePart, find_parts
 from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import NO_SAMPLES, Floats
+from affect_sensing.support.escaping import printable
+from affect_sensing.support.packages import require_packages
 
-AUDIO_SUFFIXES = frozenset({".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aiff"})
+if TYPE_CHECKING:
+    from affect_sensing.audio.ffmpeg import FfmpegReader
+
+AUDIO_SUFFIXES = frozenset(
+    f".{suffix}"
+    for kinds in (
+        "wav wave bwf rf64 w64 flac aif aifc aiff au caf sph ape wv",
+        "mp2 mp3 mpga ogg oga opus spx m4a m4b aac ac3 amr awb 3ga wma mka weba",
+        "mp4 m4v mov 3gp 3gpp 3g2 webm mkv ogv avi wmv asf flv mpg mpeg mts m2ts",
+    )
+    for suffix in kinds.split()
+)
+"""What a folder is searched for. A file that is named is known by its content."""
+LIBSNDFILE_MAGIC = (b"RIFF", b"fLaC", b"OggS")
+# A larger file's checks are kept, as a table may ask for thousands of excerpts of it.
+SMALL_BYTES = 2**18
+# libsndfile's frame count is the largest integer where a header gives none.
+UNKNOWN_FRAMES = 2**62
 
 
 class _OneWayFile(soundfile.SoundFile):  # type: ignore[misc]
-    # soundfile seeks after each read of a seekable file, and each seek garbles an MP3.
+    # soundfile seeks after each read of a seekable file, which is slow and garbles lossy audio.
     def seekable(self) -> bool:
         return False
 
 
+class AudioFile:
+    """A recording whose header has been checked. ``open_audio`` gives one."""
+
+    def __init__(self, path: Path, size: int | None) -> None:
+        """``size`` is in bytes, and None for a pipe, which can be read only once."""
+        self._path, self._size = path, size
+        self._parts = [FilePart()]
+        self._header: tuple[int, int] | None = None
+        if size is not None:
+            with path.open("rb") as file:
+                self._parts = find_parts(file, size)
+            self._header = self._trusted_header()
+
+    @cached_property
+    def samplerate(self) -> int:
+        """Frames a second, at the start."""
+        if self._header:
+            return self._header[0]
+        with closing(self._ffmpeg().blocks()) as blocks:
+            return next(blocks).rate
+
+    @property
+    def duration(self) -> float:
+        """Seconds. Unless the header can be trusted, the file is decoded once to find them."""
+        return self._header[1] / self._header[0] if self._header else self._survey.seconds
+
+    @property
+    def frames(self) -> int:
+        """The duration in frames of ``samplerate``."""
+        return round(self.duration * self.samplerate)
+
+    def blocks(
+        self,
+        seconds: float,
+        start: float,
+        end: float | None,
+        warn: Callable[[str], None],
+        on_progress: Callable[[float], None],
+    ) -> Iterator[Block]:
+        """As ``read_blocks``."""
+        if self._header:
+            rate, frames = self._header
+            position = round(start * rate)
+            stop = frames if end is None else min(frames, position + round((end - start) * rate))
+            size = max(1, round(seconds * rate))
+            with suppress(soundfile.LibsndfileError), self._libsndfile() as sound:
+                if 0 < position < stop:
+                    sound.seek(position)
+                while position < stop:
+                    samples = sound.read(min(size, stop - position), "float32", always_2d=True)
+                    if not len(samples):
+                        break
+                    position += len(samples)
+                    on_progress(position / frames)
+                    yield Block(samples, rate)
+            if position >= stop:
+                return
+            start = position / rate  # The file is damaged here, and FFmpeg can read past that.
+        points = self._survey.seek_points if start and self._size else []
+        earlier = bisect_right(points, start, key=lambda point: point.seconds)
+        point = points[earlier - 1] if earlier else None
+        reader = self._ffmpeg(warn)
+        with closing(reader.blocks(point)) as decoded:
+            skipped = start - (point.seconds if point else 0.0)
+            length = math.inf if end is None else end - start
+            wanted = _excerpt(decoded, skipped, length) if start or end is not None else decoded
+            for block in _in_blocks_of(seconds, wanted):
+                on_progress(reader.bytes_read / self._size if self._size else 0.0)
+                yield block
+
+    def _trusted_header(self) -> tuple[int, int] | None:
+        """The rate and the frame count, if libsndfile would read all of the file."""
+        part, *others = self._parts
+        if others or part.fault or not part.has_length or part.magic not in LIBSNDFILE_MAGIC:
+            return None
+        try:
+            with self._libsndfile() as sound:
+                rate, frames = sound.samplerate, sound.frames
+                check_format(rate, sound.channels)
+        except soundfile.LibsndfileError:
+            return None
+        # libsndfile passes over a damaged Ogg page without a word.
+        if part.magic == b"OggS" and not self._ffmpeg().is_unbroken(frames / rate):
+            return None
+        return (rate, frames) if frames < UNKNOWN_FRAMES else None
+
+    @cached_property
+    def _survey(self) -> "FfmpegReader":
+        reader = self._ffmpeg()
+        for _ in reader.blocks():
+            pass
+        return reader
+
+    @contextmanager
+    def _libsndfile(self) -> Iterator[soundfile.SoundFile]:
+        with self._path.open("rb") as raw, _OneWayFile(raw.fileno(), closefd=False) as sound:
+            yield sound
+
+    def _ffmpeg(self, warn: Callable[[str], None] = lambda _text: None) -> "FfmpegReader":
+        require_packages("this file", "av")
+        from affect_sensing.audio.ffmpeg import FfmpegReader  # It loads all of FFmpeg.
+
+        return FfmpegReader(self._path, self._parts, warn)
+
+
 @contextmanager
-def open_audio(path: Path) -> Iterator[soundfile.SoundFile]:
-    """Open a file for reading. Any fault, now or while it is read, names the file."""
+def open_audio(path: Path) -> Iterator[AudioFile]:
+    """Check that a file holds audio. Any fault, now or while it is read, names the file."""
     try:
-        with path.open("rb") as raw:
-            if path.is_file() and not path.stat().st_size:
-                raise AffectError("the file is empty")
-            with _OneWayFile(raw.fileno(), closefd=False) as sound:
-                check_format(sound.samplerate, sound.channels)
-                yield sound
+        status = path.stat()
+        if stat.S_ISFIFO(status.st_mode):
+            yield AudioFile(path, None)
+        else:
+            check = _checked if status.st_size > SMALL_BYTES else _checked.__wrapped__
+            yield check(path.absolute(), status.st_size, status.st_ino, status.st_ctime_ns)
     except OSError as error:
         raise AffectError(f"{path}: {error.strerror or error}") from None
-    except soundfile.LibsndfileError as error:
-        cause = error.error_string.removeprefix("Error : ").rstrip(".")
-        raise AffectError(
-            f"{path}: not readable as WAV, FLAC, Ogg or MP3 audio ({cause})"
-        ) from None
     except AffectError as error:
         raise AffectError(f"{path}: {error}") from None
 
 
 def read_blocks(
-    path: Path, seconds: float = 1.0, *, start: float = 0.0, end: float | None = None
+    path: Path,
+    seconds: float = 1.0,
+    *,
+    start: float = 0.0,
+    end: float | None = None,
+    warn: Callable[[str], None] | None = None,
+    on_progress: Callable[[float], None] = lambda _share: None,
 ) -> Iterator[Block]:
-    """Blocks of ``seconds`` each, from ``start`` to ``end`` in seconds."""
+    """A file's audio as frames by channels, whose rate and channels may change between blocks.
+
+    Args:
+        path: An audio or video file, or a pipe.
+        seconds: The length of a block.
+        start: Seconds into the file at which to begin.
+        end: Seconds into the file at which to stop, if not at its end.
+        warn: Is told of damage, which becomes silence so that later times stay true, and of
+            tracks that are left out. Without it, they are logged.
+        on_progress: Is given the share of the file that has been read, from 0 to 1.
+    """
     with open_audio(path) as sound:
-        rate = sound.samplerate
-        if start:
-            sound.seek(round(start * rate))
-        left = sys.maxsize if end is None else round((end - start) * rate)
-        size = max(1, round(seconds * rate))
-        while len(samples := sound.read(min(size, left), dtype="float32", always_2d=True)):
-            left -= len(samples)
-            yield Block(samples, rate)
+        warn = warn or (lambda text: _log_once(f"warning: {printable(str(path))}: {text}"))
+        yield from sound.blocks(seconds, start, end, warn, on_progress)
 
 
 def read_mono(path: Path, start: float = 0.0, end: float | None = None) -> Floats:
-    """A file, or part of it, as 16 kHz mono."""
+    """A file, or its part from ``start`` to ``end`` in seconds, as 16 kHz mono samples."""
     capture = Capture()
     blocks = read_blocks(path, start=start, end=end)
     pieces = [audio for block in blocks for audio in capture.push(block)] + capture.flush()
     return np.concatenate([NO_SAMPLES, *(audio.samples for audio in pieces)])
+
+
+@lru_cache(maxsize=16)
+def _checked(path: Path, size: int, *_version: int) -> AudioFile:
+    if not size:
+        raise AffectError("the file is empty")
+    sound = AudioFile(path, size)
+    sound.samplerate  # noqa: B018  A file without audio fails here.
+    return sound
+
+
+@lru_cache(maxsize=1024)
+def _log_once(message: str) -> None:
+    logging.getLogger("affect_sensing").warning(message)
+
+
+def _excerpt(blocks: Iterable[Block], skipped: float, length: float) -> Iterator[Block]:
+    """The ``length`` seconds that follow the first ``skipped``."""
+    for block in blocks:
+        first = max(0, round(skipped * block.rate))
+        count = round(min(length * block.rate, sys.maxsize))
+        if count <= 0:
+            return
+        samples = block.samples[first : first + count]
+        skipped, length = skipped - block.duration, length - len(samples) / block.rate
+        yield Block(samples, block.rate)
+
+
+def _in_blocks_of(seconds: float, blocks: Iterable[Block]) -> Iterator[Block]:
+    """The same audio in equal blocks, with a shorter one before each change of format."""
+    for (rate, _), alike in groupby(blocks, lambda block: (block.rate, block.samples.shape[1])):
+        size, held, count = max(1, round(seconds * rate)), [], 0
+        for block in alike:
+            held.append(block.samples)
+            count += len(block.samples)
+            if count >= size:
+                joined, count = np.concatenate(held), count % size
+                whole = len(joined) - count
+                yield from (Block(joined[at : at + size], rate) for at in range(0, whole, size))
+                held = [joined[whole:]]
+        if count:
+            yield Block(np.concatenate(held), rate)

@@ -1,0 +1,101 @@
+"""Finds where a file's header misleads a decoder: joined files, and lengths that are wrong."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import BinaryIO
+
+# How a file of each format starts. A second start is that of another file, joined end to end.
+ID3_TAG = rb"ID3[\x02-\x04]\0.[\0-\x7f]{4}"
+FILE_STARTS = (
+    rb"RIFF....WAVE",
+    rb"fLaC[\0\x80]\0\0\x22",
+    rb"OggS\0\x02\0{8}",
+    rb"\x1aE\xdf\xa3.{1,8}B\x86\x81",
+    rb"\0\0\0[\x10-\x40]ftyp",
+    ID3_TAG,
+)
+HEADER_BYTES = 32
+SCAN_BYTES = 2**18
+# An Ogg file has a start for each of its tracks, one after the other.
+MIN_PART_BYTES = 512
+MAX_OGG_PAGE_BYTES = 65_307
+MAX_WAV_CHUNKS = 1000
+# Programs that write to a pipe state about 2 or 4 GiB.
+UNKNOWN_WAV_BYTES = 0x7FFF0000
+CUT_SHORT = "the file is cut short"
+WRONG_LENGTH = "the header's length is wrong, so the audio is read to the file's end"
+
+
+@dataclass(frozen=True)
+class FilePart:
+    """The bytes of a file, or of one of several that were joined. An ``end`` of 0 is a pipe's."""
+
+    start: int = 0
+    end: int = 0
+    magic: bytes = b""
+    """Its first four bytes."""
+    has_length: bool = False
+    """Whether its header can be trusted to say where the audio ends."""
+    fault: str = ""
+    """What to tell the user about it."""
+
+
+def find_parts(file: BinaryIO, size: int) -> list[FilePart]:
+    """The files that were joined to make this one of ``size`` bytes. Most give one part."""
+    header = _read(file, 0, HEADER_BYTES)
+    if header.startswith(b"RIFF") and _read(file, 4, 4) == (size - 8).to_bytes(8, "little")[:4]:
+        return [_examine(file, 0, size)]
+    pattern = next((each for each in FILE_STARTS if re.match(each, header, re.DOTALL)), None)
+    if header.startswith(b"\xff"):  # An MP3 without a tag.
+        pattern = ID3_TAG
+    starts = [0]
+    for offset in range(0, size, SCAN_BYTES) if pattern else ():
+        data = _read(file, offset, SCAN_BYTES + HEADER_BYTES)
+        for match in re.finditer(pattern or b"", data, re.DOTALL):
+            if offset + match.start() >= starts[-1] + MIN_PART_BYTES:
+                starts.append(offset + match.start())
+    return [_examine(file, start, end) for start, end in pairwise([*starts, size])]
+
+
+def _examine(file: BinaryIO, start: int, end: int) -> FilePart:
+    magic = _read(file, start, 4)
+    has_length, fault = True, ""
+    if magic == b"RIFF":
+        has_length, fault = _check_wav(file, start, end)
+    elif magic == b"OggS":
+        first = max(start, end - MAX_OGG_PAGE_BYTES)
+        _, _, last_page = _read(file, first, end - first).rpartition(b"OggS\0")
+        fault = "" if last_page and last_page[0] & 4 else CUT_SHORT  # The end-of-stream flag.
+    return FilePart(start, end, magic, has_length, fault)
+
+
+def _check_wav(file: BinaryIO, start: int, end: int) -> tuple[bool, str]:
+    """A length is right if nothing follows the samples but another chunk or a tag."""
+    position = start + 12
+    for _ in range(MAX_WAV_CHUNKS):
+        name, size = _chunk_at(file, position)
+        position += 8 + size
+        if name == b"data" or position > end:
+            break
+        position += size % 2
+    if name != b"data":
+        return True, ""
+    if position > end:
+        return False, CUT_SHORT if size < UNKNOWN_WAV_BYTES else ""
+    for after in (position, position + size % 2):  # Some programs leave out the padding.
+        name, size = _chunk_at(file, after)
+        is_chunk = re.fullmatch(rb"[ -~]{4}", name) and after + 8 + size <= end
+        if end - after < 8 or is_chunk or name.startswith((b"ID3", b"TAG")):
+            return True, ""
+    return False, WRONG_LENGTH
+
+
+def _chunk_at(file: BinaryIO, position: int) -> tuple[bytes, int]:
+    header = _read(file, position, 8)
+    return header[:4], int.from_bytes(header[4:], "little")
+
+
+def _read(file: BinaryIO, position: int, count: int) -> bytes:
+    file.seek(position)
+    return file.read(count)
