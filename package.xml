@@ -5,7 +5,10 @@
   <version>0.1.0</version>
   <description>Live affect from speech: five dimensions, each with a confidence.</description>
   <maintainer email="maintainers@users.noreply.affectsensing.example">Affectsensing maintainers</maintainer>
-  <license>Apache-2.0</license>
+  <!-- NOTICE says which part is under which licence. -->
+  <license file="LICENSE">Apache-2.0</license>
+  <license>MIT</license>
+  <license file="models/NOTICE.md">LicenseRef-research-only</license>
 
   <exec_depend>affect_sensing_msgs</exec_depend>
   <exec_depend>audio_common_msgs</exec_depend>

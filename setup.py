@@ -57,7 +57,8 @@ setup(
     description="Live affect from speech for ROS 2: five dimensions, each with a confidence",
     maintainer="Affectsensing maintainers",
     maintainer_email="maintainers@users.noreply.affectsensing.example",
-    license="Apache-2.0",
+    # Not license_expression, which needs setuptools 77. ROS's Ubuntu releases have 59 and 68.
+    license="Apache-2.0 AND MIT AND LicenseRef-research-only",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
     package_data={

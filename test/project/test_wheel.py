@@ -1,6 +1,7 @@
 """What pip installs, in new environments outside the checkout. pip fetches the dependencies."""
 
 import json
+import re
 import shlex
 import sys
 import tarfile
@@ -120,6 +121,14 @@ def test_the_wheel_has_the_package_its_notices_and_the_sample_and_nothing_else(b
     assert {name.name for name in data} == SAMPLE_FILES
     notices = {"LICENSE", "NOTICE", "silero.LICENSE", "whisper.LICENSE", "NOTICE.md"}
     assert notices <= {name.name for name in names - data}
+
+
+def test_the_wheels_licence_is_not_plain_apache(built):
+    with zipfile.ZipFile(*built.glob("*.whl")) as wheel:
+        (name,) = [name for name in wheel.namelist() if name.endswith(".dist-info/METADATA")]
+        metadata = wheel.read(name).decode()
+    (licence,) = re.findall(r"^License(?:-Expression)?: (.*)", metadata, re.MULTILINE)
+    assert "LicenseRef-research-only" in licence.split(" AND ")
 
 
 def test_the_sdist_has_what_pip_and_colcon_read_and_nothing_else(built):
