@@ -11,6 +11,8 @@ from pathlib import Path
 from helpers import ROOT
 from packaging.requirements import Requirement
 
+# The keys in package.xml that install a Python library, and that library's name for pip.
+FROM_ROSDEP = {"python3-numpy": "numpy", "python3-soundfile": "soundfile", "python3-yaml": "PyYAML"}
 LEFT_BY_TOOLS = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info")
 LEFT_BY_BUILDS = {"build", "dist", "install", "log"}
 

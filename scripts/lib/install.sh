@@ -97,6 +97,11 @@ install_interface() (
   rm -rf "$build"
 )
 
+install_adapt() {
+  say "installing the libraries for adapting and scoring"
+  logged pip_install -r "$root/requirements/adapt.txt"
+}
+
 install_torch_for_cpu() {
   local torch=(--no-deps -r "$root/requirements/torch-cpu.txt")
   pip_install "${torch[@]}" ||

@@ -16,7 +16,7 @@ fingerprint() (
     cat scripts/lib/install.sh requirements/build.txt ${wheels:+"requirements/$wheels.txt"}
     case $1 in
       package | train) cat setup.py requirements/numpy-*.txt ;;
-      dev) cat requirements/dev.txt ;;
+      adapt | dev) cat "requirements/$1.txt" ;;
       share) printf '%s\n' {config,launch,samples}/*.* ;;
       *_msgs) cd "$(interface_source "$1")" && sha256sum CMakeLists.txt package.xml {msg,srv}/* ;;
     esac
@@ -72,7 +72,8 @@ run_steps() (
 set_up() {
   local extra steps=(ros package share "${interfaces[@]}" "$@")
   for extra; do
-    [[ $extra =~ ^(train|dev)$ ]] || fail "AFFECT_SENSING_EXTRAS has '$extra', not train or dev."
+    [[ $extra =~ ^(adapt|train|dev)$ ]] ||
+      fail "AFFECT_SENSING_EXTRAS has '$extra', not adapt, train or dev."
     # Only the tests enter this one, as it has the name of another package.
     [[ $extra != dev ]] || steps+=(mgonzs13_audio_common_msgs)
   done

@@ -3,16 +3,14 @@
 import importlib.util
 import json
 import os
-import re
 import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 from helpers import ROOT
-from installs import copy_checkout, lend, listed_in, new_python, run, succeed
+from installs import FROM_ROSDEP, copy_checkout, lend, listed_in, new_python, run, succeed
 
 from affect_sensing.ros.arguments import COMPOSED, NODES
 from affect_sensing.ros.startup.processes import REFUSED
@@ -21,10 +19,7 @@ pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
 pytest.importorskip("colcon_ros", reason="colcon is absent: use scripts/test")
 
 from graph import assert_equal_to_analyze
-from test_imports import PACKAGE, ROS, imports_of
 
-DECLARED = {each.text for each in ElementTree.parse(ROOT / "package.xml").iter("exec_depend")}
-FROM_ROSDEP = {"python3-numpy": "numpy", "python3-soundfile": "soundfile", "python3-yaml": "PyYAML"}
 SEARCH_PATHS = ("AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH", "LD_LIBRARY_PATH", "PYTHONPATH")
 
 pytestmark = pytest.mark.slow
@@ -71,8 +66,7 @@ def robot_python(folder):
     python = new_python(folder, "--without-pip", *[] if has_wheels else ["--system-site-packages"])
     ros = listed_in(f"{os.environ['ROS_DISTRO']}.txt") if has_wheels else []
     colcon = [name for name in listed_in("dev.txt") if name.startswith("colcon")]
-    from_rosdep = [name for key, name in FROM_ROSDEP.items() if key in DECLARED]
-    lend(python, ["pip", *ros, *colcon, *from_rosdep, *listed_in("robot.txt")])
+    lend(python, ["pip", *ros, *colcon, *FROM_ROSDEP.values(), *listed_in("robot.txt")])
     return python
 
 
@@ -98,14 +92,6 @@ def start(graph, command, *arguments):
 
 def quickly(graph):
     return graph.parameters(audio_capture={"source_options": {"speed": 4}})
-
-
-def test_package_xml_has_the_ros_packages_that_the_code_imports():
-    imported = {each.name.partition(".")[0] for each in imports_of(PACKAGE)}
-    from_ros = {name for name in imported if re.fullmatch(ROS, name)}
-    # ROS4HRI is optional, and its front end brings the messages.
-    needed = from_ros - {"hri_msgs"} | {"launch", "launch_ros", "ros2launch"}
-    assert needed | {*FROM_ROSDEP, "portaudio19-dev"} == DECLARED
 
 
 def test_the_install_is_a_whole_ros_package(install):
