@@ -86,11 +86,12 @@ def sentence(speech):
 
 
 @pytest.fixture
-def graph(tmp_path):
+def graph(tmp_path, monkeypatch):
     pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
     from graph import Graph
 
     with reserved_domain() as domain:
+        monkeypatch.setenv("ROS_DOMAIN_ID", str(domain))
         graph = Graph(domain, tmp_path)
         yield graph
         graph.close()

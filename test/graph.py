@@ -84,6 +84,25 @@ class Graph:
         process.wait(120)
         return process
 
+    def play(self, source, *arguments, environment=None, **nodes):
+        """Run the nodes to the end of a recording, with these parameters for each node.
+
+        The source starts once the estimator has found this listener, in place of its fixed wait
+        for discovery. So call ``listen_to_results`` first.
+        """
+        held = {"autostart": False, "discovery_wait": 0.0}
+        nodes["audio_capture"] = nodes.get("audio_capture", {}) | held
+        given = dict(argument.split(":=", 1) for argument in arguments)
+        namespace = f"/{given.get('namespace', '').strip('/')}".rstrip("/")
+        capture = f"{namespace}/audio_capture".lstrip("/")
+        parameters = self.parameters(**nodes)
+        process = self.start(f"source:={source}", *arguments, parameters, environment=environment)
+        self._wait_for_match(process, namespace)
+        assert change_state(self, capture, "configure"), process.log()
+        assert change_state(self, capture, "activate"), process.log()
+        process.wait(120)
+        return process
+
     def wait_for_listening(self, process):
         wait_until(lambda: "Listening" in process.log() or process.poll() is not None, "the start")
         assert process.poll() is None, process.log()
@@ -91,12 +110,16 @@ class Graph:
     def wait_until_heard(self, process):
         """Wait until the nodes have found this listener, which a live source does not wait for."""
         self.wait_for_listening(process)
+        self._wait_for_match(process)
+
+    def _wait_for_match(self, process, namespace=""):
         # The launcher reads the estimates too, and a feature node in its own process the turns.
         turn_readers = "2" if "composed:=false" in process.args else "1"
         found = {"active": "True", "estimate_subscribers": "2", "turn_subscribers": turn_readers}
         HealthPage(self).wait("affect_estimator", lambda s: found.items() <= s.values.items())
         # And the other way round, as affect/turn keeps only its last message for a late match.
-        wait_until(lambda: self.node.count_publishers("/affect/turn"), "the turns' publisher")
+        turns = f"{namespace}/affect/turn"
+        wait_until(lambda: self.node.count_publishers(turns), "the turns' publisher")
 
     def call(self, kind, service, request):
         client = self.node.create_client(kind, service)

@@ -1,8 +1,20 @@
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
-from helpers import cli, json_rows, tone, wait_until, write, write_outside_model
+from absent import without
+from helpers import (
+    ROOT,
+    cli,
+    install_copies,
+    json_rows,
+    tone,
+    wait_until,
+    write,
+    write_outside_model,
+)
 
 from affect_sensing.errors import AffectError
 from affect_sensing.support import registry
@@ -58,13 +70,33 @@ def test_an_outside_corpus_is_recognised_and_scored(
 @pytest.mark.quick
 def test_outside_plugins_run_in_the_live_nodes(graph, outside_plugin, outside_model):
     heard, _ = graph.listen_to_results()
-    parameters = graph.parameters(
-        audio_capture={"source_options": {"height": 0.75}}, turn_detector={"detector": "any_sound"}
+    process = graph.play(
+        "beeps",
+        f"model:={outside_model}",
+        audio_capture={"source_options": {"height": 0.75}},
+        turn_detector={"detector": "any_sound"},
+        environment=outside_plugin,
     )
-    process = graph.start(
-        "source:=beeps", f"model:={outside_model}", parameters, environment=outside_plugin
-    )
-    assert process.wait(90) == 0
+    assert process.returncode == 0
     assert [line.split()[5] for line in process.printed().splitlines()] == ["+0.75", "+0.75"]
     wait_until(lambda: heard, "an estimate")
     assert np.isnan(heard[0].power.value)
+
+
+def test_plugins_that_import_from_the_types_own_modules_still_run(graph, tmp_path):
+    installed = install_copies(tmp_path, ROOT / "test" / "direct_plugin")
+    model = write_outside_model(tmp_path, "level", "level_as_power")
+    heard, _ = graph.listen_to_results()
+    process = graph.play(
+        "hum", f"model:={model}", turn_detector={"detector": "wrapped"}, environment=installed
+    )
+    assert process.returncode == 0
+    assert "humming on channel auto" in process.log()
+    wait_until(lambda: heard and heard[-1].end_of_turn, "the last estimate")
+    assert [(each.voice_id, round(each.power.value, 2)) for each in heard] == [("hummer", -0.2)] * 2
+
+
+def test_a_plugin_can_be_imported_with_only_a_robots_libraries(tmp_path):
+    absent = ("av", "charset_normalizer", "python_calamine", "rosbags", "rclpy", "scipy", "torch")
+    command = [sys.executable, "-c", "import affect_sensing.plugins"]
+    subprocess.run(command, env=without(tmp_path, *absent), check=True)

@@ -6,14 +6,12 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from affect_sensing import plugins
-from affect_sensing.stream import Floats, level_db, to_samples
-from affect_sensing.turns.detector import Detector
+from affect_sensing.plugins import Detector, Floats, create, level_db, to_samples
 
 BACKGROUND_SECONDS = 10.0
 # Even unbroken talk has this share of gaps, in which only the background is heard.
 QUIET_SHARE = 0.05
-# A loud syllable vouches for the quiet sounds that follow it.
+# Quiet sounds count as speech for this long after a loud one.
 HOLD_SECONDS = 0.3
 
 
@@ -23,7 +21,7 @@ class Foreground:
     # Keyword-only parameters are the plugin's options, and are checked against their annotations.
     def __init__(self, *, margin_db: Annotated[float, Field(ge=0, le=60)] = 12.0) -> None:
         self._margin_db = margin_db
-        self.speech: Detector = plugins.create("detector", "silero")
+        self.speech: Detector = create("detector", "silero")
         self.frame_length = self.speech.frame_length
         self._hold = to_samples(HOLD_SECONDS) // self.frame_length
         self._levels: deque[float] = deque(
@@ -31,7 +29,10 @@ class Foreground:
         )
 
     def detect(self, frames: Floats) -> Floats:
-        """The probability of speech in each row. Grouping rows differently must not change it."""
+        """Give each frame's probability of speech. ``frames`` is (count, ``frame_length``).
+
+        The result must not depend on how the frames are divided among calls.
+        """
         stands_out = np.array([self._stands_out(frame) for frame in frames], np.float32)
         return self.speech.detect(frames) * stands_out
 

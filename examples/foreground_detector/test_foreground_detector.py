@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from affect_sensing import plugins
-from affect_sensing.errors import AffectError
 
 
 class AlwaysSpeech:
@@ -43,7 +42,7 @@ def test_only_what_stands_out_is_heard_at_any_gain(frames, gain):
 
 def test_the_margin_is_an_option_with_limits(frames):
     assert not create(margin_db=30).detect(frames).any()
-    with pytest.raises(AffectError, match="margin_db"):
+    with pytest.raises(plugins.AffectError, match="margin_db"):
         create(margin_db=-1)
 
 

@@ -4,10 +4,7 @@ import time
 
 import numpy as np
 
-from affect_sensing.audio.source import Block
-from affect_sensing.corpora.clips import Clip
-from affect_sensing.corpora.labels import Label
-from affect_sensing.stream import Dimension
+from affect_sensing.plugins import Block, Clip, Dimension, Label
 
 
 class Beeps:
