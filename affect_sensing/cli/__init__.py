@@ -15,6 +15,7 @@ class Stopped(BaseException):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command with these words, or with ``sys.argv``, and exit with its code."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
     try:

@@ -23,7 +23,9 @@ VERBS = (
 )
 
 
-class Verbs(click.Group):
+class LazyGroup(click.Group):
+    """Finds each verb as ``command`` in the module of its name."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(VERBS)
 
@@ -40,13 +42,14 @@ class Verbs(click.Group):
             raise click.UsageError(printable_lines(error.format_message()), error.ctx) from None
 
 
-@click.group(cls=Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="affect_sensing")
 def verbs() -> None:
     """How speech sounds in activation, expectation, intensity, power and valence."""
 
 
 def run(arguments: Sequence[str] | None) -> int:
+    """Run a verb. Return 1 after reporting a fault; otherwise click exits with its own code."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A locale may lack a name's letters.
     try:
@@ -59,4 +62,5 @@ def run(arguments: Sequence[str] | None) -> int:
 
 
 def report(fault: str) -> None:
+    """Print an error on stderr. It may have several lines, and hold a user's text."""
     click.echo(f"error: {printable_lines(fault)}", err=True)

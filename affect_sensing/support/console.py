@@ -21,11 +21,12 @@ console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_
 
 
 def say(message: str) -> None:
-    """One line, which may hold a user's text."""
+    """Print one line on stderr. It may hold a user's text."""
     console.print(printable(message))
 
 
 def progress(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
+    """Yield the items, and show what share of ``total`` has been taken."""
     if console.is_terminal:
         yield from track(items, description, total, console=console, transient=True)
         return
@@ -39,7 +40,7 @@ def progress(items: Iterable[Item], description: str, total: int) -> Iterator[It
 
 @contextmanager
 def watching(description: str, share_done: Callable[[], float]) -> Iterator[None]:
-    """Show the progress of work that takes long steps, or that goes on in other processes."""
+    """Show ``share_done()``, from 0 to 1, for work with long steps or in other processes."""
     bar = Progress(
         console=console,
         auto_refresh=False,

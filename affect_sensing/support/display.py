@@ -6,6 +6,7 @@ from affect_sensing.stream import DIMENSIONS, Dimension, Reading
 
 CELL_WIDTH = 13
 LEGEND = "Value from -1 to 1, then confidence. * is derived: no listener rated it."
+# What -1 and 1 mean on each dimension.
 POLES = {
     "activation": ("calm", "aroused"),
     "expectation": ("surprised", "expecting"),
@@ -16,11 +17,13 @@ POLES = {
 
 
 def heading(reading: Reading) -> str:
+    """The column names above ``line``, with a star on each dimension that is derived."""
     names = (name + "*" * reading[name].derived for name in DIMENSIONS)
     return "turn    seconds" + "".join(name.rjust(CELL_WIDTH) for name in names)
 
 
 def line(turn: str, start: float, end: float, reading: Reading) -> str:
+    """A row with the turn's name, its times in seconds, and each value and confidence."""
     cells = "".join(_cell(reading[name]).rjust(CELL_WIDTH) for name in DIMENSIONS)
     return f"{turn:<3} {f'{start:.1f}-{end:.1f}':>11}{cells}"
 

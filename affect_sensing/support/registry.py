@@ -2,8 +2,7 @@
 
 import inspect
 import traceback
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, get_type_hints
@@ -12,6 +11,7 @@ from pydantic import create_model
 
 from affect_sensing.errors import AffectError, first_line, unknown
 from affect_sensing.settings import Settings, parse
+from affect_sensing.support.packages import explain_import
 
 GROUPS = {
     "source": "affect_sensing.sources",
@@ -29,15 +29,7 @@ class Choice(Settings):
     options: dict[str, Any] = {}
 
 
-@dataclass(frozen=True)
-class Listing:
-    kind: str
-    name: str
-    summary: str
-    failure: str | None
-
-
-# Each scan reads every installed package's metadata.
+# Cached, as each scan reads every installed package's metadata.
 _scan = cache(entry_points)
 
 
@@ -47,11 +39,12 @@ def _registered(kind: str) -> dict[str, EntryPoint]:
 
 
 def names(kind: str) -> list[str]:
+    """The sorted names of the installed plugins of a kind, which is a key of ``GROUPS``."""
     return sorted(_registered(kind))
 
 
 def load(kind: str, name: str) -> Callable[..., Any]:
-    """Import a plugin's class."""
+    """Import and return a plugin's class. Raise ``AffectError`` if it is unknown or broken."""
     if name not in _registered(kind):
         raise AffectError(unknown(kind, name, names(kind)))
     try:
@@ -62,12 +55,17 @@ def load(kind: str, name: str) -> Callable[..., Any]:
 
 
 def check(kind: str, name: str, options: Mapping[str, Any] | None) -> dict[str, Any]:
-    """Check a plugin's options, which are its keyword-only parameters, against their types."""
+    """Check a plugin's options against its keyword-only parameters, and add their defaults."""
     origin = f"options of the {kind} '{name}'"
     return dict(parse(_options_of(load(kind, name)), dict(options or {}), origin))
 
 
 def create(kind: str, name: str, *arguments: Any, options: Mapping[str, Any] | None = None) -> Any:
+    """Make the plugin of this kind and name, such as the ``"detector"`` named ``"silero"``.
+
+    Its class is given ``arguments`` by position, and the checked ``options`` by keyword.
+    Any failure is raised as an ``AffectError``.
+    """
     checked = check(kind, name, options)
     try:
         return load(kind, name)(*arguments, **checked)
@@ -84,22 +82,16 @@ def describe_fault(kind: str, name: str, error: Exception) -> str:
     return f"the {kind} '{name}' failed: {_reason(error)}{place}"
 
 
-def listings() -> Iterator[Listing]:
-    """Try to load every plugin."""
-    for kind in GROUPS:
-        for name in names(kind):
-            try:
-                summary = (inspect.getdoc(load(kind, name)) or "").partition("\n")[0]
-            except AffectError as error:
-                yield Listing(kind, name, "", _reason(error.__cause__ or error))
-            else:
-                yield Listing(kind, name, summary, None)
+def summary(kind: str, name: str) -> str:
+    """The first line of a plugin's docstring, or why it failed to load."""
+    try:
+        return (inspect.getdoc(load(kind, name)) or "").partition("\n")[0]
+    except AffectError as error:
+        return f"failed to load: {_reason(error.__cause__ or error)}"
 
 
 def _reason(error: BaseException) -> str:
     if isinstance(error, ModuleNotFoundError):
-        from affect_sensing.support.packages import explain_import
-
         return explain_import(error)
     prefix = "" if isinstance(error, AffectError) else f"{type(error).__name__}: "
     return prefix + first_line(error)
