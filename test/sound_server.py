@@ -29,10 +29,10 @@ class SoundServer:
         }
         self.process = None
 
-    def start(self):
+    def start(self, channel_map="front-left,front-right", rate=48_000):
         modules = [
             f"module-native-protocol-unix socket={self.socket} auth-anonymous=1",
-            "module-null-sink sink_name=room rate=48000 norewinds=1",
+            f"module-null-sink sink_name=room rate={rate} norewinds=1 channel_map={channel_map}",
         ]
         private = dict.fromkeys(("HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"), str(self.folder))
         self.process = subprocess.Popen(
@@ -46,6 +46,10 @@ class SoundServer:
 
     def play(self, path):
         assert self._command("paplay", "--device=room", path) == 0
+
+    def start_playing_unmixed(self, path):
+        words = ["paplay", "--device=room", "--no-remap", path]
+        return subprocess.Popen(words, env=os.environ | self.environment)
 
     def is_recording(self):
         words = ["pactl", "list", "short", "source-outputs"]

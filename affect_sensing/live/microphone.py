@@ -1,13 +1,14 @@
-"""A microphone, through PortAudio."""
+"""A microphone, through PortAudio, or a microphone array straight from PulseAudio."""
 
 import threading
 from typing import Any
 
 import numpy as np
 
-from affect_sensing.audio.capture import to_mono
+from affect_sensing.audio.channels import to_mono
 from affect_sensing.audio.source import Block, Deliver, SourceContext
 from affect_sensing.errors import AffectError, first_line
+from affect_sensing.live import pulseaudio
 from affect_sensing.stream import SAMPLE_RATE, Cut, Floats, Marker
 
 try:
@@ -41,7 +42,6 @@ class Microphone:
         self._closed, self._heard = threading.Event(), False
         self._deliver: Deliver = lambda _block: None
         channels = _channels_to_open(device["max_input_channels"], settings.channel)
-        to_mono(np.zeros((1, channels), np.float32), settings.channel)  # Refuses a missing channel.
         try:
             self._rate = _rate_to_open(device, channels)
             self._stream = sounddevice.InputStream(
@@ -52,15 +52,22 @@ class Microphone:
                 blocksize=round(settings.chunk_duration * self._rate),
                 callback=self._on_audio,
             )
+            self._stream.start()
         except sounddevice.PortAudioError as error:
             raise AffectError(
                 f"cannot open the microphone '{self._name}': {first_line(error)}. {_choices()}"
             ) from None
+        try:
+            if device["max_input_channels"] >= VIRTUAL_CHANNELS:
+                channels = self._bypass_remixing(context) or channels
+            to_mono(np.zeros((1, channels), np.float32), settings.channel)  # Is the channel there?
+        except BaseException:
+            self.close()
+            raise
 
     def run(self, deliver: Deliver) -> None:
         """Watch for the silence with which PortAudio meets an unplugged device."""
-        self._deliver = deliver
-        self._stream.start()
+        self._deliver, self._heard = deliver, False
         seconds_left = START_SECONDS
         while not self._closed.wait(CHECK_SECONDS):
             seconds_left = STALL_SECONDS if self._heard else seconds_left - CHECK_SECONDS
@@ -70,19 +77,44 @@ class Microphone:
 
     def close(self) -> None:
         self._closed.set()
-        # PortAudio can hang here, so it gets a thread that nothing waits for.
-        thread = threading.Thread(target=self._stream.close, name="close", daemon=True)
-        thread.start()
-        _closing.append(thread)
-        thread.join(CLOSE_SECONDS)
+        _close(self._stream)
+
+    def _bypass_remixing(self, context: SourceContext) -> int | None:
+        """If PulseAudio is behind the stream, return its source's own channel count.
+
+        It mixes an array's channels to suit the stream, so an array is recorded anew, as it is.
+        """
+        if not pulseaudio.has_tools():
+            if context.settings.channel.isdecimal():
+                context.warn(
+                    f"a sound server may mix the channels of '{self._name}' before one is "
+                    "chosen. To prevent that: sudo apt install pulseaudio-utils"
+                )
+            return None
+        source = pulseaudio.source_in_use()
+        if source and source.channels > 2:
+            _close(self._stream)
+            frames = round(self._chunk_duration * self._rate)
+            self._stream = pulseaudio.ArrayStream(source, self._rate, frames, self._on_frames)
+        return source.channels if source else None
 
     def _on_audio(self, samples: Floats, _frames: int, _times: Any, status: Any) -> None:
-        self._heard = True
-        if self._closed.is_set():
-            return
-        if status.input_overflow:
+        if status.input_overflow and not self._closed.is_set():
             self._deliver(Marker(Cut.BREAK))
-        self._deliver(Block(samples.copy(), self._rate))
+        self._on_frames(samples.copy())
+
+    def _on_frames(self, samples: Floats) -> None:
+        self._heard = True
+        if not self._closed.is_set():
+            self._deliver(Block(samples, self._rate))
+
+
+def _close(stream: Any) -> None:
+    # PortAudio can hang here, so it gets a thread that nothing waits for.
+    thread = threading.Thread(target=stream.close, name="close", daemon=True)
+    thread.start()
+    _closing.append(thread)
+    thread.join(CLOSE_SECONDS)
 
 
 def _list_devices_again() -> None:

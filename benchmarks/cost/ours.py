@@ -8,9 +8,9 @@ from typing import Any
 from timing import Job
 
 from affect_sensing.audio.capture import Capture
+from affect_sensing.audio.meter import Meter
 from affect_sensing.audio.source import Block, CaptureSettings
 from affect_sensing.live.gathering import Gatherer
-from affect_sensing.live.meter import Meter
 from affect_sensing.model.folder import load_model
 from affect_sensing.model.tracker import MemorySettings, Tracker
 from affect_sensing.pipeline import Chain, Stage

@@ -5,7 +5,8 @@ from helpers import blocks, tone, write
 from hypothesis import given
 from hypothesis import strategies as st
 
-from affect_sensing.audio.capture import Capture, to_mono
+from affect_sensing.audio.capture import Capture
+from affect_sensing.audio.channels import to_mono
 from affect_sensing.audio.files import read_blocks
 from affect_sensing.audio.pcm import SAMPLE_FORMATS, PcmDecoder
 from affect_sensing.audio.source import Block

@@ -3,9 +3,9 @@
 import numpy as np
 
 from affect_sensing.audio.capture import Capture, to_mono
+from affect_sensing.audio.meter import MAX_CLIPPED_SHARE, Levels, Meter
 from affect_sensing.audio.source import Block
 from affect_sensing.cli.doctor.finding import FAIL, NOTE, OK, Finding
-from affect_sensing.live.meter import MAX_CLIPPED_SHARE, Levels, Meter
 from affect_sensing.pipeline import Chain
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from affect_sensing.audio.capture import Capture
+from affect_sensing.audio.meter import MAX_CLIPPED_SHARE, Meter
 from affect_sensing.audio.source import Source, SourceContext
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.live.gathering import Gatherer
 from affect_sensing.live.intake import Intake
-from affect_sensing.live.meter import MAX_CLIPPED_SHARE, Meter
 from affect_sensing.live.supervisor import Supervisor
 from affect_sensing.live.voices import PerVoice
 from affect_sensing.pipeline import Stage
