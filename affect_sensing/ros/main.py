@@ -1,4 +1,4 @@
-"""The executables: all four nodes composed, or each alone."""
+"""The executables: all the nodes composed, or each alone."""
 
 import argparse
 import ctypes
@@ -7,12 +7,13 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import NoReturn
 
 from affect_sensing.errors import AffectError
 from affect_sensing.ros.arguments import COMPOSED, NODES
 from affect_sensing.ros.ending import Ending
+from affect_sensing.ros.startup.logs import NO_LOG_FILE, log_folder_fault
 from affect_sensing.ros.startup.processes import CRASHED, REFUSED
 from affect_sensing.support.escaping import printable_lines
 
@@ -20,27 +21,15 @@ PR_SET_PDEATHSIG = 1
 EXIT_SECONDS = 0.7
 
 
-def affect_nodes() -> None:
-    _run(NODES)
+def __getattr__(executable: str) -> Callable[[], NoReturn]:
+    """The entry points that setup.py names: one for each node, and one for all composed."""
+    if executable not in (COMPOSED, *NODES):
+        raise AttributeError(executable)
+    return lambda: run_executable(executable)
 
 
-def audio_capture() -> None:
-    _run(["audio_capture"])
-
-
-def turn_detector() -> None:
-    _run(["turn_detector"])
-
-
-def feature_extractor() -> None:
-    _run(["feature_extractor"])
-
-
-def affect_estimator() -> None:
-    _run(["affect_estimator"])
-
-
-def _run(names: Sequence[str]) -> NoReturn:
+def run_executable(executable: str) -> NoReturn:
+    """Run its nodes with this process's command line, and exit with a code for the launcher."""
     ending = Ending()
     parser = argparse.ArgumentParser(allow_abbrev=False)
     parser.add_argument("--set", action="append", default=[], metavar="PARAMETER=TEXT")
@@ -51,22 +40,26 @@ def _run(names: Sequence[str]) -> NoReturn:
     overrides = {name: text for name, _, text in (pair.partition("=") for pair in options.set)}
     # Nothing here is large enough for BLAS's threads, which would spin for a while as they start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    code = 0
+    names = NODES if executable == COMPOSED else (executable,)
+    arguments, code = sys.argv, 0
+    if fault := log_folder_fault():
+        arguments = [*arguments, *NO_LOG_FILE]
+        _say(f"warning: {fault}. No log file is kept. To keep one, set ROS_LOG_DIR")
     try:
         # Imported late, so that Ctrl-C during slow imports is handled too.
         from affect_sensing.ros.process import run_nodes
 
         if not ending.is_due():
-            run_nodes(names, overrides, sys.argv, ending)
-        if ending.signal == signal.SIGTERM and len(names) == 1:
-            code = 128 + signal.SIGTERM  # The other three go on, so a launcher should restart it.
+            run_nodes(names, overrides, arguments, ending)
+        if ending.signal == signal.SIGTERM and executable != COMPOSED:
+            code = 128 + signal.SIGTERM  # The others go on, so a launcher should restart it.
     except AffectError as error:
-        print(printable_lines(f"error: {error}"), file=sys.stderr)
+        _say(f"error: {error}")
         code = REFUSED
-    except ModuleNotFoundError as error:
-        from affect_sensing.ros.installation import explain
+    except ImportError as error:
+        from affect_sensing.support.packages import explain_import
 
-        print("error:", *explain(error), file=sys.stderr)
+        _say(f"error: {explain_import(error)}")
         code = REFUSED
     except Exception:
         traceback.print_exc()
@@ -78,6 +71,9 @@ def _run(names: Sequence[str]) -> NoReturn:
     sys.exit(code)
 
 
+def _say(text: str) -> None:
+    print(printable_lines(text), file=sys.stderr)
+
+
 if __name__ == "__main__":
-    executable = sys.argv.pop(1)
-    _run(NODES if executable == COMPOSED else [executable])
+    run_executable(sys.argv.pop(1))

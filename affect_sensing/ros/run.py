@@ -19,19 +19,32 @@ from affect_sensing.ros.startup.processes import (
     Restarts,
     plan_launch,
 )
+from affect_sensing.ros.startup.source import choose_source
 from affect_sensing.support.escaping import printable_lines
 
 STOP_SECONDS = 1.5
+USAGE = """usage: scripts/run [name:=value ...]
+It plays the sample, unless a source, device, channel or audio_topic is set here or in params_file.
+"""
 
 
 def main(words: Sequence[str]) -> int:
+    """Run the nodes until they end or are stopped, and return the exit code.
+
+    ``words`` are launch arguments, as ``name:=value``. ``--sample=FILE`` before them gives a
+    recording to play if they name no source.
+    """
     ending = Ending()
     if {"-h", "--help"}.intersection(words):
-        print("usage: scripts/run [name:=value ...]\nWithout a source, it plays the sample.\n")
+        print(USAGE)
         print("\n".join(f"  {name:15}{about}" for name, (_, about) in ARGUMENTS.items()))
         return 0
     try:
-        return _run(plan_launch(parse_arguments(words)), ending)
+        if words and words[0].startswith("--sample="):
+            arguments = choose_source(parse_arguments(words[1:]), words[0].partition("=")[2])
+        else:
+            arguments = parse_arguments(words)
+        return _run(plan_launch(arguments), ending)
     except AffectError as error:
         print(printable_lines(f"error: {error}"), file=sys.stderr)
         return 1
@@ -41,27 +54,31 @@ def main(words: Sequence[str]) -> int:
         return 0
 
 
-def _run(launch: LaunchPlan, ending: Ending) -> int:
-    processes = _Processes(launch)
-    watcher = ending.start_thread(lambda: processes.keep_running(ending), "watch")
+def _run(plan: LaunchPlan, ending: Ending) -> int:
+    processes = _Children(plan)
+    thread = ending.start_thread(lambda: processes.keep_running(ending), "children")
     try:
         # Imported late, so that it overlaps the nodes' own start.
         from affect_sensing.ros.startup.printer import print_estimates
 
-        print_estimates(launch.namespace, ending)
+        print_estimates(plan.namespace, ending)
     finally:
         processes.stopping.set()
-        watcher.join()
+        thread.join()
     return int(processes.failed)
 
 
-class _Processes:
-    """One thread starts, restarts and stops them all, as a child follows its parent thread."""
+class _Children:
+    """The nodes' processes.
 
-    def __init__(self, launch: LaunchPlan) -> None:
-        remap = ["-r", f"__ns:=/{launch.namespace.lstrip('/')}"]
-        self._arguments = [*launch.options, "--ros-args", *remap, *launch.ros_options]
-        self._executables = launch.executables
+    One thread starts, restarts and stops them all, because ``--follow-parent`` ends a child as
+    soon as the thread that started it ends.
+    """
+
+    def __init__(self, plan: LaunchPlan) -> None:
+        remap = ["-r", f"__ns:=/{plan.namespace.lstrip('/')}"]
+        self._arguments = [*plan.options, "--ros-args", *remap, *plan.ros_options]
+        self._executables = plan.executables
         self._running: dict[str, subprocess.Popen[bytes]] = {}
         self._restarts = Restarts()
         self.stopping = threading.Event()

@@ -1,4 +1,4 @@
-"""Says which Python packages are missing, and how to install them.
+"""Says which libraries or parts of ROS are missing, and how to install them.
 
 It imports no library, as any of them may be the missing one.
 """
@@ -13,7 +13,7 @@ from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 
-from affect_sensing.errors import AffectError
+from affect_sensing.errors import AffectError, first_line
 
 # The packages whose module has another name.
 MODULES = {
@@ -23,7 +23,7 @@ MODULES = {
     "webrtcvad-wheels": "webrtcvad",
 }
 # pip installs these with the package, but a robot needs them only to read tables and bags.
-FOR_FILES = ("openpyxl", "rosbags")
+FOR_FILES = ("charset_normalizer", "python_calamine", "rosbags")
 NOTES = {
     "opensmile": "openSMILE's licence is for research only.",
     "torch": "PyTorch's CPU build is enough, and gigabytes smaller.",
@@ -31,9 +31,19 @@ NOTES = {
 # Beside these versions of NumPy, openSMILE's newest dependencies install but fail to import.
 OPENSMILE_LIMITS = {"1.": ["pyarrow<26"], "1.21.": ["audformat<1.2", "pandas<2.1"]}
 
+ROS_MODULES = r"_?rclpy\w*|rosidl\w+|rpyutils|\w+_(msgs|srvs|interfaces)"
+IN_A_CLONE = "In a clone, put scripts/with-env before the command."
+GET_ROS = f"{IN_A_CLONE} On a robot, source /opt/ros/DISTRIBUTION/setup.bash and your workspace."
+BUILD_MESSAGES = (
+    f"{IN_A_CLONE} On a robot, build affect_sensing_msgs with colcon and source "
+    "install/setup.bash. colcon finds it only if --base-paths names its folder."
+)
+
 
 @dataclass(frozen=True)
 class Requirement:
+    """A library that setup.py asks for, and the extra that has it, if any."""
+
     module: str
     text: str
     """As pip takes it."""
@@ -57,16 +67,36 @@ def describe_missing(purpose: str, *module_names: str) -> str:
     return " ".join([need, *notes, _how_to_install(module_names, declared)])
 
 
-def explain_import(error: ModuleNotFoundError) -> str:
-    """The same line for an import that nothing checked beforehand."""
+def explain_import(error: ImportError) -> str:
+    """One line on an import that failed, of a library or of a part of ROS, with its remedy."""
+    return " ".join(import_advice(error)).rstrip()
+
+
+def import_advice(error: ImportError) -> tuple[str, str]:
+    """What is wrong, and how to mend it. The remedy is empty if the first part says it all."""
     name, declared = (error.name or "").partition(".")[0], requirements()
-    if name == "rclpy" or name.endswith(("_msgs", "_srvs", "_interfaces")):
-        return f"{name} is missing. Source ROS 2, and a workspace where {name} is built"
+    if re.fullmatch(ROS_MODULES, name):
+        return _ros_advice(name, error)
     if name not in {each.module for each in declared} or find_spec(name):
-        return f"{error} in {sys.executable}"
+        return f"{first_line(error)} in {sys.executable}", ""
     basics = [each.module for each in declared if not each.extra and each.module not in FOR_FILES]
     missing = [module for module in basics if not find_spec(module)] if name in basics else [name]
-    return describe_missing("affect_sensing", *missing)
+    return describe_missing("affect_sensing", *missing), ""
+
+
+def _ros_advice(name: str, error: ImportError) -> tuple[str, str]:
+    if not find_spec("rclpy"):
+        return f"ROS 2 was not found, so there is no {name}.", GET_ROS
+    if name == "affect_sensing_msgs":
+        return f"The messages, {name}, were not found.", BUILD_MESSAGES
+    if name.endswith(("_msgs", "_srvs", "_interfaces")):
+        apt_name = f"ros-$ROS_DISTRO-{name.replace('_', '-')}"
+        remedy = f"Build it in your workspace, or: sudo apt install {apt_name}"
+        return f"The ROS package {name} was not found.", remedy
+    return (
+        f"ROS 2 does not load: {first_line(error)}.",
+        "Use the Python that your ROS 2 was built for, in a terminal that sourced only that one.",
+    )
 
 
 def requirements() -> list[Requirement]:
@@ -92,7 +122,7 @@ def _how_to_install(module_names: Sequence[str], declared: Sequence[Requirement]
             "Use the Python of a virtual environment, as in docs/installing.md"
         )
     names, texts = [*module_names], {each.module: each.text for each in declared}
-    if set(FOR_FILES) & set(names):  # With one alone, pip prints an error about the other.
+    if set(FOR_FILES) & set(names):  # With one alone, pip prints an error about the rest.
         names += [name for name in FOR_FILES if name not in module_names and not find_spec(name)]
     wanted = [texts.get(name, name) for name in names]
     numpy = next((each.version for each in distributions(name="numpy")), "")

@@ -2,6 +2,7 @@
 # Where the environment is, and the variables that put a process in it.
 
 SEARCH_PATHS=(AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH PATH PYTHONPATH)
+CHOOSE_A_FOLDER="Set AFFECT_SENSING_ENV_HOME to a folder that you can write in."
 
 say() {
   printf 'affect_sensing: %s\n' "$*" >&2
@@ -46,7 +47,8 @@ leave_environment() {
 # Sets env, venv, underlay (a sourced ROS), wheels (the distribution otherwise) and interfaces.
 locate_environment() {
   local home key
-  home=${AFFECT_SENSING_ENV_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/affect_sensing/envs}
+  home=${AFFECT_SENSING_ENV_HOME:-${XDG_CACHE_HOME:-${HOME:-}/.cache}/affect_sensing/envs}
+  [[ $home != /.cache/* ]] || fail "HOME is not set. $CHOOSE_A_FOLDER"
   if [[ $home != /* || $home == *[[:space:]:\;]* ]]; then
     fail "ROS cannot build in '$home'." \
       "Set AFFECT_SENSING_ENV_HOME to an absolute path without spaces, colons or semicolons."
@@ -61,6 +63,9 @@ locate_environment() {
   key=$(sha256sum <<<"${root:?} $underlay ${AFFECT_SENSING_PYTHON:-}")
   env=${home%/}/${wheels:-sourced}-${key:0:12}
   venv=$env/venv
+  # An environment that is ready is only read.
+  [[ -d $env ]] || { mkdir -p "$home" 2>/dev/null && [[ -w $home ]]; } ||
+    fail "cannot set up an environment in $home. $CHOOSE_A_FOLDER"
 
   interfaces=(affect_sensing_msgs)
   local package

@@ -11,16 +11,15 @@ from absent import without
 from helpers import blocks, cli, silence, tone, wait_until, write
 from sound_server import ALSA, SoundServer
 
-from affect_sensing.cli.doctor import isolation, speed
-from affect_sensing.cli.doctor.finding import FAIL, NOTE, OK, Request
-from affect_sensing.cli.doctor.isolation import Check
-from affect_sensing.cli.doctor.level import LevelTest
+from affect_sensing.cli.doctor.check import FAIL, NOTE, OK, Check, DoctorOptions, run_check
+from affect_sensing.cli.doctor.level import LevelCheck
+from affect_sensing.cli.doctor.model import Timing, judge_speed, measure_speed
+from affect_sensing.cli.doctor.ros import CHECK_SETTINGS
 from affect_sensing.model.folder import SHIPPED, load_model
-from affect_sensing.ros.installation import CHECK_SETTINGS
 from affect_sensing.turns.silero import Silero
 
 LEVEL = Check("level", "microphones.level", 60, "")
-ROS = Check("ROS", "middleware.examine", 60, CHECK_SETTINGS)
+ROS = Check("ROS", "ros.examine", 60, CHECK_SETTINGS)
 
 
 @pytest.fixture
@@ -48,7 +47,7 @@ def ros(monkeypatch):
 
 
 def judge(*channels, channel="auto"):
-    test = LevelTest(channel)
+    test = LevelCheck(channel)
     for block in blocks(np.stack(channels, axis=1), 1024):
         test.add(block)
     return test.result()
@@ -59,9 +58,9 @@ def judge(*channels, channel="auto"):
     [(1, OK, "Speech at"), (0, FAIL, "Silent"), (0.005, FAIL, "Too quiet"), (30, FAIL, "Clipping")],
 )
 def test_the_level_of_speech_is_judged(sentence, gain, verdict, words):
-    finding = judge(np.clip(sentence * gain, -1, 1))
-    assert (finding.verdict, bool(finding.remedy)) == (verdict, verdict != OK)
-    assert finding.text.startswith(words)
+    result = judge(np.clip(sentence * gain, -1, 1))
+    assert (result.verdict, bool(result.remedy)) == (verdict, verdict != OK)
+    assert result.text.startswith(words)
 
 
 @pytest.mark.parametrize("height", [0.0005, 0.05])
@@ -88,10 +87,10 @@ def test_only_the_channels_in_use_can_clip(sentence):
 def test_the_timing_runs_the_detector_on_every_frame_and_estimates_every_second(monkeypatch):
     heard, detect = [], Silero.detect
     monkeypatch.setattr(Silero, "detect", lambda s, f: heard.append(f.size) or detect(s, f))
-    cost = speed.measure(load_model("default"))
-    assert cost.estimates == pytest.approx(cost.seconds, abs=0.1)
-    assert sum(heard) / 16_000 >= cost.seconds > 0
-    assert cost.cpu_share > 0
+    timing = measure_speed(load_model("default"))
+    assert timing.estimates == pytest.approx(timing.seconds, abs=0.1)
+    assert sum(heard) / 16_000 >= timing.seconds > 0
+    assert timing.cpu_share > 0
 
 
 @pytest.mark.parametrize(
@@ -99,9 +98,9 @@ def test_the_timing_runs_the_detector_on_every_frame_and_estimates_every_second(
     [(0.02, 0.03, OK, ""), (0.02, 0.7, NOTE, "Other programs"), (1.2, 1.3, FAIL, "faster machine")],
 )
 def test_a_slow_machine_is_told_from_a_busy_one(cpu, clock, verdict, words):
-    finding = speed.judge(speed.Cost(cpu, clock, 30, 30))
-    assert finding.verdict == verdict
-    assert words in finding.remedy
+    result = judge_speed(Timing(cpu, clock, 30, 30))
+    assert result.verdict == verdict
+    assert words in result.remedy
 
 
 def test_what_is_optional_and_absent_is_a_note(no_sound, tmp_path):
@@ -130,57 +129,64 @@ def test_an_absent_device_and_a_damaged_model_fail(no_sound, tmp_path):
 
 def test_a_missing_library_is_named_with_its_command(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", without(tmp_path, "soxr")["PYTHONPATH"])
-    (finding,) = isolation.run(Check("model", "models.examine", 60, ""), Request())
-    assert finding.verdict == FAIL
-    assert re.search(r"pip install .*soxr", finding.text)
+    (result,) = run_check(Check("model", "model.examine", 60, ""), DoctorOptions())
+    assert result.verdict == FAIL
+    assert re.search(r"pip install .*soxr", result.text)
 
 
 def test_ros_and_the_messages_pass(ros):
-    node, messages, *_ = isolation.run(ROS, Request())
+    node, messages, *_ = run_check(ROS, DoctorOptions())
     assert (node.verdict, messages.verdict) == (OK, OK)
     assert "domain 101" in node.text
 
 
 def test_ros_without_the_messages_fails(ros, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", without(tmp_path, "affect_sensing_msgs")["PYTHONPATH"])
-    node, messages, *_ = isolation.run(ROS, Request())
+    node, messages, *_ = run_check(ROS, DoctorOptions())
     assert (node.verdict, messages.verdict) == (OK, FAIL)
     assert "colcon" in messages.remedy
+
+
+def test_a_log_folder_that_cannot_be_made_is_a_note(ros, monkeypatch):
+    monkeypatch.setenv("ROS_LOG_DIR", "/dev/null/log")
+    node, messages, *_, logs = run_check(ROS, DoctorOptions())
+    assert (node.verdict, messages.verdict, logs.verdict) == (OK, OK, NOTE)
+    assert "ROS_LOG_DIR" in logs.remedy
 
 
 @pytest.mark.parametrize("variable", ["ROS_DOMAIN_ID", "RMW_IMPLEMENTATION"])
 def test_a_bad_setting_of_ros_is_named(ros, monkeypatch, variable):
     monkeypatch.setenv(variable, "seven")
-    finding, *_ = isolation.run(ROS, Request())
-    assert finding.verdict == FAIL
-    assert variable in finding.remedy
+    result, *_ = run_check(ROS, DoctorOptions())
+    assert result.verdict == FAIL
+    assert variable in result.remedy
 
 
 def test_a_virtual_microphone_is_listed_and_heard(server, sentence, tmp_path):
-    (found,) = isolation.run(Check("microphones", "microphones.names", 60, ""), Request())
+    (found,) = run_check(Check("microphones", "microphones.names", 60, ""), DoctorOptions())
     assert {"virtual_microphone", "default (the default)"} <= set(found.items)
     path = write(tmp_path / "talk.wav", np.tile(sentence, 40))
     with subprocess.Popen(["paplay", "--device=room", path]) as player:
-        (finding,) = isolation.run(LEVEL, Request("VIRTUAL", seconds=2))
+        (result,) = run_check(LEVEL, DoctorOptions("VIRTUAL", seconds=2))
         player.kill()
-    assert finding.verdict == OK, finding
+    assert result.verdict == OK, result
 
 
 def test_an_unknown_microphone_fails(server):
-    (finding,) = isolation.run(LEVEL, Request("respeaker"))
-    assert (finding.verdict, finding.text) == (FAIL, "No microphone has 'respeaker' in its name.")
+    (result,) = run_check(LEVEL, DoctorOptions("respeaker"))
+    assert (result.verdict, result.text) == (FAIL, "No microphone has 'respeaker' in its name.")
 
 
 def test_a_sound_server_that_hangs_does_not_hang_the_check(server):
     server.process.send_signal(signal.SIGSTOP)
-    (finding,) = isolation.run(replace(LEVEL, patience=2), Request())
-    assert (finding.verdict, finding.text) == (FAIL, "No answer in 2 s.")
+    (result,) = run_check(replace(LEVEL, timeout=2), DoctorOptions())
+    assert (result.verdict, result.text) == (FAIL, "No answer in 2 s.")
 
 
 def test_a_microphone_that_is_unplugged_during_the_test_fails(server):
     with ThreadPoolExecutor(1) as pool:
-        listening = pool.submit(isolation.run, LEVEL, Request(seconds=50))
+        listening = pool.submit(run_check, LEVEL, DoctorOptions(seconds=50))
         wait_until(server.is_recording, "the recording")
         server.stop()
-        (finding,) = listening.result()
-    assert finding.verdict == FAIL
+        (result,) = listening.result()
+    assert result.verdict == FAIL

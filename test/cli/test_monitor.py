@@ -13,20 +13,25 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from affect_sensing.cli.monitor import gauges
+from affect_sensing.cli.monitor.diagnosis import diagnose
 from affect_sensing.cli.monitor.screen import Screen
-from affect_sensing.cli.monitor.situation import assess
-from affect_sensing.cli.monitor.watch import (
+from affect_sensing.cli.monitor.state import (
     ERROR,
     MAX_VOICES,
     OK,
     WARN,
-    Heard,
-    Place,
-    Report,
-    Watch,
+    MonitorState,
 )
 from affect_sensing.ros.arguments import NODES
-from affect_sensing.stream import SECOND_NS, Dimension, TurnEnd, TurnStart
+from affect_sensing.stream import (
+    SECOND_NS,
+    Dimension,
+    Estimate,
+    Segment,
+    TurnEnd,
+    TurnStart,
+    to_samples,
+)
 
 READING = {
     "activation": Dimension(0.62, 0.2, 0.71),
@@ -41,32 +46,33 @@ VALUES = {
 }
 
 
-def watch_at(now=10.0, voice=None):
-    watch = Watch(Place("", "/affect/estimate", NODES, 7, local_only=False), voice)
-    watch.advance(now, set())
-    return watch
+def state_at(now=10.0, voice=None):
+    state = MonitorState("", "/affect/estimate", 7, voice)
+    state.advance(now, set())
+    return state
 
 
-def report(watch, node="audio_capture", level=OK, message="running", namespace="", **values):
+def report(state, node="audio_capture", level=OK, message="running", namespace="", **values):
     values = {"active": "True"} | VALUES.get(node, {}) | values
-    watch.hear_report(Report(namespace, node, level, message, values))
+    state.add_status(f"{namespace}/{node}", level, message, values)
 
 
 def running(voice=None):
-    watch = watch_at(voice=voice)
-    watch.advance(10, {b"first"})
+    state = state_at(voice=voice)
+    state.advance(10, {b"first"})
     for node in NODES:
-        report(watch, node)
-    return watch
+        report(state, node)
+    return state
 
 
-def say(watch, voice="", turn=0, second=1, end=False):
-    return watch.hear_estimate(Heard(voice, turn, second * SECOND_NS, min(second, 5), end, READING))
+def say(state, voice="", turn=0, second=1, end=False):
+    segment = Segment(second * SECOND_NS, turn, 0, 0, to_samples(min(second, 5)), end, -20, voice)
+    return state.add_estimate(Estimate(segment, READING))
 
 
-def draw(watch, width=80, height=24, encoding="utf-8"):
+def draw(state, width=80, height=24, encoding="utf-8"):
     file = io.TextIOWrapper(io.BytesIO(), encoding)
-    Console(file=file, width=width, height=height, color_system=None).print(Screen(watch))
+    Console(file=file, width=width, height=height, color_system=None).print(Screen(state))
     return file.buffer.getvalue().decode(encoding).split("\n")[:-1]
 
 
@@ -75,10 +81,10 @@ def row(lines, start):
 
 
 def test_the_screen_has_each_dimension_with_its_doubt():
-    watch = running()
-    watch.hear_turn(TurnStart(0, 3))
-    assert say(watch, turn=3, second=7) == 7
-    lines = draw(watch)
+    state = running()
+    state.add_turn(TurnStart(0, 3))
+    assert say(state, turn=3, second=7) == 7
+    lines = draw(state)
     assert "+0.62  ±0.20   71%" in row(lines, "activation ")
     assert "not learned" in row(lines, "expectation ")
     assert "-1.00      -   40%" in row(lines, "intensity ")
@@ -104,18 +110,18 @@ def test_a_gauge_reads_without_colour(dimension, drawn):
 
 def test_the_history_rises_with_the_value_and_parts_the_turns():
     assert gauges.trace([-1, -0.01, math.nan, 0.5, 1], 2, gauges.UNICODE) == ["   ▅█", "▁█ ██"]
-    watch = running()
+    state = running()
     for turn, second, end in [(0, 1, False), (0, 2, True), (1, 1, False)]:
-        say(watch, turn=turn, second=second, end=end)
-    assert row(draw(watch), "activation").endswith(" ▅▅ ▅")
+        say(state, turn=turn, second=second, end=end)
+    assert row(draw(state), "activation").endswith(" ▅▅ ▅")
 
 
 @given(st.integers(1, 200), st.integers(1, 50), st.text(max_size=300), st.integers(0, 40))
 def test_any_size_and_any_id_stay_within_the_terminal(width, height, name, others):
-    watch = running()
+    state = running()
     for voice in [name, *(f"{name}{number}" for number in range(others))]:
-        say(watch, voice)
-    lines = draw(watch, width, height)
+        say(state, voice)
+    lines = draw(state, width, height)
     assert len(lines) <= height
     assert max(map(cell_len, lines)) <= width
     assert not re.search(r"[\x00-\x1f\x7f-\x9f]", "".join(lines))
@@ -123,100 +129,100 @@ def test_any_size_and_any_id_stay_within_the_terminal(width, height, name, other
 
 @pytest.mark.parametrize("width", range(19, 82, 3))
 def test_a_narrow_terminal_drops_whole_numbers(width):
-    watch = running()
-    say(watch)
-    numbers = re.findall(r"[+±]?\d[\d.%]*", row(draw(watch, width, 8), "activation"))
+    state = running()
+    say(state)
+    numbers = re.findall(r"[+±]?\d[\d.%]*", row(draw(state, width, 8), "activation"))
     assert numbers in (["+0.62"], ["+0.62", "±0.20", "71%"])
 
 
 def test_a_terminal_without_unicode_gets_ascii():
-    watch = running()
-    say(watch)
-    assert "=#=" in row(draw(watch, encoding="ascii"), "activation")
+    state = running()
+    say(state)
+    assert "=#=" in row(draw(state, encoding="ascii"), "activation")
 
 
 def test_a_small_terminal_still_says_what_to_do():
-    assert "ROS_DOMAIN_ID" in "".join(draw(watch_at(), 40, 8))
+    assert "ROS_DOMAIN_ID" in "".join(draw(state_at(), 40, 8))
 
 
 def test_the_gauges_stay_with_a_voice_until_its_turn_ends():
-    watch = running()
-    say(watch, "[red]ann")
-    say(watch, "bo")
-    lines = draw(watch)
+    state = running()
+    say(state, "[red]ann")
+    say(state, "bo")
+    lines = draw(state)
     assert "0 of [red]ann: speaking" in row(lines, "turn")
     assert row(lines, "bo").split()[1:6] == ["speaking", "act", "+0.62", "exp", "-"]
     assert "val -0.45" in row(lines, "bo")
-    say(watch, "[red]ann", second=2, end=True)
-    say(watch, "bo", second=2)
-    assert watch.shown.name == "bo"
+    say(state, "[red]ann", second=2, end=True)
+    say(state, "bo", second=2)
+    assert state.shown.name == "bo"
 
 
 def test_a_chosen_voice_is_kept_among_many():
-    watch = running("ann")
-    say(watch, "bo")
-    assert "'ann' has not spoken" in assess(watch).headline
-    say(watch, "ann", end=True)
+    state = running("ann")
+    say(state, "bo")
+    assert "'ann' has not spoken" in diagnose(state).headline
+    say(state, "ann", end=True)
     for number in range(200):
-        say(watch, str(number))
-    assert watch.shown.name == "ann"
-    assert len(watch.voices) == MAX_VOICES
-    assert "more voices" in "".join(draw(watch))
+        say(state, str(number))
+    assert state.shown.name == "ann"
+    assert len(state.voices) == MAX_VOICES
+    assert "more voices" in "".join(draw(state))
 
 
 def test_a_last_estimate_that_comes_late_does_not_end_the_next_turn():
-    watch = running()
-    watch.hear_turn(TurnStart(5 * SECOND_NS, 1))
-    say(watch, turn=0, end=True)
-    assert (watch.shown.turn_id, watch.shown.speaking) == (1, True)
+    state = running()
+    state.add_turn(TurnStart(5 * SECOND_NS, 1))
+    say(state, turn=0, end=True)
+    assert (state.shown.turn_id, state.shown.speaking) == (1, True)
 
 
 def test_the_kept_turn_is_shown_without_an_age():
-    watch = running()
-    watch.hear_turn(TurnEnd(0, 4, 2.5, READING))
-    lines = draw(watch)
+    state = running()
+    state.add_turn(TurnEnd(0, 4, 2.5, READING))
+    lines = draw(state)
     assert "4: ended earlier" in row(lines, "turn")
     assert "+0.62" in row(lines, "activation")
 
 
 @pytest.mark.parametrize(("now", "publishers"), [(15, {b"first"}), (11, {b"first", b"second"})])
 def test_a_dead_or_restarted_estimator_leaves_no_turn_open(now, publishers):
-    watch = running()
-    say(watch)
-    watch.advance(now, publishers)
-    assert "cut off" in row(draw(watch), "turn")
+    state = running()
+    say(state)
+    state.advance(now, publishers)
+    assert "cut off" in row(draw(state), "turn")
 
 
 def test_nodes_are_given_time_to_be_found():
-    assert assess(watch_at(1)).level == OK
-    assert assess(watch_at(10)).headline == "No nodes were found on ROS domain 7."
+    assert diagnose(state_at(1)).level == OK
+    assert diagnose(state_at(10)).headline == "No nodes were found on ROS domain 7."
 
 
 def test_another_robots_nodes_do_not_hide_the_death_of_ones_own():
-    watch = running()
-    watch.advance(20, set())
-    report(watch, namespace="/other")
-    assert "died" in assess(watch).headline
-    assert "/other" in assess(watch).advice
+    state = running()
+    state.advance(20, set())
+    report(state, namespace="/other")
+    assert "died" in diagnose(state).headline
+    assert "/other" in diagnose(state).advice
 
 
-def test_one_node_of_four_is_named():
-    watch = watch_at()
-    for node in NODES[:3]:
-        report(watch, node)
-    assert assess(watch).headline == "Not running yet: affect_estimator."
-    watch.advance(20, set())
+def test_a_missing_node_is_named():
+    state = state_at()
+    for node in set(NODES) - {"affect_estimator"}:
+        report(state, node)
+    assert diagnose(state).headline == "Not running yet: affect_estimator."
+    state.advance(20, set())
     for node in NODES[1:]:
-        report(watch, node)
-    assert assess(watch).headline == "Stopped or died: audio_capture."
+        report(state, node)
+    assert diagnose(state).headline == "Stopped or died: audio_capture."
 
 
 def test_a_nodes_own_fault_is_passed_on():
-    watch = running()
-    report(watch, level=WARN, message="the input is clipping")
-    assert assess(watch).headline == "audio_capture: the input is clipping."
-    report(watch, "feature_extractor", ERROR, "unknown model 'x'", active="False")
-    assert assess(watch).headline == "feature_extractor: unknown model 'x'."
+    state = running()
+    report(state, level=WARN, message="the input is clipping")
+    assert diagnose(state).headline == "audio_capture: the input is clipping."
+    report(state, "feature_extractor", ERROR, "unknown model 'x'", active="False")
+    assert diagnose(state).headline == "feature_extractor: unknown model 'x'."
 
 
 @pytest.mark.parametrize(
@@ -228,17 +234,17 @@ def test_a_nodes_own_fault_is_passed_on():
     ],
 )
 def test_an_old_level_is_not_shown_as_the_present_one(status, shown):
-    watch = running()
-    report(watch, **status)
-    line = row(draw(watch), "input")
+    state = running()
+    report(state, **status)
+    line = row(draw(state), "input")
     assert shown in line
     assert "dBFS" not in line
 
 
 def test_two_sets_of_nodes_on_one_topic_are_noticed():
-    watch = running()
-    watch.advance(11, {b"first", b"second"})
-    assert "2 publishers" in assess(watch).headline
+    state = running()
+    state.advance(11, {b"first", b"second"})
+    assert "2 publishers" in diagnose(state).headline
 
 
 def test_a_bad_namespace_is_refused():

@@ -104,7 +104,7 @@ def test_idle_nodes_in_a_namespace_on_a_plain_terminal(graph):
     graph.start("source:=topic", "namespace:=robot/head", "autostart:=false")
     lost = graph.start(command=MONITOR)
     terminal = Terminal(graph, "--namespace", "robot/head", LC_ALL="C", NO_COLOR="1")
-    terminal.wait("(?s)Inactive: all four nodes.*lifecycle set /robot/head/audio_capture activate")
+    terminal.wait("(?s)Inactive: all the nodes.*lifecycle set /robot/head/audio_capture activate")
     assert terminal.interrupt() == 130
     assert terminal.received.isascii()
     assert b"?-" not in terminal.received

@@ -47,10 +47,10 @@ def test_pip_is_not_sent_for_a_name_that_may_be_a_strangers(module):
     assert "pip" not in said.split()
 
 
-def test_a_robot_is_sent_for_both_readers_of_files_at_once(monkeypatch):
-    monkeypatch.setitem(sys.modules, "openpyxl", None)
-    assert advised("rosbags")[:2] == ["rosbags>=0.11.1", "openpyxl"]
-    assert "openpyxl" not in advised("av")
+def test_a_robot_is_sent_for_all_the_readers_of_files_at_once(monkeypatch):
+    monkeypatch.setitem(sys.modules, "python_calamine", None)
+    assert advised("rosbags")[:2] == ["rosbags>=0.11.1", "python-calamine"]
+    assert "python-calamine" not in advised("av")
 
 
 def test_a_robot_gets_the_versions_that_setup_py_asks_for():

@@ -2,20 +2,32 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterator
 
 import click
 from rich.console import Console
 from rich.text import Text
 
 from affect_sensing.audio.source import ChannelSettings
-from affect_sensing.cli.doctor.examination import examine
-from affect_sensing.cli.doctor.finding import FAIL, NOTE, OK, Finding, Request
+from affect_sensing.cli.doctor.check import (
+    FAIL,
+    NOTE,
+    OK,
+    Check,
+    CheckResult,
+    DoctorOptions,
+    run_check,
+)
+from affect_sensing.cli.doctor.ros import CHECK_SETTINGS
 from affect_sensing.cli.options import channel_option, model_option
 from affect_sensing.settings import parse
 from affect_sensing.support.escaping import printable
 
 STYLES = {OK: "green", NOTE: "yellow", FAIL: "bold red"}
 MARGIN = len("note  microphones  ")
+DEVICE_SECONDS = 10
+REVIVE = "Plug the microphone in again, or restart the sound server (PulseAudio or PipeWire)."
+REINSTALL = "Install affect_sensing and onnxruntime again, in a new environment."
 
 
 @click.command("doctor")
@@ -33,18 +45,29 @@ def command(device: str, channel: str, seconds: int, model: str) -> None:
     """Check the microphone, ROS, the models and the speed. Exits with 1 if a check fails."""
     channel = parse(ChannelSettings, {"channel": channel}, "--channel").channel
     console, verdicts = Console(), Counter[str]()
-    request = Request(device, channel, seconds, model)
-    for finding in examine(request, lambda words: click.secho(words, bold=True, err=True)):
-        _show(finding, console)
-        verdicts[finding.verdict] += 1
+    for result in _run_checks(DoctorOptions(device, channel, seconds, model)):
+        _show(result, console)
+        verdicts[result.verdict] += 1
     click.echo(f"\nPassed: {verdicts[OK]}. Notes: {verdicts[NOTE]}. Failed: {verdicts[FAIL]}.")
     sys.exit(1 if verdicts[FAIL] else 0)
 
 
-def _show(finding: Finding, console: Console) -> None:
-    margin = Text.assemble((f"{finding.verdict:6}", STYLES[finding.verdict]), finding.subject)
-    remedy = [f"To mend: {finding.remedy}"] if finding.remedy else []
-    for paragraph in (finding.text, *(f"- {item}" for item in finding.items), *remedy):
+def _run_checks(options: DoctorOptions) -> Iterator[CheckResult]:
+    listed = run_check(Check("microphones", "microphones.names", DEVICE_SECONDS, REVIVE), options)
+    yield from listed
+    if all(result.verdict == OK for result in listed):
+        prompt = f"Please talk for {options.seconds} s, as you would to the robot. Nothing is kept."
+        click.secho(prompt, bold=True, err=True)
+        timeout = options.seconds + DEVICE_SECONDS
+        yield from run_check(Check("level", "microphones.level", timeout, REVIVE), options)
+    yield from run_check(Check("ROS", "ros.examine", 60, CHECK_SETTINGS), options)
+    yield from run_check(Check("model", "model.examine", 120, REINSTALL), options)
+
+
+def _show(result: CheckResult, console: Console) -> None:
+    margin = Text.assemble((f"{result.verdict:6}", STYLES[result.verdict]), result.subject)
+    remedy = [f"To mend: {result.remedy}"] if result.remedy else []
+    for paragraph in (result.text, *(f"- {item}" for item in result.items), *remedy):
         text = Text(printable(paragraph))
         # In a file or a pipe, a sentence stays on one line, where grep can find it.
         width = max(console.width - MARGIN, MARGIN) if console.is_terminal else text.cell_len

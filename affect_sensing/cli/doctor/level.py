@@ -5,7 +5,7 @@ import numpy as np
 from affect_sensing.audio.capture import Capture, to_mono
 from affect_sensing.audio.meter import MAX_CLIPPED_SHARE, Levels, Meter
 from affect_sensing.audio.source import Block
-from affect_sensing.cli.doctor.finding import FAIL, NOTE, OK, Finding
+from affect_sensing.cli.doctor.check import FAIL, NOTE, OK, CheckResult
 from affect_sensing.pipeline import Chain
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
 
@@ -36,7 +36,9 @@ class _Extremes:
             )
 
 
-class LevelTest:
+class LevelCheck:
+    """Tells speech at a good level from a dead, quiet or clipping input, on ``channel``."""
+
     def __init__(self, channel: str) -> None:
         self._channel = channel
         self._turns = Chain(Capture(channel), TurnTaker(TurnSettings()))
@@ -50,14 +52,15 @@ class LevelTest:
         return self._chosen.seconds
 
     def add(self, block: Block) -> None:
-        """Takes frames by channels."""
+        """Measure a block of frames by channels."""
         self._has_speech |= bool(self._turns.push(block))
         self._chosen.add(Block(to_mono(block.samples, self._channel), block.rate))
         self._channels = self._channels or [_Extremes() for _ in block.samples.T]
         for extremes, samples in zip(self._channels, block.samples.T, strict=True):
             extremes.add(Block(samples, block.rate))
 
-    def result(self) -> Finding:
+    def result(self) -> CheckResult:
+        """The verdict on the whole seconds so far, of which there must be one."""
         chosen, channels = self._chosen.levels, [channel.levels for channel in self._channels]
         loudest = f"{chosen.level_db:.0f} dBFS in the loudest second"
         # A mix hides the clipping of one of its channels.
@@ -69,16 +72,18 @@ class LevelTest:
             other = f"Channel {best} has {channels[best].level_db:.0f} dBFS: try --channel {best}."
         if chosen.is_dead:
             remedy = other or f"Unmute it, on the device and {MIXER}. Check --device and --channel."
-            return Finding(FAIL, "level", "Silent: the microphone is muted or dead.", remedy)
+            return CheckResult(FAIL, "level", "Silent: the microphone is muted or dead.", remedy)
         if clipped > MAX_CLIPPED_SHARE:
             text = f"Clipping: {clipped:.1%} of the samples in the worst second."
-            return Finding(FAIL, "level", text, f"Lower the gain {MIXER}, or move further away.")
+            return CheckResult(
+                FAIL, "level", text, f"Lower the gain {MIXER}, or move further away."
+            )
         if chosen.level_db < QUIET_DB:
             remedy = other or f"Raise the gain {MIXER}, or move closer."
             if self._has_speech:
-                return Finding(FAIL, "level", f"Too quiet: speech at {loudest}.", remedy)
-            return Finding(NOTE, "level", f"Too quiet, unless nobody spoke: {loudest}.", remedy)
+                return CheckResult(FAIL, "level", f"Too quiet: speech at {loudest}.", remedy)
+            return CheckResult(NOTE, "level", f"Too quiet, unless nobody spoke: {loudest}.", remedy)
         if not self._has_speech:
             remedy = other or "If you did talk, move closer or try another --device."
-            return Finding(NOTE, "level", f"Sound, but no speech: {loudest}.", remedy)
-        return Finding(OK, "level", f"Speech at {loudest}, and no clipping.")
+            return CheckResult(NOTE, "level", f"Sound, but no speech: {loudest}.", remedy)
+        return CheckResult(OK, "level", f"Speech at {loudest}, and no clipping.")

@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from affect_sensing.audio.source import Block, CaptureSettings, Source, SourceContext
-from affect_sensing.cli.doctor.finding import FAIL, NOTE, OK, Finding, Request
-from affect_sensing.cli.doctor.level import LevelTest
+from affect_sensing.cli.doctor.check import FAIL, NOTE, OK, CheckResult, DoctorOptions
+from affect_sensing.cli.doctor.level import LevelCheck
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import Marker
 from affect_sensing.support import registry
@@ -19,14 +19,15 @@ from affect_sensing.support import registry
 POLL_SECONDS = 0.1
 
 
-def names(request: Request) -> Iterator[Finding]:
+def names(options: DoctorOptions) -> Iterator[CheckResult]:
+    """List the microphones that ``device`` can choose from."""
     # A robot whose driver publishes the audio needs no microphone, unless one was asked for.
-    verdict = FAIL if request.device else NOTE
+    verdict = FAIL if options.device else NOTE
     try:
         import sounddevice
     except OSError:
         text = "PortAudio is missing, so only files and topics can be heard."
-        yield Finding(verdict, "microphones", text, "sudo apt install libportaudio2")
+        yield CheckResult(verdict, "microphones", text, "sudo apt install libportaudio2")
         return
     found = [
         device["name"] + " (the default)" * (device["index"] == sounddevice.default.device[0])
@@ -35,22 +36,23 @@ def names(request: Request) -> Iterator[Finding]:
     ]
     if found:
         text = f"{len(found)} found. Choose with --device, and device:= for the nodes."
-        yield Finding(OK, "microphones", text, items=found)
+        yield CheckResult(OK, "microphones", text, items=found)
     else:
         remedy = (
             "Plug one in, and close any program that holds it. Your user may need to be in the "
             "group audio, and a container needs /dev/snd or the sound server's socket."
         )
         text = "None was found, so only files and topics can be heard."
-        yield Finding(verdict, "microphones", text, remedy)
+        yield CheckResult(verdict, "microphones", text, remedy)
 
 
-def level(request: Request) -> Iterator[Finding]:
-    settings = CaptureSettings(device=request.device, channel=request.channel)
-    test = LevelTest(request.channel)
+def level(options: DoctorOptions) -> Iterator[CheckResult]:
+    """Listen to the chosen microphone for ``options.seconds``, and judge its signal."""
+    settings = CaptureSettings(device=options.device, channel=options.channel)
+    test = LevelCheck(options.channel)
     try:
         context = SourceContext(settings, time.time_ns, lambda _warning: None)
-        _listen(registry.create("source", "microphone", context), test, request.seconds)
+        _listen(registry.create("source", "microphone", context), test, options.seconds)
     except AffectError as error:
         # The list of choices is on the screen already, and its other advice is for the nodes.
         fault = str(error).partition(". Choices for device")[0]
@@ -58,12 +60,12 @@ def level(request: Request) -> Iterator[Finding]:
             "Choose with --device and --channel. If the choice is right, close any program that "
             "holds the microphone, the nodes too, or plug it in again."
         )
-        yield Finding(FAIL, "level", f"{fault[:1].upper()}{fault[1:]}.", remedy)
+        yield CheckResult(FAIL, "level", f"{fault[:1].upper()}{fault[1:]}.", remedy)
     else:
         yield test.result()
 
 
-def _listen(microphone: Source, test: LevelTest, seconds: int) -> None:
+def _listen(microphone: Source, test: LevelCheck, seconds: int) -> None:
     pieces: queue.SimpleQueue[Block | Marker] = queue.SimpleQueue()
     running = ThreadPoolExecutor(1).submit(microphone.run, pieces.put)
     try:

@@ -8,8 +8,8 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from affect_sensing.cli.monitor import gauges
-from affect_sensing.cli.monitor.situation import assess
-from affect_sensing.cli.monitor.watch import ERROR, OK, WARN, Voice, Watch
+from affect_sensing.cli.monitor.diagnosis import diagnose
+from affect_sensing.cli.monitor.state import ERROR, OK, WARN, MonitorState, VoiceState
 from affect_sensing.stream import DIMENSIONS, Dimension
 from affect_sensing.support.display import POLES
 from affect_sensing.support.escaping import printable
@@ -30,7 +30,7 @@ FADE_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
-class Widths:
+class ColumnWidths:
     """The columns after the names. One that does not fit has width 0."""
 
     gauge: int
@@ -38,7 +38,7 @@ class Widths:
     history: int
 
     @classmethod
-    def within(cls, width: int) -> "Widths":
+    def within(cls, width: int) -> "ColumnWidths":
         numbers = len(NUMBERS_HEADING)
         left = width - NAME_WIDTH - numbers
         if left < 0:  # A number that is cut short would mislead.
@@ -52,15 +52,15 @@ class Widths:
 class Screen:
     """A rich renderable. What matters least is left out first as the terminal shrinks."""
 
-    def __init__(self, watch: Watch) -> None:
-        self._watch = watch
+    def __init__(self, state: MonitorState) -> None:
+        self._state = state
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         width, height = options.max_width, options.height or options.size.height
         glyphs = gauges.ASCII if options.ascii_only else gauges.UNICODE
-        watch, widths = self._watch, Widths.within(width)
-        situation = assess(watch)
-        headline = Text(printable(situation.headline), HEADLINE_STYLES[situation.level])
+        state, widths = self._state, ColumnWidths.within(width)
+        diagnosis = diagnose(state)
+        headline = Text(printable(diagnosis.headline), HEADLINE_STYLES[diagnosis.level])
         room = height
 
         def fit(*lines: Text, partly: bool = False) -> list[Text]:
@@ -69,55 +69,59 @@ class Screen:
             room -= len(taken)
             return taken
 
-        paragraphs = filter(None, [situation.advice, *situation.commands])
+        paragraphs = filter(None, [diagnosis.advice, *diagnosis.commands])
         advice = [line for p in paragraphs for line in Text(printable(p)).wrap(console, width)]
         status = fit(*headline.wrap(console, width), partly=True)
         # Under an error the gauges stand still, and what to do matters more.
-        status += fit(*advice, partly=True) if situation.level == ERROR else []
-        rows = fit(*(_dimension(watch, n, widths, glyphs, 1)[0] for n in DIMENSIONS), partly=True)
-        state = [_input(watch, situation.without_level, widths, glyphs), _turn(watch)]
-        state = fit(*(line.wrap(console, width)[0] for line in state), partly=True)
-        status += fit(*advice) if situation.level < ERROR else []
+        status += fit(*advice, partly=True) if diagnosis.level == ERROR else []
+        rows = fit(*(_dimension(state, n, widths, glyphs, 1)[0] for n in DIMENSIONS), partly=True)
+        input_and_turn = [_input(state, diagnosis.no_level_reason, widths, glyphs), _turn(state)]
+        input_and_turn = fit(
+            *(line.wrap(console, width)[0] for line in input_and_turn), partly=True
+        )
+        status += fit(*advice) if diagnosis.level < ERROR else []
         heading = fit(_heading(widths))
-        others = [voice for voice in reversed(watch.voices.values()) if voice is not watch.shown]
+        others = [voice for voice in reversed(state.voices.values()) if voice is not state.shown]
         spare = room - 1 if others else room
         if widths.gauge and len(rows) == len(DIMENSIONS) and spare > len(rows):
             room -= len(rows)
-            rows = [row for n in DIMENSIONS for row in _dimension(watch, n, widths, glyphs, 2)]
+            rows = [row for n in DIMENSIONS for row in _dimension(state, n, widths, glyphs, 2)]
         voices = fit(*_other_voices(others, min(max(1, room - 6), MAX_OTHER_VOICES), width))
-        title = fit(_title(watch))
+        title = fit(_title(state))
         legend = fit(*(Text(line, "dim") for line in LEGEND)) if width >= len(LEGEND[0]) else []
         rows = heading + rows
         for part in (status, rows, voices, legend):
             part[:0] = fit(Text()) if part else []
-        for line in (*title, *state, *rows, *voices, *legend, *status):
+        for line in (*title, *input_and_turn, *rows, *voices, *legend, *status):
             line.truncate(width, overflow="crop")
             yield line
 
 
-def _title(watch: Watch) -> Text:
-    place, model = watch.place, watch.value("model")
-    about = f"  domain {place.domain}" + (f"  model {_short(model)}" if model else "")
-    return Text.assemble((place.topic, "bold"), about)
+def _title(state: MonitorState) -> Text:
+    model = state.value("model")
+    about = f"  domain {state.domain}" + (f"  model {_short(model)}" if model else "")
+    return Text.assemble((state.topic, "bold"), about)
 
 
-def _input(watch: Watch, without_level: str, widths: Widths, glyphs: gauges.Glyphs) -> Text:
+def _input(
+    state: MonitorState, no_level_reason: str, widths: ColumnWidths, glyphs: gauges.Glyphs
+) -> Text:
     line = Text("input".ljust(NAME_WIDTH))
     try:
-        level_db = float(watch.value("level_db"))
+        level_db = float(state.value("level_db"))
     except ValueError:
-        without_level = without_level or "unknown"
-    if without_level:
-        line += gauges.level_bar(gauges.FLOOR_DB, widths.gauge, glyphs) + f" {without_level}"
+        no_level_reason = no_level_reason or "unknown"
+    if no_level_reason:
+        line += gauges.level_bar(gauges.FLOOR_DB, widths.gauge, glyphs) + f" {no_level_reason}"
     else:
         line += gauges.level_bar(level_db, widths.gauge, glyphs) + f" {level_db:.0f} dBFS"
-    if source := watch.value("source") * bool(widths.history):
+    if source := state.value("source") * bool(widths.history):
         line.append(f"  source {_short(source.rpartition('/')[2])}", "dim")
     return line
 
 
-def _turn(watch: Watch) -> Text:
-    line, voice = Text("turn".ljust(NAME_WIDTH)), watch.shown
+def _turn(state: MonitorState) -> Text:
+    line, voice = Text("turn".ljust(NAME_WIDTH)), state.shown
     if voice is None:
         return line + "none yet"
     line += f"{voice.turn_id}" + (f" of {_short(voice.name)}: " if voice.name else ": ")
@@ -127,11 +131,11 @@ def _turn(watch: Watch) -> Text:
     if voice.is_cut_off:
         return line + "cut off"
     # Without estimates it is the kept message, which may be of any age.
-    when = f"{_span(watch.now - voice.heard_at)} ago" if voice.history else "earlier"
+    when = f"{_span(state.now - voice.heard_at)} ago" if voice.history else "earlier"
     return line + f"ended {when}" + f" ({voice.seconds:.1f} s long)" * bool(voice.seconds)
 
 
-def _heading(widths: Widths) -> Text:
+def _heading(widths: ColumnWidths) -> Text:
     half = widths.gauge // 2
     scale = f"{'-1':<{half}}0{'+1':>{half}}" if half else ""
     history = "history".rjust(widths.history + 2) if widths.history else ""
@@ -139,12 +143,12 @@ def _heading(widths: Widths) -> Text:
 
 
 def _dimension(
-    watch: Watch, name: str, widths: Widths, glyphs: gauges.Glyphs, height: int
+    state: MonitorState, name: str, widths: ColumnWidths, glyphs: gauges.Glyphs, height: int
 ) -> list[Text]:
     """The dimension's row, and at a height of 2 another with the names of its ends."""
-    voice = watch.shown or Voice("")
+    voice = state.shown or VoiceState("")
     dimension = voice.reading[name] if voice.reading else Dimension()
-    is_current = voice.speaking or (voice.history and watch.now - voice.heard_at < FADE_SECONDS)
+    is_current = voice.speaking or (voice.history and state.now - voice.heard_at < FADE_SECONDS)
     colour = "magenta" if dimension.derived else "cyan"
     style = colour if is_current else f"dim {colour}"
     first = Text((name + "*" * dimension.derived).ljust(NAME_WIDTH))
@@ -172,7 +176,7 @@ def _numbers(dimension: Dimension, glyphs: gauges.Glyphs) -> str:
     return f"{dimension.value:+6.2f}{spread:>7}{dimension.confidence:6.0%}"
 
 
-def _other_voices(voices: list[Voice], room: int, width: int) -> Iterator[Text]:
+def _other_voices(voices: list[VoiceState], room: int, width: int) -> Iterator[Text]:
     """A line for each, or for those who are speaking and the latest. In order, so none jumps."""
     voices = sorted(voices, key=lambda voice: not voice.speaking)
     count = len(voices) if len(voices) <= room else room - 1

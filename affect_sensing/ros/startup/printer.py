@@ -1,4 +1,4 @@
-"""Shows the estimates on stdout."""
+"""The subscriber with which ``scripts/run`` prints the estimates."""
 
 import os
 import sys
@@ -11,11 +11,14 @@ from affect_sensing.ros import topics
 from affect_sensing.ros.ending import Ending
 from affect_sensing.ros.messages import reading_of, stamp_of
 from affect_sensing.ros.spinning import ros_context, spinning
+from affect_sensing.ros.startup.logs import NO_LOG_FILE
 from affect_sensing.stream import SECOND_NS
 from affect_sensing.support import display
 
 
-class Printer(Node):
+class PrinterNode(Node):
+    """Prints a line for each estimate, with seconds that count from the first turn's start."""
+
     def __init__(self, namespace: str) -> None:
         super().__init__(f"affect_printer_{os.getpid()}", namespace=namespace)
         self.received = 0
@@ -35,8 +38,9 @@ class Printer(Node):
 
 
 def print_estimates(namespace: str, ending: Ending) -> None:
-    with ros_context([]):
-        printer = Printer(namespace)
+    """Print the estimates of the nodes in ``namespace`` until the end, and any still queued."""
+    with ros_context(NO_LOG_FILE):
+        printer = PrinterNode(namespace)
         with spinning([printer], ending):
             ending.wait()
         shown = -1

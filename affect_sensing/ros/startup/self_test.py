@@ -1,9 +1,7 @@
-"""Tries out ROS 2 and the messages, for the doctor. It publishes nothing."""
+"""Checks that the nodes could start, for the doctor. It publishes nothing."""
 
 import importlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from rclpy.node import Node
 from rclpy.serialization import serialize_message
@@ -11,6 +9,7 @@ from rclpy.utilities import get_rmw_implementation_identifier
 
 from affect_sensing.errors import first_line
 from affect_sensing.ros.spinning import ros_context
+from affect_sensing.ros.startup.logs import NO_LOG_FILE
 from affect_sensing.stream import (
     DIMENSIONS,
     NO_SAMPLES,
@@ -23,22 +22,17 @@ from affect_sensing.stream import (
 )
 
 
-@contextmanager
-def started_node() -> Iterator[Node]:
-    with ros_context([]):
+def start_a_node() -> str:
+    """Start and stop a node. Return its middleware and domain in words, or raise AffectError."""
+    with ros_context(NO_LOG_FILE):
         node = Node(f"affect_doctor_{os.getpid()}", enable_rosout=False)
-        try:
-            yield node
-        finally:
-            node.destroy_node()
-
-
-def describe(node: Node) -> str:
-    return f"{get_rmw_implementation_identifier()}, domain {node.context.get_domain_id()}"
+        domain = node.context.get_domain_id()
+        node.destroy_node()
+    return f"{get_rmw_implementation_identifier()}, domain {domain}"
 
 
 def message_fault() -> str:
-    """Import all that the nodes do, and make each of their messages. Return what went wrong."""
+    """Import what the nodes import and make each of their messages. Return the fault, or ""."""
     # First and by name: in a clone, the messages' source folder passes for an empty package.
     from affect_sensing_msgs.msg import Affect  # noqa: F401
 

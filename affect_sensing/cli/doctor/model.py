@@ -1,19 +1,22 @@
-"""Measures how much of real time the four stages need while someone talks without a pause."""
+"""Checks the models, and measures how much of real time the stages need for unbroken speech."""
 
 import itertools
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from affect_sensing.audio.source import Block
-from affect_sensing.cli.doctor.finding import FAIL, NOTE, OK, Finding
+from affect_sensing.cli.doctor.check import FAIL, NOTE, OK, CheckResult, DoctorOptions
 from affect_sensing.errors import AffectError
-from affect_sensing.model.folder import Model
+from affect_sensing.model.folder import Model, load_model, shipped_models
 from affect_sensing.pipeline import Pipeline
 from affect_sensing.stream import Estimate
 from affect_sensing.turns.taking import TurnSettings
 
+RESTORE = "Check --model. If a shipped model is damaged or missing, install affect_sensing again."
+COMPLETE = "Install what it needs, or choose another --model."
 RATE = 48_000
 LOOP_SECONDS = 2.0
 # About what the nodes gather during a turn.
@@ -27,8 +30,8 @@ ANY_SOUND = TurnSettings(start_threshold=1e-30, continue_threshold=1e-30)
 
 
 @dataclass(frozen=True)
-class Cost:
-    """The shares are seconds for each second of audio."""
+class Timing:
+    """How long ``seconds`` of audio took. A share is seconds for each second of audio."""
 
     cpu_share: float
     clock_share: float
@@ -36,7 +39,31 @@ class Cost:
     estimates: int
 
 
-def measure(model: Model) -> Cost:
+def examine(options: DoctorOptions) -> Iterator[CheckResult]:
+    """Load every model, and time the chosen one. Of the others, only a damaged one fails."""
+    chosen = _try_to_load(options.model, FAIL)
+    yield chosen
+    for name in sorted(shipped_models().keys() - {options.model}):
+        yield _try_to_load(name, NOTE)
+    if chosen.verdict == OK:
+        yield judge_speed(measure_speed(load_model(options.model)))
+
+
+def _try_to_load(name: str, if_unusable: str) -> CheckResult:
+    try:
+        model = load_model(name)
+    except AffectError as error:
+        return CheckResult(FAIL, "model", f"{name}: {error}.", RESTORE)
+    try:
+        Pipeline(model)
+    except AffectError as error:
+        remedy = COMPLETE if if_unusable == FAIL else ""
+        return CheckResult(if_unusable, "model", f"{name} cannot be used: {error}", remedy)
+    return CheckResult(OK, "model", f"{name} is intact, and loads.")
+
+
+def measure_speed(model: Model) -> Timing:
+    """Time the stages on a made-up voice, which goes through them flat out."""
     pipeline, blocks = Pipeline(model, turns=ANY_SOUND), itertools.cycle(_hum())
 
     def until_estimate() -> float:
@@ -54,21 +81,22 @@ def measure(model: Model) -> Cost:
         seconds += until_estimate()
         estimates += 1
     cpu_seconds, clock_seconds = time.process_time() - cpu_began, time.monotonic() - began
-    return Cost(cpu_seconds / seconds, clock_seconds / seconds, seconds, estimates)
+    return Timing(cpu_seconds / seconds, clock_seconds / seconds, seconds, estimates)
 
 
-def judge(cost: Cost) -> Finding:
+def judge_speed(timing: Timing) -> CheckResult:
+    """Fail if the stages fall behind, and tell a slow machine from a busy one."""
     text = (
-        f"Unbroken speech needs {cost.cpu_share:.1%} of real time on one core, "
-        f"and took {cost.clock_share:.1%} under the present load. The nodes add ROS's own cost."
+        f"Unbroken speech needs {timing.cpu_share:.1%} of real time on one core, "
+        f"and took {timing.clock_share:.1%} under the present load. The nodes add ROS's own cost."
     )
-    if cost.clock_share < TIGHT_SHARE:
-        return Finding(OK, "speed", text)
-    if cost.cpu_share < TIGHT_SHARE:
+    if timing.clock_share < TIGHT_SHARE:
+        return CheckResult(OK, "speed", text)
+    if timing.cpu_share < TIGHT_SHARE:
         remedy = "Other programs are using the CPU. Stop some, or give the nodes a core."
     else:
         remedy = "Run the nodes on a faster machine, and send it the audio with source:=topic."
-    return Finding(NOTE if cost.clock_share < 1 else FAIL, "speed", text, remedy)
+    return CheckResult(NOTE if timing.clock_share < 1 else FAIL, "speed", text, remedy)
 
 
 def _hum() -> list[Block]:

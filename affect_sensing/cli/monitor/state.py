@@ -1,10 +1,10 @@
 """What the monitor has heard. It never reads a clock: ``advance`` tells it the time."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field
 
-from affect_sensing.stream import SECOND_NS, Reading, TurnEnd, TurnStart
+from affect_sensing.stream import SECOND_NS, Estimate, Reading, TurnEnd, TurnStart
 
 OK, WARN, ERROR = 0, 1, 2
 # The nodes report every second.
@@ -14,42 +14,21 @@ MAX_VOICES = 64
 
 
 @dataclass(frozen=True)
-class Place:
-    """Where the monitor listens. The root namespace is empty, and any other starts with a slash."""
-
-    namespace: str
-    topic: str
-    nodes: Sequence[str]
-    domain: int
-    local_only: bool
-
-
-@dataclass(frozen=True)
-class Report:
-    """A node's status on /diagnostics."""
+class ReportedStatus:
+    """A node's latest status on /diagnostics."""
 
     namespace: str
     node: str
     level: int
     message: str
     values: Mapping[str, str]
-    heard_at: float = 0.0
-
-
-@dataclass(frozen=True)
-class Heard:
-    """An estimate, with what its message says of its segment."""
-
-    voice_id: str
-    turn_id: int
-    stamp_ns: int
-    duration: float
-    end_of_turn: bool
-    reading: Reading
+    heard_at: float
 
 
 @dataclass
-class Voice:
+class VoiceState:
+    """One voice's latest turn and estimates."""
+
     name: str
     turn_id: int = -1
     speaking: bool = False
@@ -71,41 +50,50 @@ class Voice:
             self.history.append(None)
 
 
-class Watch:
-    def __init__(self, place: Place, only_voice: str | None = None) -> None:
-        self.place, self.only_voice = place, only_voice
+class MonitorState:
+    """The nodes' statuses and each voice's estimates. Times are seconds from the monitor's start.
+
+    ``namespace`` is empty for the root, and otherwise starts with a slash. ``topic`` is the full
+    name of the estimates' topic, and ``only_voice`` is a voice to keep on the gauges.
+    """
+
+    def __init__(self, namespace: str, topic: str, domain: int, only_voice: str | None) -> None:
+        self.namespace, self.topic, self.domain = namespace, topic, domain
+        self.only_voice = only_voice
         self.now = 0.0
-        self.voices: dict[str, Voice] = {}
+        self.voices: dict[str, VoiceState] = {}
         """The one that was heard last comes last."""
         self.publishers: Set[bytes] = frozenset()
-        self._reports: dict[tuple[str, str], Report] = {}
+        self._statuses: dict[tuple[str, str], ReportedStatus] = {}
         self._shown = only_voice
 
     @property
-    def shown(self) -> Voice | None:
+    def shown(self) -> VoiceState | None:
         """The voice on the gauges."""
         return None if self._shown is None else self.voices.get(self._shown)
 
     @property
-    def reports(self) -> list[Report]:
+    def statuses(self) -> list[ReportedStatus]:
         """Those of the nodes in this namespace that are alive."""
-        return [r for r in self._fresh() if r.namespace == self.place.namespace]
+        return [s for s in self._fresh() if s.namespace == self.namespace]
 
     @property
     def lost_nodes(self) -> set[str]:
-        known = {node for namespace, node in self._reports if namespace == self.place.namespace}
-        return known - {report.node for report in self.reports}
+        """The nodes in this namespace that have stopped reporting."""
+        known = {node for namespace, node in self._statuses if namespace == self.namespace}
+        return known - {status.node for status in self.statuses}
 
     @property
     def other_namespaces(self) -> list[str]:
-        return sorted({report.namespace for report in self._fresh()} - {self.place.namespace})
+        """Where else nodes are alive."""
+        return sorted({status.namespace for status in self._fresh()} - {self.namespace})
 
     def value(self, key: str) -> str:
-        """A value that one of the living nodes reports, or nothing."""
-        return next((report.values[key] for report in self.reports if key in report.values), "")
+        """A value that one of the living nodes reports, or an empty string."""
+        return next((status.values[key] for status in self.statuses if key in status.values), "")
 
     def advance(self, now: float, publishers: Set[bytes]) -> None:
-        """``now`` counts seconds from the start, and ``publishers`` are those of the estimates."""
+        """Set the time, and the ids of those that now publish estimates."""
         was_estimating = self.value("delay_s")
         self.now = now
         has_restarted = self.publishers and publishers - self.publishers
@@ -117,10 +105,14 @@ class Watch:
                     voice.speaking, voice.is_cut_off = False, True
                     voice.mark_gap()
 
-    def hear_report(self, report: Report) -> None:
-        self._reports[report.namespace, report.node] = replace(report, heard_at=self.now)
+    def add_status(self, name: str, level: int, message: str, values: Mapping[str, str]) -> None:
+        """Record the status of the node with this full name."""
+        namespace, _, node = name.rpartition("/")
+        status = ReportedStatus(namespace, node, level, message, values, self.now)
+        self._statuses[namespace, node] = status
 
-    def hear_turn(self, turn: TurnStart | TurnEnd) -> None:
+    def add_turn(self, turn: TurnStart | TurnEnd) -> None:
+        """Record that a turn has started or ended."""
         voice = self._voice(turn.voice_id)
         if isinstance(turn, TurnStart):
             voice.begin(turn.turn_id, turn.stamp_ns)
@@ -131,33 +123,34 @@ class Watch:
             if turn.duration and not voice.history:
                 voice.reading = turn.reading
 
-    def hear_estimate(self, heard: Heard) -> float:
-        """Return how many seconds into its turn the segment ends, as far as is known."""
-        voice = self._voice(heard.voice_id)
-        voice.reading = heard.reading
-        voice.history.append(heard.reading)
-        if heard.end_of_turn:
+    def add_estimate(self, estimate: Estimate) -> float:
+        """Record it, and return how many seconds into its turn it ends, as far as is known."""
+        segment = estimate.segment
+        voice = self._voice(segment.voice_id)
+        voice.reading = estimate.reading
+        voice.history.append(estimate.reading)
+        if segment.end_of_turn:
             voice.mark_gap()
-        if heard.turn_id != voice.turn_id:
+        if segment.turn_id != voice.turn_id:
             # The two topics keep no order between them, so the next turn may have begun.
-            if heard.end_of_turn and voice.speaking:
-                return heard.duration
-            voice.begin(heard.turn_id, None)
+            if segment.end_of_turn and voice.speaking:
+                return segment.duration
+            voice.begin(segment.turn_id, None)
         if voice.start_ns is None:
-            voice.start_ns = heard.stamp_ns - round(heard.duration * SECOND_NS)
-        seconds = max(heard.duration, (heard.stamp_ns - voice.start_ns) / SECOND_NS)
+            voice.start_ns = segment.stamp_ns - round(segment.duration * SECOND_NS)
+        seconds = max(segment.duration, (segment.stamp_ns - voice.start_ns) / SECOND_NS)
         voice.seconds = max(voice.seconds, seconds)
-        voice.speaking, voice.is_cut_off = not heard.end_of_turn, False
+        voice.speaking, voice.is_cut_off = not segment.end_of_turn, False
         return seconds
 
-    def _fresh(self) -> list[Report]:
-        return [r for r in self._reports.values() if self.now - r.heard_at < STALE_SECONDS]
+    def _fresh(self) -> list[ReportedStatus]:
+        return [s for s in self._statuses.values() if self.now - s.heard_at < STALE_SECONDS]
 
-    def _voice(self, name: str) -> Voice:
+    def _voice(self, name: str) -> VoiceState:
         # The gauges stay with a voice until its turn ends, or two at once would make them flicker.
         if self.only_voice is None and not (self.shown and self.shown.speaking):
             self._shown = name
-        voice = self.voices[name] = self.voices.pop(name, Voice(name))
+        voice = self.voices[name] = self.voices.pop(name, VoiceState(name))
         voice.heard_at = self.now
         if len(self.voices) > MAX_VOICES:
             del self.voices[next(other for other in self.voices if other != self._shown)]
