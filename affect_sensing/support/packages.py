@@ -58,13 +58,13 @@ def require_packages(purpose: str, *module_names: str) -> None:
 
 def describe_missing(purpose: str, *module_names: str) -> str:
     """One line that names the modules and their extra, and ends with the command for them."""
-    declared = [each for each in requirements() if each.module in module_names]
+    declared = requirements()
     extras = [{r.extra for r in declared if r.extra and r.module == name} for name in module_names]
     shared = min(set.intersection(*extras), default=None)
     origin = f", from the extra '{shared}'" if shared else ""
     notes = [NOTES[name] for name in module_names if name in NOTES]
     need = f"{purpose} needs {', '.join(module_names)}{origin}."
-    return " ".join([need, *notes, _how_to_install(module_names, declared)])
+    return " ".join([need, *notes, _how_to_install(module_names)])
 
 
 def explain_import(error: ImportError) -> str:
@@ -112,7 +112,7 @@ def requirements() -> list[Requirement]:
     return found
 
 
-def _how_to_install(module_names: Sequence[str], declared: Sequence[Requirement]) -> str:
+def _how_to_install(module_names: Sequence[str]) -> str:
     # The command names the libraries, as no index has this project, and it names the interpreter,
     # as a robot's environment is seldom activated.
     is_managed = Path(sysconfig.get_path("stdlib"), "EXTERNALLY-MANAGED").exists()
@@ -121,7 +121,7 @@ def _how_to_install(module_names: Sequence[str], declared: Sequence[Requirement]
             f"pip may not add to {sys.executable}. "
             "Use the Python of a virtual environment, as in docs/installing.md"
         )
-    names, texts = [*module_names], {each.module: each.text for each in declared}
+    names, texts = [*module_names], {each.module: each.text for each in requirements()}
     if set(FOR_FILES) & set(names):  # With one alone, pip prints an error about the rest.
         names += [name for name in FOR_FILES if name not in module_names and not find_spec(name)]
     wanted = [texts.get(name, name) for name in names]
