@@ -18,15 +18,15 @@ import numpy as np
 from affect_sensing.cli.output import write_table
 from affect_sensing.corpora.clips import Clip, Corpus
 from affect_sensing.corpora.labels import from_ratings
-from affect_sensing.corpora.splits import split_speakers
 from affect_sensing.model.folder import load_model
 from affect_sensing.settings import parse
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.workers import Workers
 from affect_sensing.training import dataset
-from affect_sensing.training.ensemble import plan_ensemble
-from affect_sensing.training.ensemble_calibration import learned_dimensions
-from affect_sensing.training.fitting import fit_all
+from affect_sensing.training.examples import ShardEntry
+from affect_sensing.training.fitting.ensemble import learned_dimensions, plan_ensemble
+from affect_sensing.training.fitting.epochs import fit_all
+from affect_sensing.training.fitting.trainer import Trainer
 from affect_sensing.training.recipe import Recipe
 
 # The default recipe's corpora, to the nearest hundred clips.
@@ -48,7 +48,7 @@ def make_corpus(count: int, recording: Path) -> Corpus:
     return Corpus("made-up", "", clips)
 
 
-def fill_cache(sources: list[dataset.Source], folder: Path) -> None:
+def fill_cache(entries: list[ShardEntry], folder: Path) -> None:
     durations = np.tile(np.arange(1, SEGMENTS + 1, dtype=np.float32), CLIPS_A_SPEAKER)
     np.savez(
         folder / "shard.npz",
@@ -59,9 +59,9 @@ def fill_cache(sources: list[dataset.Source], folder: Path) -> None:
         disturbance=np.zeros(CLIPS_A_SPEAKER),
         length=np.full(CLIPS_A_SPEAKER, SEGMENTS),
     )
-    for source in sources:
-        source.shard.path.parent.mkdir(parents=True, exist_ok=True)
-        source.shard.path.symlink_to(folder / "shard.npz")
+    for entry in entries:
+        entry.shard.path.parent.mkdir(parents=True, exist_ok=True)
+        entry.shard.path.symlink_to(folder / "shard.npz")
 
 
 def measure(times: int, results: "multiprocessing.Queue[list[str]]") -> None:
@@ -75,11 +75,11 @@ def measure(times: int, results: "multiprocessing.Queue[list[str]]") -> None:
         (folder / "talk.wav").touch()
         run = dataset.Run(recipe, folder, folder, workers)
         corpus, entry = make_corpus(times * CLIPS, folder / "talk.wav"), recipe.corpora[0]
-        part = dataset.Part("made-up", entry, corpus, split_speakers(corpus, entry))
-        fill_cache(list(dataset.sources_of(run, model, 0, part)), folder)
+        part = dataset.make_part("made-up", entry, corpus, adapting=False)
+        fill_cache(list(dataset.plan_shards(run, model.features, [part])), folder)
         began = time.process_time()
-        identity = dataset.prepare_examples(run, model, [part], folder / "examples")
-        ensemble = plan_ensemble(run, folder / "examples", identity)
+        identity = dataset.prepare_examples(run, model.features, [part], folder / "examples")
+        ensemble = plan_ensemble(run, Trainer(recipe), folder / "examples", identity)
         fit_all(ensemble.fits, workers)
         learned_dimensions(ensemble, {})
         seconds = time.process_time() - began

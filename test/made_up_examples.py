@@ -1,40 +1,34 @@
-"""For fitting inside a test: examples with no audio behind them, and a worker's conditions."""
-
-from contextlib import contextmanager
+"""For fitting inside a test: examples with no audio behind them."""
 
 import numpy as np
-import torch
-from threadpoolctl import threadpool_limits
 
-from affect_sensing.training.examples import Examples
-
-
-@contextmanager
-def like_a_worker():
-    """One thread, as more only spin on work this small. Fitting's float mode ends with it."""
-    try:
-        with threadpool_limits(1):
-            yield
-    finally:
-        torch.set_flush_denormal(False)
+from affect_sensing.studies.recipe import StudyRecipe
+from affect_sensing.studies.trainer import StudyTrainer
+from affect_sensing.training.examples import VALUES, Examples
 
 
 def make_examples(values, targets, lengths, speakers=None):
     last, zeros = np.cumsum(lengths) - 1, np.zeros(len(lengths), np.int64)
+    durations = np.linspace(1, 5, len(values), dtype=np.float32)
     return Examples(
         values=np.asarray(values, np.float32),
-        durations=np.linspace(1, 5, len(values), dtype=np.float32),
+        targets=np.asarray(targets, np.float32),
+        durations=durations,
+        ends=durations,
+        clip=np.zeros(len(values), np.int64),
         first=last - lengths + 1,
         last=last,
-        targets=np.asarray(targets, np.float32),
         rated=np.ones((len(lengths), 5), bool),
-        corpus=zeros if speakers is None else np.array(speakers),
-        split=zeros,
-        copy=zeros,
+        speaker=zeros if speakers is None else np.array(speakers),
         weight=np.ones(len(lengths), np.float32),
+        **dict.fromkeys(("corpus", "fold", "group", "split", "copy"), zeros),
     )
 
 
 def save_examples(examples, folder):
-    for name, array in vars(examples).items():
-        np.save(folder / f"{name}.npy", array)
+    np.save(folder / VALUES, examples.values)
+    examples.save_columns(folder)
+
+
+def study_trainer(**settings):
+    return StudyTrainer(StudyRecipe(name="x", corpora=[{"path": ""}], **settings))

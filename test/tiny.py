@@ -1,5 +1,9 @@
 """A made-up corpus in EmoDB's layout, and a recipe that learns it in seconds."""
 
+import sys
+from contextlib import contextmanager
+from unittest.mock import patch
+
 import numpy as np
 import soxr
 import yaml
@@ -7,10 +11,24 @@ from helpers import SAMPLE, write
 
 from affect_sensing.audio.files import read_mono
 from affect_sensing.stream import SAMPLE_RATE
+from affect_sensing.support.workers import Workers
 
 SPEAKERS = ("03", "08", "09", "10", "11")
 # The faster and higher a clip is played, the more aroused it is rated.
 PACES = {"T": 0.75, "L": 0.87, "N": 1.0, "F": 1.15, "W": 1.3}
+
+
+@contextmanager
+def in_one_process():
+    """Do the workers' jobs here, on one thread as they would, which spares loading torch again."""
+    from threadpoolctl import threadpool_limits  # It comes with the extra train.
+
+    try:
+        with patch.object(Workers, "map", staticmethod(map)), threadpool_limits(1):
+            yield
+    finally:
+        if torch := sys.modules.get("torch"):
+            torch.set_flush_denormal(False)  # Fitting turns it on.
 
 
 def write_corpus(folder):

@@ -1,33 +1,36 @@
 """``affect-sensing evaluate``."""
 
+import io
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
 import click
 
-from affect_sensing.cli.options import (
-    corpus_options,
-    format_option,
-    jobs_option,
-    model_option,
-)
+from affect_sensing.cli.options import corpus_options, format_option, jobs_option, model_option
 from affect_sensing.cli.output import Row, write_csv, write_rows
 from affect_sensing.cli.verbs import report
 from affect_sensing.corpora.clips import read_corpus
 from affect_sensing.corpora.splits import SPLITS, clips_in_split
-from affect_sensing.evaluation.report.destination import PAGE_IN_FOLDER, prepare_destination
+from affect_sensing.errors import AffectError
+from affect_sensing.evaluation.corpus_evaluation import CorpusEvaluation
 from affect_sensing.evaluation.report.table import COLUMNS, prediction_rows
-from affect_sensing.evaluation.report.trial import Trial
-from affect_sensing.evaluation.scoring import Score, predict_clips, score
+from affect_sensing.evaluation.result_files import ResultFiles
+from affect_sensing.evaluation.scoring import Score, counted, predict_clips
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
 from affect_sensing.support.console import say
-from affect_sensing.support.files import replacing
+from affect_sensing.support.outputs import Output
 from affect_sensing.support.packages import require_packages
 from affect_sensing.support.workers import Workers
+
+PAGE_IN_FOLDER = "report.html"
+REPORT = Output("report", inputs_are="scored", marked_bytes=2048)
+# What an earlier report's files have near their start.
+PAGE_MARK = b'<meta name="generator" content="affect-sensing">'
+TABLE_MARK = ",".join(COLUMNS).encode() + b"\n"
 
 
 @click.command("evaluate")
@@ -51,6 +54,7 @@ from affect_sensing.support.workers import Workers
     metavar="[PAGE.html|FOLDER]",
     help=f"Also write a page, and a CSV of predictions beside it.  [alone: {PAGE_IN_FOLDER}]",
 )
+@click.option("--overwrite", is_flag=True, help="Replace a report of other results there.")
 @jobs_option
 def command(
     corpora: Sequence[Path],
@@ -60,6 +64,7 @@ def command(
     reader: str | None,
     reader_options: Mapping[str, Any],
     report_path: Path | None,
+    overwrite: bool,
     jobs: int | None,
 ) -> None:
     """Score a model on labelled corpora.
@@ -70,50 +75,59 @@ def command(
     # Scoring is slow, so whatever can fail does so before it.
     loaded = load_model(model)
     Pipeline(loaded)
-    write_report = _report_writer(report_path, corpora, split) if report_path else None
     read = [read_corpus(path, reader, reader_options) for path in corpora]
     chosen = [clips_in_split(corpus, loaded.card, split) for corpus in read]
+    subject = loaded.card.model_dump(), [path.resolve() for path in corpora], reader_options, split
+    files = report_path and report_files(report_path, corpora, subject, overwrite=overwrite)
 
-    trials = []
+    evaluations = []
     with Workers(jobs) as workers:
         for path, corpus, clips in zip(corpora, read, chosen, strict=True):
-            speakers = len({clip.speaker for clip in clips})
-            whose = f" of {speakers} speakers" if corpus.knows_speakers else ""
-            say(f"{path}: {len(clips)} clips{whose} ({split})")
+            speakers = counted(len({clip.speaker for clip in clips}), "speaker")
+            whose = f" of {speakers}" if corpus.knows_speakers else ""
+            say(f"{path}: {counted(len(clips), 'clip')}{whose} ({split})")
             predictions = predict_clips(loaded.folder, clips, workers)
-            trials.append(Trial(path, corpus, loaded.card, predictions))
-            if cautions := trials[-1].cautions():
+            evaluations.append(CorpusEvaluation(path, corpus, loaded.card, predictions))
+            if cautions := evaluations[-1].cautions():
                 say(f"{path}: the scores may be too good. {' '.join(cautions)}")
 
-    faults = [p.fault for trial in trials for p in trial.predictions if p.fault]
+    faults = [p.fault for each in evaluations for p in each.predictions if p.fault]
     for fault in faults:
         report(fault)
     rows: list[Row] = [
-        {"corpus": trial.corpus.name, **asdict(result)}
-        for trial in trials
-        for result in score(trial.predictions)
+        {"corpus": each.corpus.name, **asdict(score)}
+        for each in evaluations
+        for score in each.scores
     ]
     write_rows(output_format, ["corpus", *(field.name for field in fields(Score))], rows)
-    if write_report:
-        write_report(trials)
+    if files:
+        write_report(files, evaluations, split)
     sys.exit(1 if faults else 0)
 
 
-def _report_writer(
-    path: Path, corpora: Sequence[Path], split: str
-) -> Callable[[Sequence[Trial]], None]:
-    """Check now that a report can be written, and return what will write it."""
+def report_files(
+    path: Path, corpora: Sequence[Path], subject: object, *, overwrite: bool
+) -> ResultFiles:
+    """The files that ``--report`` stands for, checked now as scoring is slow."""
     require_packages("--report", "jinja2", "matplotlib")
-    from affect_sensing.evaluation.report.page import render
+    page = path = path.expanduser()
+    if path.suffix.lower() not in (".html", ".htm"):
+        if not path.is_dir() and (path.suffix or path.exists()):
+            raise AffectError(f"{path}: --report takes a name that ends in .html, or a folder")
+        page = path / PAGE_IN_FOLDER
+    marks = {page: PAGE_MARK, page.with_suffix(".csv"): TABLE_MARK}
+    files = ResultFiles(REPORT, marks, corpora, subject, overwrite)
+    files.check()
+    return files
 
-    destination = prepare_destination(path, corpora)
 
-    def write(trials: Sequence[Trial]) -> None:
-        with replacing(destination.page) as page, replacing(destination.table) as table:
-            page.write_text(render(trials, split, destination.table.name), encoding="utf-8")
-            # Without the byte-order mark, Excel garbles names outside ASCII.
-            with table.open("w", encoding="utf-8-sig", newline="") as file:
-                write_csv(file, COLUMNS, prediction_rows(trials))
-        say(f"Wrote {destination.page} and {destination.table}")
+def write_report(files: ResultFiles, evaluations: Sequence[CorpusEvaluation], split: str) -> None:
+    from affect_sensing.evaluation.report.page import render  # It needs the extra plots.
 
-    return write
+    (page, table), text = files.marks, io.StringIO()
+    write_csv(text, COLUMNS, prediction_rows(evaluations))
+    # Without the byte-order mark, Excel garbles names outside ASCII.
+    files.write(
+        render(evaluations, split, table.name).encode(), text.getvalue().encode("utf-8-sig")
+    )
+    say(f"Wrote {page} and {table}")

@@ -13,7 +13,6 @@ from affect_sensing.pipeline import Pipeline
 from affect_sensing.support.console import say
 from affect_sensing.support.packages import require_packages
 from affect_sensing.support.workers import Workers
-from affect_sensing.training.needs import AUGMENTING
 
 
 @click.command("scorecard")
@@ -34,7 +33,7 @@ def command(data: Path, models: Sequence[str], output_format: str, jobs: int | N
 
     DATA holds the folders crema-d, emodb, ravdess, meetings and noise.
     """
-    require_packages("the scorecard", *AUGMENTING)
+    require_packages("the scorecard", "scipy", "pyroomacoustics")
     from affect_sensing.evaluation.scorecard.figures import Scorecard
 
     loaded = {name: load_model(name) for name in models}

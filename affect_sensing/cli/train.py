@@ -1,27 +1,28 @@
 """``affect-sensing train``."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from affect_sensing.cli.options import corpus_options, jobs_option
-from affect_sensing.cli.output import Row, write_rows
+from affect_sensing.cli.output import Row, write_csv, write_rows
+from affect_sensing.corpora.clips import CorpusEntry
 from affect_sensing.errors import AffectError
 from affect_sensing.evaluation.scoring import SEXES
 from affect_sensing.model.card import Card
-from affect_sensing.model.folder import load_model
+from affect_sensing.model.folder import Model, load_model
+from affect_sensing.studies.recipe import StudyRecipe, read_live_recipe
 from affect_sensing.support.console import say
-from affect_sensing.support.files import default_cache
 from affect_sensing.support.packages import require_packages
 from affect_sensing.support.workers import Workers
-from affect_sensing.training.needs import ADAPTING, TRAINING
-from affect_sensing.training.ready_made import recipe_for_corpus
-from affect_sensing.training.recipe import read_recipe
+from affect_sensing.training import ADAPTING, TRAINING
+from affect_sensing.training.recipe import recipe_for_corpus
+from affect_sensing.training.saving import LEFT_OUT, check_output, save_model
 
 if TYPE_CHECKING:
     from affect_sensing.training.adaptation.adapt import Adaptation
+    from affect_sensing.training.dataset import Run
 
 FOLDER = click.Path(path_type=Path)
 
@@ -32,6 +33,7 @@ FOLDER = click.Path(path_type=Path)
     "--from", "base", metavar="NAME_OR_PATH", help="Adapt this model. Best for little data."
 )
 @click.option("--output", type=FOLDER, help="The model's folder.  [default: the recipe's name]")
+@click.option("--overwrite", is_flag=True, help="Replace a model that is already there.")
 @click.option("--data", type=FOLDER, help="Where the recipe's paths start.  [default: its folder]")
 @click.option("--cache", type=FOLDER, help="Where features and checkpoints are kept.")
 @corpus_options
@@ -40,10 +42,11 @@ def command(
     path: Path,
     base: str | None,
     output: Path | None,
+    overwrite: bool,
     data: Path | None,
     cache: Path | None,
     reader: str | None,
-    reader_options: Mapping[str, Any],
+    reader_options: dict[str, Any],
     jobs: int | None,
 ) -> None:
     """Train a model from a recipe, a ratings table or a corpus's folder.
@@ -53,28 +56,50 @@ def command(
     if path.suffix.lower() in (".yaml", ".yml"):
         if reader or reader_options:
             raise AffectError("with a recipe, give a reader and its options there, under corpora")
-        recipe = read_recipe(path)
+        recipe = read_live_recipe(path)
     elif data:
         raise AffectError("--data is for a recipe. A table's files are found from its own folder")
     else:
-        recipe = recipe_for_corpus(path, reader, reader_options, adapting=base is not None)
+        corpus = CorpusEntry(path=str(path.absolute()), reader=reader, options=reader_options)
+        recipe = recipe_for_corpus(corpus, adapting=base is not None)
     model = None if base is None else load_model(base)
-    output = output or Path(recipe.name)
+    output = (output or Path(recipe.name)).expanduser()
     require_packages(*(("adapting", *ADAPTING) if model else ("training", *TRAINING)))
+    if model and output.resolve() == model.folder.resolve():
+        raise AffectError(f"{output} is the model to adapt. Choose another --output")
+    check_output(output, overwrite=overwrite)
     # Imported late, as these need packages that are slow to load and may be missing.
+    from affect_sensing.training.cache import default_cache
     from affect_sensing.training.dataset import Run
 
     with Workers(jobs) as workers:
         run = Run(recipe, data or path.parent, cache or default_cache(), workers)
-        if model:
-            from affect_sensing.training.adaptation.adapt import adapt
-
-            _show_adaptation(adapt(run, model, output))
-        else:
-            from affect_sensing.training.train import train
-
-            _show_scores(train(run, output))
+        with run.scratch() as folder:
+            result = _adapt(run, model, folder) if model else _train(run, folder)
+            save_model(folder, output, overwrite=overwrite)
+    if isinstance(result, Card):
+        _show_scores(result)
+    else:
+        _show_adaptation(result)
     say(f"Wrote the model to {output.resolve()}")
+
+
+def _adapt(run: "Run", model: Model, folder: Path) -> "Adaptation":
+    from affect_sensing.training.adaptation.adapt import adapt
+
+    adaptation = adapt(run, model, folder)
+    with (folder / LEFT_OUT).open("w", encoding="utf-8-sig", newline="") as file:
+        write_csv(file, list(adaptation.predictions[0]), adaptation.predictions)
+    return adaptation
+
+
+def _train(run: "Run", folder: Path) -> Card:
+    from affect_sensing.studies.trainer import StudyTrainer
+    from affect_sensing.training.fitting.trainer import Trainer
+    from affect_sensing.training.train import train
+
+    kind = StudyTrainer if isinstance(run.recipe, StudyRecipe) else Trainer
+    return train(run, kind(run.recipe), folder)
 
 
 def _show_scores(card: Card) -> None:
@@ -90,15 +115,10 @@ def _show_scores(card: Card) -> None:
 
 def _show_adaptation(adaptation: "Adaptation") -> None:
     say(f"With {adaptation.left_out} left out in turn:")
-    rows: list[Row] = [
-        {"dimension": name, "when": when, **figures}
-        for name, verdict in adaptation.verdicts.items()
-        for when, figures in (
-            ("before", verdict.before),
-            (f"after: {verdict.change.value}", verdict.after),
-        )
-        if figures
-    ]
+    rows: list[Row] = []
+    for name, each in adaptation.dimensions.items():
+        titles = {"before": "before", "after": f"after: {each.change.value}"}
+        rows += [{"dimension": name, "when": titles[k], **v} for k, v in each.figures.items()]
     write_rows("table", ["dimension", "when", "clips", "r", "ccc", "mse", "hit_rate"], rows)
     _show_scores(adaptation.card)
     for remark in adaptation.remarks():

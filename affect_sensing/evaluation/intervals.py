@@ -1,6 +1,8 @@
 """The bootstrap. Rows that are alike, such as one speaker's, form a unit and are drawn together."""
 
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +17,7 @@ Draws = NDArray[np.float64]
 """A measure on the rows as they are, and then on each resample. NaN where it is undefined."""
 
 
-class Resampler:
+class Bootstrap:
     """Draws units with replacement. Sums by unit make the cost independent of their rows.
 
     ``units`` names each row's unit. Every measure sees the same draws, and skips rows with a NaN.
@@ -26,7 +28,7 @@ class Resampler:
     ) -> None:
         names, self._units = np.unique(units, return_inverse=True)
         self.size = count = len(names)
-        random, chances = random or np.random.default_rng(0), np.full(count, 1 / count)
+        random, chances = random or np.random.default_rng(0), np.ones(count) / count
         # A unit is drawn about once, so a byte holds its count.
         self._times = np.ones((1 + resamples, count), np.uint8)
         for times in self._times[1:]:
@@ -60,11 +62,20 @@ class Resampler:
         return np.asarray(totals[1:] / np.where(totals[0] > 0, totals[0], np.nan))
 
 
-def interval(draws: Draws) -> tuple[float, float]:
-    """The middle ``LEVEL`` of the resamples that are defined."""
-    tail = (1 - LEVEL) / 2
-    low, high = np.nanquantile(draws[1:], [tail, 1 - tail])
-    return float(low), float(high)
+class Interval(NamedTuple):
+    """A measure, and the middle ``LEVEL`` of its resamples. Each is NaN where it is undefined."""
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+
+    @classmethod
+    def of(cls, draws: Draws) -> "Interval":
+        tail = (1 - LEVEL) / 2
+        # More undefined draws than a tail holds could put the interval's end anywhere.
+        if len(draws) == 1 or np.isnan(draws[0]) or np.isnan(draws[1:]).mean() > tail:
+            return cls(float(draws[0]))
+        return cls(float(draws[0]), *np.nanquantile(draws[1:], [tail, 1 - tail]).tolist())
 
 
 def _positive(variances: Draws) -> Draws:

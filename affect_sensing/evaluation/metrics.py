@@ -3,10 +3,13 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+
+from affect_sensing.model.confidence import TOLERANCE
 
 
 def pearson(first: ArrayLike, second: ArrayLike) -> float:
+    """The correlation r of two series."""
     x, y = np.asarray(first, float), np.asarray(second, float)
     if len(x) < 2 or not np.ptp(x) or not np.ptp(y):
         return math.nan
@@ -24,6 +27,19 @@ def concordance(first: ArrayLike, second: ArrayLike) -> float:
 def mean(values: ArrayLike) -> float:
     array = np.asarray(values, float)
     return float(array.mean()) if array.size else math.nan
+
+
+def is_hit(values: ArrayLike, labels: ArrayLike) -> NDArray[np.bool_]:
+    """For each estimate, whether it lies within ``TOLERANCE`` of its label."""
+    return np.asarray(np.abs(np.subtract(values, labels)) <= TOLERANCE)
+
+
+def agreement(values: ArrayLike, labels: ArrayLike) -> dict[str, float]:
+    """The ``r``, ``ccc``, ``mse`` and ``hit_rate`` of estimates against their labels."""
+    x, y = np.asarray(values, float), np.asarray(labels, float)
+    mse = mean((x - y) ** 2)
+    hit_rate = mean(is_hit(x, y)) if math.isfinite(mse) else math.nan
+    return {"r": pearson(x, y), "ccc": concordance(x, y), "mse": mse, "hit_rate": hit_rate}
 
 
 def area_under_curve(high: ArrayLike, low: ArrayLike) -> float:

@@ -1,6 +1,7 @@
 """Scores a model on labelled clips, through the same stages as the nodes."""
 
 import math
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache, partial
@@ -14,11 +15,10 @@ from affect_sensing.audio.files import read_blocks
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.corpora.labels import POINTS
 from affect_sensing.errors import AffectError
-from affect_sensing.evaluation.metrics import area_under_curve, concordance, mean, pearson
-from affect_sensing.model.confidence import TOLERANCE
+from affect_sensing.evaluation.metrics import agreement, area_under_curve, mean, pearson
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
-from affect_sensing.stream import DIMENSIONS, Estimate, Reading, Result
+from affect_sensing.stream import DIMENSIONS, Estimate, Floats, Reading, Result
 from affect_sensing.support.console import progress
 from affect_sensing.support.workers import Workers
 
@@ -63,15 +63,15 @@ class Score:
     hit_rate: float
 
 
-def longest(results: Iterable[Result]) -> Estimate | None:
-    """The estimate of the longest segment; the latest, if tied."""
-    best = None
-    for result in results:
-        if isinstance(result, Estimate) and (
-            best is None or result.segment.duration >= best.segment.duration
-        ):
-            best = result
-    return best
+def longest_segment(durations: Sequence[float] | Floats) -> int:
+    """The index of the segment that a clip is scored by: the longest, and the latest if tied."""
+    return len(durations) - 1 - int(np.argmax(durations[::-1]))
+
+
+def clip_reading(results: Iterable[Result]) -> Reading | None:
+    """The reading that a clip with these results is scored by, if it has any."""
+    found = [result for result in results if isinstance(result, Estimate)]
+    return found[longest_segment([e.segment.duration for e in found])].reading if found else None
 
 
 @lru_cache(maxsize=2)
@@ -81,6 +81,7 @@ def pipeline_for(model: Path) -> Pipeline:
 
 
 def predict_clips(model: Path, clips: Sequence[Clip], workers: Workers) -> list[Prediction]:
+    """Stream each clip from a fresh state through the model in this folder."""
     predictions = workers.map(partial(_predict, model), clips)
     return [each for found in progress(predictions, "Scoring clips", len(clips)) for each in found]
 
@@ -91,7 +92,7 @@ def score(predictions: Sequence[Prediction]) -> list[Score]:
     return [score for score in scores if score.labels != "none" or math.isfinite(score.auc)]
 
 
-def counting_for(
+def with_best_labels(
     dimension: str, predictions: Sequence[Prediction]
 ) -> tuple[str, Sequence[Prediction]]:
     """The best kind of label that there is, and the clips that have it. Kinds are never mixed."""
@@ -113,16 +114,34 @@ def card_scores(predictions: Sequence[Prediction]) -> dict[str, Any]:
     }
 
 
+def by_sex(predictions: Sequence[Prediction]) -> dict[str, list[Prediction]]:
+    """The predictions for women and those for men, under the names in ``SEXES``."""
+    return {name: [p for p in predictions if p.clip.sex == sex] for name, sex in SEXES.items()}
+
+
+def short_names(corpus: Path, clips: Iterable[Clip]) -> dict[Path, str]:
+    """Each file's name within its corpus. Results are passed on, so they hide where it lies."""
+    paths = {clip.path: str(clip.path.absolute()) for clip in clips}
+    root = str((corpus if corpus.is_dir() else corpus.parent).absolute())
+    if not all(path.startswith(root + os.sep) for path in paths.values()):
+        root = os.path.commonpath([path.rpartition(os.sep)[0] or os.sep for path in paths.values()])
+    return {path: text.removeprefix(root).lstrip(os.sep) for path, text in paths.items()}
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 clip" or "1,200 clips"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def _predict(model: Path, clip: Clip) -> list[Prediction]:
     pipeline = pipeline_for(model)
     results = pipeline.run(read_blocks(clip.path, 10, start=clip.start, end=clip.end))
     try:
         if clip.traces:
             return _by_segment(clip, results)
-        estimate = longest(results)
+        return [Prediction(clip, clip_reading(results))]
     except AffectError as error:
         return [Prediction(clip, None, str(error))]
-    return [Prediction(clip, estimate.reading if estimate else None)]
 
 
 def _by_segment(clip: Clip, results: Iterable[Result]) -> list[Prediction]:
@@ -134,7 +153,7 @@ def _by_segment(clip: Clip, results: Iterable[Result]) -> list[Prediction]:
 
 
 def _score(predictions: Sequence[Prediction], dimension: str) -> Score:
-    labels, scored = counting_for(dimension, predictions)
+    labels, scored = with_best_labels(dimension, predictions)
     heard = [
         (p.clip, p.reading[dimension])
         for p in scored
@@ -156,11 +175,8 @@ def _score(predictions: Sequence[Prediction], dimension: str) -> Score:
         labels=labels,
         clips=len(scored),
         coverage=len(heard) / len(scored) if scored else math.nan,
-        r=pearson(values, means),
-        ccc=concordance(values, means),
-        mse=mean((values - means) ** 2),
         spread_r=pearson(spreads[both], label_spreads[both]),
         auc=area_under_curve(high, low),
         confidence=mean(confidences),
-        hit_rate=mean(np.abs(values - means) <= TOLERANCE),
+        **agreement(values, means),
     )

@@ -7,8 +7,7 @@ import numpy as np
 
 from affect_sensing.features.band import without_top
 from affect_sensing.features.functionals import FUNCTIONALS, Contours, deltas, functionals, smooth
-from affect_sensing.features.smile_engine import SmileEngine
-from affect_sensing.features.smile_library import require_opensmile
+from affect_sensing.features.smile_engine import SmileEngine, require_opensmile
 from affect_sensing.stream import SAMPLE_RATE, Floats, rms, to_samples
 
 require_opensmile()

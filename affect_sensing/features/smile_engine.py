@@ -1,21 +1,45 @@
 """A streaming openSMILE engine: samples in, frames of descriptors out."""
 
 import ctypes
+import importlib.util
 import threading
 import weakref
+from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from affect_sensing.features.smile_library import engine_bindings
+from affect_sensing.errors import AffectError
 from affect_sensing.stream import SAMPLE_RATE, Floats
+from affect_sensing.support.packages import describe_missing
 
 SOURCE = "audio"
 SINK = "descriptors"
 # Small enough for the ring buffers that the configuration declares.
 PIECE = SAMPLE_RATE // 2
-PATIENCE_SECONDS = 30
+TIMEOUT_SECONDS = 30
+
+
+def require_opensmile() -> Path:
+    """The folder of the optional opensmile package, or an error that says how to install it."""
+    spec = importlib.util.find_spec("opensmile")
+    if spec is None or spec.origin is None:
+        raise AffectError(describe_missing("this extractor", "opensmile"))
+    return Path(spec.origin).parent
+
+
+@cache
+def _engine_bindings() -> ModuleType:
+    """``opensmile.core.lib`` without the package around it, whose pandas takes 130 MB."""
+    path = require_opensmile() / "core" / "lib.py"
+    spec = importlib.util.spec_from_file_location("opensmile_engine", path)
+    if spec is None or spec.loader is None:
+        raise ImportError(path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 class SmileEngine:
@@ -54,11 +78,11 @@ class _Runner:
         self._wanted = 0
         self._enough = threading.Event()
         self._thread: threading.Thread | None = None
-        self._smile: Any = engine_bindings().OpenSMILE()
+        self._bindings = _engine_bindings()
+        self._smile: Any = self._bindings.OpenSMILE()
         # openSMILE takes only ASCII paths.
         with configuration.open("rb") as file:
             self._smile.initialize(f"/dev/fd/{file.fileno()}", {}, loglevel=1)
-        self._bindings = engine_bindings()
         # The bindings' own wrapper keeps every callback it is ever given, and builds a slow view.
         self._callback = self._bindings.ExternalSinkCallback(self._on_frame)
 
@@ -67,7 +91,7 @@ class _Runner:
         self._wanted = count
         self._write(samples)
         while len(self._frames) < count:
-            if not self._enough.wait(PATIENCE_SECONDS):
+            if not self._enough.wait(TIMEOUT_SECONDS):
                 raise RuntimeError("openSMILE stopped answering")
             self._enough.clear()
         frames = self._frames[:count]

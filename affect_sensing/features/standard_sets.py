@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from affect_sensing.features.band import without_top
-from affect_sensing.features.smile_library import require_opensmile
+from affect_sensing.features.smile_engine import require_opensmile
 from affect_sensing.stream import SAMPLE_RATE, Floats, rms
 
 require_opensmile()

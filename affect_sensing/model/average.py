@@ -6,6 +6,8 @@ from affect_sensing.stream import DIMENSIONS, Dimension, Reading
 
 
 class AverageReading:
+    """Averages values, spreads and confidences. ``weight`` is the total that was added."""
+
     def __init__(self) -> None:
         self.weight = 0.0
         self._sums = np.zeros((len(DIMENSIONS), 3))
@@ -18,6 +20,7 @@ class AverageReading:
         self.weight += weight
 
     def result(self) -> Reading:
+        """The mean so far. Before any weight is added, no dimension is known."""
         if not self.weight:
             return dict.fromkeys(DIMENSIONS, Dimension())
         means = (self._sums / self.weight).tolist()

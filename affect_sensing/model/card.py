@@ -23,12 +23,16 @@ class Calibration(Settings):
 
 
 class LearnedDimension(Settings):
+    """``derived`` is true if it was learned from emotion categories, and not from ratings."""
+
     derived: bool
     has_spread: bool
     calibration: Calibration
 
 
 class TrainingCorpus(Settings):
+    """A corpus that the model learned from, and its speakers in each split."""
+
     name: str
     credit: str = ""
     clips: int
@@ -38,6 +42,8 @@ class TrainingCorpus(Settings):
 
 
 class Card(Settings):
+    """The content of ``card.yaml``."""
+
     format_version: Literal[1]
     name: str
     description: str = ""
@@ -51,8 +57,3 @@ class Card(Settings):
     recipe: dict[str, Any] = {}
     checksums: dict[str, str] = {}
     """The SHA-256 of each file that is needed to run the model."""
-
-    @property
-    def bidirectional(self) -> bool:
-        network = self.recipe.get("network")
-        return isinstance(network, dict) and bool(network.get("bidirectional"))

@@ -37,6 +37,7 @@ def cues(
 
 
 def confidence(calibration: Calibration, signs: Mapping[str, float]) -> float:
+    """The probability of a hit, from 0 to 1, for what ``cues`` returned."""
     weighted = sum(weight * signs[name] for name, weight in calibration.weights.items())
     probability = 0.5 + 0.5 * math.tanh((calibration.intercept + weighted) / 2)
     return min(probability, calibration.ceiling)

@@ -2,15 +2,17 @@
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.features.extractor import EXTRACTOR, Extractor, Twins
-from affect_sensing.features.segments import Segmenter
+from affect_sensing.features.segments import Segmenter, SegmentSettings
 from affect_sensing.model.card import FORMAT_VERSION, Card
 from affect_sensing.settings import Settings, parse, read_yaml
 from affect_sensing.support import registry
+from affect_sensing.support.registry import Choice
 
 SHIPPED = Path(__file__).parents[1] / "models"
 CARD = "card.yaml"
@@ -23,69 +25,106 @@ class ModelSettings(Settings):
 
 
 @dataclass(frozen=True)
+class FeatureSpec:
+    """All that decides a model's features, which training needs before there is a model."""
+
+    folder: Path
+    extractor: Choice
+    segments: SegmentSettings
+    network_checksum: str | None
+    """That of the extractor's network in ``folder``, if it has one."""
+
+    @property
+    def signature(self) -> str:
+        """Equal for two specifications only if they give the same features."""
+        parts = [self.extractor.model_dump(), self.segments.model_dump(), self.network_checksum]
+        digest = hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode())
+        return f"{self.extractor.name}-{digest.hexdigest()[:12]}"
+
+    def create_extractor(self) -> Extractor:
+        name, options = self.extractor.name, self.extractor.options
+        extractor: Extractor = registry.create("extractor", name, self.folder, options=options)
+        return extractor
+
+    def create_segmenter(self, step: float | None = None) -> Segmenter:
+        """The feature stage, perhaps with a ``step`` in seconds that is shorter than its own."""
+        extractor = self.create_extractor()
+        if step not in (None, self.segments.step) and not hasattr(extractor, "preview"):
+            extractor = Twins(extractor, self.create_extractor)
+        return Segmenter(extractor, self.segments, step)
+
+
+@dataclass(frozen=True)
 class Model:
+    """A model's folder, and the card that was read from it."""
+
     folder: Path
     card: Card
 
     @property
+    def features(self) -> FeatureSpec:
+        card = self.card
+        checksum = card.checksums.get(EXTRACTOR)
+        return FeatureSpec(self.folder, card.extractor, card.segments, checksum)
+
+    @property
     def signature(self) -> str:
         """Equal for two models only if they take the same features."""
-        card = self.card
-        parts = [
-            card.extractor.model_dump(),
-            card.segments.model_dump(),
-            card.checksums.get(EXTRACTOR),
-        ]
-        digest = hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode())
-        return f"{card.extractor.name}-{digest.hexdigest()[:12]}"
+        return self.features.signature
 
     def create_extractor(self) -> Extractor:
-        choice = self.card.extractor
-        extractor: Extractor = registry.create(
-            "extractor", choice.name, self.folder, options=choice.options
-        )
-        return extractor
+        return self.features.create_extractor()
 
     def create_segmenter(self, step: float | None = None) -> Segmenter:
         """The feature stage that this model was trained with, perhaps at a shorter step."""
-        extractor, segments = self.create_extractor(), self.card.segments
-        if step not in (None, segments.step) and not hasattr(extractor, "preview"):
-            extractor = Twins(extractor, self.create_extractor)
-        return Segmenter(extractor, segments, step)
+        return self.features.create_segmenter(step)
 
 
 def shipped_models() -> dict[str, Path]:
+    """The folder of each model that comes with the package, by its name."""
     return {card.parent.name: card.parent for card in SHIPPED.glob(f"*/{CARD}")}
 
 
 def checksum(path: Path) -> str:
+    """A file's SHA-256, in hexadecimal."""
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def load_model(name_or_path: str | Path) -> Model:
-    """Open a shipped model by its name, or any other by its folder."""
-    shipped = shipped_models()
-    folder = shipped.get(name_or_path) if isinstance(name_or_path, str) else None
-    folder = folder or Path(name_or_path).expanduser()
+    """Open a shipped model by its name, or any other by its folder. A ``Path`` is never a name."""
+    shipped, folder = shipped_models(), Path(name_or_path).expanduser()
+    if isinstance(name_or_path, str) and (named := shipped.get(name_or_path)):
+        # Path.is_file would raise in a working folder that may not be read.
+        if os.path.isfile(folder / CARD) and not folder.samefile(named):  # noqa: PTH113
+            raise AffectError(
+                f"the model '{folder}' is ambiguous. For the folder {folder.absolute()}, "
+                f"give ./{folder}. For the shipped model, give {named}, or rename the folder"
+            )
+        folder = named
     if not folder.is_dir():
         raise AffectError(f"{unknown('model', str(name_or_path), shipped)}, or a model's folder")
     try:
-        return Model(folder, _read_card(folder))
+        card = read_card(folder)
+        _check_files(folder, card)
     except AffectError as error:
         raise AffectError(
             f"cannot use the model: {error}. Shipped models: {', '.join(sorted(shipped))}"
         ) from None
+    return Model(folder, card)
 
 
-def _read_card(folder: Path) -> Card:
+def read_card(folder: Path) -> Card:
+    """The card in a model's folder, without a check of the files that it lists."""
     values = read_yaml(folder / CARD)
     version = values.get("format_version") if isinstance(values, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise AffectError(f"{folder} has format {version}, which needs a newer affect_sensing")
-    card = parse(Card, values, str(folder / CARD))
+    return parse(Card, values, str(folder / CARD))
+
+
+def _check_files(folder: Path, card: Card) -> None:
     for name, expected in card.checksums.items():
         if not (folder / name).is_file():
             raise AffectError(f"{folder / name} is missing")
         if checksum(folder / name) != expected:
             raise AffectError(f"{folder / name} is damaged: its checksum differs from the card's")
-    return card

@@ -22,7 +22,8 @@ class Lstm:
     """Averaged LSTM networks that predict the listeners' mean and spread, a segment at a time."""
 
     def __init__(self, model: Model) -> None:
-        if model.card.bidirectional:
+        network = model.card.recipe.get("network")
+        if isinstance(network, dict) and network.get("bidirectional"):
             raise AffectError(f"{model.folder} cannot run live: {WHY_NOT_BIDIRECTIONAL}")
         self._path = model.folder / ESTIMATOR
         self._dimensions = model.card.dimensions

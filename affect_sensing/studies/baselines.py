@@ -13,9 +13,9 @@ from sklearn.multiclass import OneVsOneClassifier
 from sklearn.svm import LinearSVC, LinearSVR
 
 from affect_sensing.stream import Floats
+from affect_sensing.studies.recipe import BaselineSettings
 from affect_sensing.support.console import say
 from affect_sensing.training.examples import Examples, Indices
-from affect_sensing.training.recipe import BaselineSettings
 
 # The 2012 paper used WEKA, whose tube is this wide on a target that it scales to 0..1.
 SVR_EPSILON = 0.001

@@ -1,13 +1,12 @@
-"""The trials of Eyben, Wöllmer and Schuller 2012."""
+"""The experiments of Eyben, Wöllmer and Schuller 2012."""
 
 from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
-from affect_sensing.studies.cast import Cast
-from affect_sensing.studies.grid import Trial
-from affect_sensing.studies.results import Factors
-from affect_sensing.studies.study import Size, recipe_for
+from affect_sensing.studies.corpus import StudyCorpus
+from affect_sensing.studies.results import Experiment, Factors
+from affect_sensing.studies.study import StudySize, recipe_for
 
 SETS = {"A": "set_a", "B": "set_b"}
 TARGETS = ("1", "2", "5", "10")
@@ -32,9 +31,9 @@ NETWORKS = [*LSTMS, "T2 nn", "T2 rnn", "T2 r nn", "T2 r rnn"]
 FRAME_MARKS = ("r", "rb", "b")
 
 
-def trials_2012(cast: Cast, size: Size) -> list[Trial]:
+def experiments_2012(corpus: StudyCorpus, size: StudySize) -> list[Experiment]:
     """The small grid tries every network with all targets, and varies the rest on ``T2 r``."""
-    counts = TARGETS if cast.has_spread else ("1", "5")
+    counts = TARGETS if corpus.has_spread else ("1", "5")
     most = counts[-1]
     frame_networks = [f"{'T1' if size.full else 'T3'} {marks}" for marks in FRAME_MARKS]
     if size.full:
@@ -57,10 +56,12 @@ def trials_2012(cast: Cast, size: Size) -> list[Trial]:
         for features, unit, network, count, selection in places
     ]
     distinct = {tuple(factors.values()): factors for factors in grid}.values()
-    return [trial for factors in distinct for trial in _trials(cast, size, factors)]
+    return [
+        experiment for factors in distinct for experiment in _experiments(corpus, size, factors)
+    ]
 
 
-def _trials(cast: Cast, size: Size, factors: Factors) -> Iterator[Trial]:
+def _experiments(corpus: StudyCorpus, size: StudySize, factors: Factors) -> Iterator[Experiment]:
     by_frame = factors["input"] == "frames"
     settings: dict[str, Any] = {
         "extractor": "frames" if by_frame else SETS[factors["set"]],
@@ -77,9 +78,9 @@ def _trials(cast: Cast, size: Size, factors: Factors) -> Iterator[Trial]:
         }
         batch = {"batch_size": FRAME_BATCH} if by_frame else {}
         settings["fitting"] = size.fitting(
-            cast, factors["optimiser"], stop_on="correlation", **batch
+            corpus, factors["optimiser"], stop_on="correlation", **batch
         )
-    alone = [[name] for name in cast.dimensions if name in FRAME_DIMENSIONS or not by_frame]
-    for dimensions in alone if factors["targets"] in ("1", "2") else [cast.dimensions]:
+    alone = [[name] for name in corpus.dimensions if name in FRAME_DIMENSIONS or not by_frame]
+    for dimensions in alone if factors["targets"] in ("1", "2") else [corpus.dimensions]:
         targets = {"dimensions": dimensions, "spread": factors["targets"] in ("2", "10")}
-        yield Trial(factors, recipe_for(cast, targets=targets, **settings))
+        yield Experiment(factors, recipe_for(corpus, targets=targets, **settings))

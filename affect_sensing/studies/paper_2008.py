@@ -1,4 +1,4 @@
-"""Wöllmer et al. 2008: its trials, and its tables 2 to 4 beside its figures on SAL."""
+"""Wöllmer et al. 2008: its experiments, and its tables 2 to 4 beside its figures on SAL."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -9,12 +9,12 @@ import numpy as np
 from affect_sensing.errors import AffectError
 from affect_sensing.evaluation.metrics import mean
 from affect_sensing.studies.baselines import to_levels
-from affect_sensing.studies.cast import TEST, Cast
-from affect_sensing.studies.grid import Trial
-from affect_sensing.studies.results import Results
-from affect_sensing.studies.study import Size, recipe_for
-from affect_sensing.studies.tables import Claim, Table, beside, figure, findings
-from affect_sensing.training.recipe import Normalisation
+from affect_sensing.studies.corpus import StudyCorpus
+from affect_sensing.studies.recipe import Normalisation
+from affect_sensing.studies.results import Experiment, StudyResults
+from affect_sensing.studies.study import StudySize, recipe_for
+from affect_sensing.studies.tables import Claim, ResultTable, beside, figure, findings
+from affect_sensing.training.examples import TEST
 
 DIMENSIONS = ("activation", "valence")
 NORMALISATIONS: tuple[str, ...] = get_args(Normalisation)
@@ -51,20 +51,24 @@ RATERS_MSE = {"activation": 0.08, "valence": 0.07}
 
 @dataclass(frozen=True)
 class Paper2008:
-    size: Size
+    """Six normalisations, LSTM against SVR, and CRF against SVM."""
 
-    def trials(self, cast: Cast) -> list[Trial]:
-        if not _dimensions(cast):
+    size: StudySize
+
+    def experiments(self, corpus: StudyCorpus) -> list[Experiment]:
+        if not _dimensions(corpus):
             raise AffectError("the 2008 study needs labels for activation or valence")
         learners = [("lstm", ""), ("svr", ""), *product(("svm", "crf"), LEVELS)]
-        trials = []
-        for method, name, (kind, levels) in product(_methods(cast), _dimensions(cast), learners):
+        experiments = []
+        for method, name, (kind, levels) in product(
+            _methods(corpus), _dimensions(corpus), learners
+        ):
             settings: dict[str, Any] = {"baseline": {"kind": kind, "levels": levels or 4}}
             if kind == "lstm":
-                fitting = self.size.fitting(cast, "bptt", input_noise=0)
+                fitting = self.size.fitting(corpus, "bptt", input_noise=0)
                 settings = {"network": {"cells": [CELLS]}, "fitting": fitting}
             recipe = recipe_for(
-                cast,
+                corpus,
                 extractor="hierarchical",
                 segments=WHOLE_TURNS,
                 targets={"dimensions": [name], "spread": False},
@@ -72,24 +76,24 @@ class Paper2008:
                 selection="floating",
                 **settings,
             )
-            trials.append(Trial(_factors(kind, levels, method), recipe))
-        return trials
+            experiments.append(Experiment(_factors(kind, levels, method), recipe))
+        return experiments
 
-    def tables(self, cast: Cast, results: Results) -> list[Table]:
+    def tables(self, corpus: StudyCorpus, results: StudyResults) -> list[ResultTable]:
         return [
             findings(results, _claims()),
-            _classifiers(cast, results, "Table 2: SVM", "svm"),
-            _classifiers(cast, results, "Table 3: CRF", "crf"),
-            _regressors(cast, results),
+            _classifiers(corpus, results, "Table 2: SVM", "svm"),
+            _classifiers(corpus, results, "Table 3: CRF", "crf"),
+            _regressors(corpus, results),
         ]
 
 
-def _dimensions(cast: Cast) -> list[str]:
-    return [name for name in DIMENSIONS if name in cast.dimensions]
+def _dimensions(corpus: StudyCorpus) -> list[str]:
+    return [name for name in DIMENSIONS if name in corpus.dimensions]
 
 
-def _methods(cast: Cast) -> list[str]:
-    return [m for m in NORMALISATIONS if m.endswith("_all") or cast.part.corpus.knows_speakers]
+def _methods(corpus: StudyCorpus) -> list[str]:
+    return [m for m in NORMALISATIONS if m.endswith("_all") or corpus.part.corpus.knows_speakers]
 
 
 def _factors(kind: str, levels: str, method: str) -> dict[str, str]:
@@ -125,7 +129,7 @@ def _claims() -> list[Claim]:
     ]
 
 
-def _row(results: Results, method: str, columns: list[tuple[str, str, str, str]]) -> list[str]:
+def _row(results: StudyResults, method: str, columns: list[tuple[str, str, str, str]]) -> list[str]:
     return [
         beside(
             results.mean(measure, {**_factors(kind, levels, method), "dimension": name}),
@@ -136,36 +140,36 @@ def _row(results: Results, method: str, columns: list[tuple[str, str, str, str]]
     ]
 
 
-def _classifiers(cast: Cast, results: Results, title: str, kind: str) -> Table:
-    pairs = list(product(_dimensions(cast), ("exact", "within_one")))
+def _classifiers(corpus: StudyCorpus, results: StudyResults, title: str, kind: str) -> ResultTable:
+    pairs = list(product(_dimensions(corpus), ("exact", "within_one")))
     rows = []
     for levels in LEVELS:
         columns = [(kind, levels, name, measure) for name, measure in pairs]
-        rows += [[levels, method, *_row(results, method, columns)] for method in _methods(cast)]
+        rows += [[levels, method, *_row(results, method, columns)] for method in _methods(corpus)]
         chance = [_commonest_level(results, name, int(levels), measure) for name, measure in pairs]
         rows.append([levels, "Always the commonest level", *chance])
     headings = [f"{name}, {measure.replace('_', ' ')}" for name, measure in pairs]
     note = "Percent of test turns, with the paper's in brackets."
-    return Table(title, note, ["Levels", "Normalisation", *headings], rows)
+    return ResultTable(title, note, ["Levels", "Normalisation", *headings], rows)
 
 
-def _commonest_level(results: Results, name: str, count: int, measure: str) -> str:
+def _commonest_level(results: StudyResults, name: str, count: int, measure: str) -> str:
     train, test = (to_levels(labels, count) for labels in results.labels(name))
     off = np.abs(test - np.bincount(train).argmax())
     return figure(100 * mean(off <= (measure == "within_one")), measure)
 
 
-def _regressors(cast: Cast, results: Results) -> Table:
-    pairs = list(product(_dimensions(cast), ("svr", "lstm")))
+def _regressors(corpus: StudyCorpus, results: StudyResults) -> ResultTable:
+    pairs = list(product(_dimensions(corpus), ("svr", "lstm")))
     columns = [(kind, "", name, "mse") for name, kind in pairs]
-    rows = [[method, *_row(results, method, columns)] for method in _methods(cast)]
+    rows = [[method, *_row(results, method, columns)] for method in _methods(corpus)]
     constant, raters = ["Always the training mean"], ["A rater against the raters' mean"]
     for name, _ in pairs:
         train, test = results.labels(name)
         constant.append(figure(mean((test - train.mean()) ** 2), "mse"))
         turns = [
             piece
-            for clip in cast.clips(TEST)
+            for clip in corpus.clips(TEST)
             for piece in (clip.pieces(WHOLE_TURNS["step"]) if clip.traces else [clip])
         ]
         labels = [turn.labels[name] for turn in turns if name in turn.labels]
@@ -174,4 +178,4 @@ def _regressors(cast: Cast, results: Results) -> Table:
     headings = [f"{name}, {kind.upper()}" for name, kind in pairs]
     note = "Mean squared error on the test turns, with the paper's in brackets."
     title = "Table 4: SVR and LSTM"
-    return Table(title, note, ["Normalisation", *headings], [*rows, constant, raters])
+    return ResultTable(title, note, ["Normalisation", *headings], [*rows, constant, raters])

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from affect_sensing.stream import DIMENSIONS
-from affect_sensing.studies.cast import Cast
-from affect_sensing.studies.grid import Trial
+from affect_sensing.studies.corpus import StudyCorpus
 from affect_sensing.studies.grid_2012 import (
     FRAME_DIMENSIONS,
     LSTMS,
@@ -15,12 +14,12 @@ from affect_sensing.studies.grid_2012 import (
     SETS,
     SVR,
     TARGETS,
+    experiments_2012,
     learner,
-    trials_2012,
 )
-from affect_sensing.studies.results import Factors, Results, Score
-from affect_sensing.studies.study import Size
-from affect_sensing.studies.tables import Claim, Table, beside, figure, findings
+from affect_sensing.studies.results import Experiment, ExperimentScore, Factors, StudyResults
+from affect_sensing.studies.study import StudySize
+from affect_sensing.studies.tables import Claim, ResultTable, beside, figure, findings
 
 # The paper's figures, all Pearson's r. Lists of five are in the order of DIMENSIONS.
 BEST = dict(zip(DIMENSIONS, (0.812, 0.624, 0.673, 0.670, 0.576), strict=True))
@@ -75,32 +74,38 @@ LEARNERS = dict(zip(BY_LEARNER, [*map(learner, ("T2 r", "T2 r rnn", "T2 r nn")),
 
 @dataclass(frozen=True)
 class Paper2012:
-    size: Size
+    """Feature sets, networks, optimisers, numbers of targets, and frames against segments."""
 
-    def trials(self, cast: Cast) -> list[Trial]:
-        return trials_2012(cast, self.size)
+    size: StudySize
 
-    def tables(self, cast: Cast, results: Results) -> list[Table]:
+    def experiments(self, corpus: StudyCorpus) -> list[Experiment]:
+        return experiments_2012(corpus, self.size)
+
+    def tables(self, corpus: StudyCorpus, results: StudyResults) -> list[ResultTable]:
         tables = [
-            findings(results, _claims(cast)),
-            _best(cast, results, "Table IX: the best network for the mean", "r", BEST),
-            _learners(cast, results),
+            findings(results, _claims(corpus)),
+            _best(corpus, results, "Table IX: the best network for the mean", "r", BEST),
+            _learners(corpus, results),
             _networks(results),
             _sets(results),
             _targets(results),
             _best(
-                cast, results, "Table XIV: the best network for the spread", "spread_r", BEST_SPREAD
+                corpus,
+                results,
+                "Table XIV: the best network for the spread",
+                "spread_r",
+                BEST_SPREAD,
             ),
             _frames(results),
         ]
-        count = len(cast.dimensions)
+        count = len(corpus.dimensions)
         if count < len(DIMENSIONS):
             fewer = f" The paper's 5 and 10 targets stand for {count} and {2 * count} here."
             tables[0] = replace(tables[0], note=tables[0].note + fewer)
         return [table for table in tables if table.rows]
 
 
-def _claims(cast: Cast) -> list[Claim]:
+def _claims(corpus: StudyCorpus) -> list[Claim]:
     def among_lstms(text: str, factor: str, better: str, worse: str) -> Claim:
         high, low = (
             fmean(fmean(BY_NETWORK[name]) for name in LSTMS if learner(name)[factor] == level)
@@ -116,7 +121,7 @@ def _claims(cast: Cast) -> list[Claim]:
         better, worse = ({**JOINT, **LEARNERS[name], "targets": "1"} for name in ("LSTM", rival))
         return Claim(text, "r", better, worse, fmean(BY_LEARNER["LSTM"]) - fmean(BY_LEARNER[rival]))
 
-    most = "10" if cast.has_spread else "5"
+    most = "10" if corpus.has_spread else "5"
     sets = [{**LSTM, "set": name} for name in SETS]
     on_frames = fmean(map(fmean, ON_FRAMES.values()))
     dimensions = [{**LSTM, "dimension": name} for name in ("activation", "valence")]
@@ -147,10 +152,14 @@ def _with_targets(key: tuple[str, str]) -> Factors:
 
 
 def _best(
-    cast: Cast, results: Results, title: str, measure: str, published: Mapping[str, float]
-) -> Table:
+    corpus: StudyCorpus,
+    results: StudyResults,
+    title: str,
+    measure: str,
+    published: Mapping[str, float],
+) -> ResultTable:
     rows = []
-    for name in cast.dimensions:
+    for name in corpus.dimensions:
         scores = results.where(measure, {**LSTM, "dimension": name})
         if scores := [s for s in scores if math.isfinite(s.dev[measure] + s.test[measure][0])]:
             chosen = max(scores, key=lambda score: score.dev[measure])
@@ -158,7 +167,7 @@ def _best(
             rows.append(
                 [
                     name,
-                    cast.kind_of_labels(name),
+                    corpus.kind_of_labels(name),
                     _name(chosen),
                     figure(chosen.test[measure][0]),
                     beside(best, published[name]),
@@ -168,17 +177,19 @@ def _best(
         "r on the test speakers, with the paper's in brackets. The paper gives its highest on the "
         "test set, which flatters, so the LSTM that did best on the dev speakers is given too."
     )
-    return Table(title, note, ["Dimension", "Labels", "Chosen on dev", "Its r", "Highest r"], rows)
+    return ResultTable(
+        title, note, ["Dimension", "Labels", "Chosen on dev", "Its r", "Highest r"], rows
+    )
 
 
-def _name(score: Score) -> str:
+def _name(score: ExperimentScore) -> str:
     factors = score.factors
     network = next(name for name in NETWORKS if learner(name).items() <= factors.items())
     own = ", own selection" * (factors["selection"] == "own")
     return f"{network}, set {factors['set']}, targets {factors['targets']}{own}"
 
 
-def _learners(cast: Cast, results: Results) -> Table:
+def _learners(corpus: StudyCorpus, results: StudyResults) -> ResultTable:
     single = {**JOINT, "set": "B", "targets": "1"}
     rows = [
         [name]
@@ -189,13 +200,13 @@ def _learners(cast: Cast, results: Results) -> Table:
             )
             for rival, published in BY_LEARNER.items()
         ]
-        for name in cast.dimensions
+        for name in corpus.dimensions
     ]
     note = "r for set B and one target. The networks are T2 with Rprop."
-    return Table("Table X: learners", note, ["Dimension", *BY_LEARNER], rows)
+    return ResultTable("Table X: learners", note, ["Dimension", *BY_LEARNER], rows)
 
 
-def _networks(results: Results) -> Table:
+def _networks(results: StudyResults) -> ResultTable:
     def mean(name: str, count: str) -> float:
         return results.mean("r", {**JOINT, **learner(name), "targets": count})
 
@@ -211,10 +222,10 @@ def _networks(results: Results) -> Table:
         "Mean r over both sets and all dimensions. r is Rprop, b bidirectional, "
         "nn feed-forward and rnn a plain RNN."
     )
-    return Table("Table XI: networks", note, columns, rows)
+    return ResultTable("Table XI: networks", note, columns, rows)
 
 
-def _sets(results: Results) -> Table:
+def _sets(results: StudyResults) -> ResultTable:
     means = results.compare("r", [{**LSTM, "set": name} for name in SETS])
     rows = [
         [name, str(score.facts["features"]), beside(mean[0], BY_SET[name])]
@@ -222,18 +233,18 @@ def _sets(results: Results) -> Table:
         for score in results.where("r", {**LSTM, "set": name})[:1]
     ]
     note = "Mean r over the LSTMs. The paper's joint selections had 156 and 138 features."
-    return Table("Table XII: feature sets", note, ["Set", "Features selected", "r"], rows)
+    return ResultTable("Table XII: feature sets", note, ["Set", "Features selected", "r"], rows)
 
 
-def _targets(results: Results) -> Table:
+def _targets(results: StudyResults) -> ResultTable:
     keys = [key for key in BY_TARGETS if results.where("r", _with_targets(key))]
     means = results.compare("r", list(map(_with_targets, keys))) if keys else []
     rows = [[*key, beside(mean[0], BY_TARGETS[key])] for key, mean in zip(keys, means, strict=True)]
     note = "Mean r over the LSTMs that ran with every row's settings."
-    return Table("Table XIII: targets", note, ["Targets", "Selection", "r"], rows)
+    return ResultTable("Table XIII: targets", note, ["Targets", "Selection", "r"], rows)
 
 
-def _frames(results: Results) -> Table:
+def _frames(results: StudyResults) -> ResultTable:
     rows = []
     for (count, marks), published in ON_FRAMES.items():
         for name in (f"T1 {marks}", f"T3 {marks}"):
@@ -242,4 +253,4 @@ def _frames(results: Results) -> Table:
             if results.where("r", factors):
                 rows.append([name, count, *map(beside, means, published)])
     note = "r at the last frame of each segment. The paper's networks are T1."
-    return Table("Table XVI: frames", note, ["Network", "Targets", *FRAME_DIMENSIONS], rows)
+    return ResultTable("Table XVI: frames", note, ["Network", "Targets", *FRAME_DIMENSIONS], rows)

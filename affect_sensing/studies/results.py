@@ -1,19 +1,17 @@
-"""Each trial's scores, and comparisons between trials that differ in one respect alone."""
+"""Each experiment's scores, and comparisons between those that differ in one respect alone."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from affect_sensing.evaluation.intervals import FEWEST_UNITS, Draws, Resampler
+from affect_sensing.evaluation.intervals import FEWEST_UNITS, Bootstrap, Draws
 from affect_sensing.evaluation.metrics import pearson
 from affect_sensing.stream import DIMENSIONS, Floats
 from affect_sensing.studies.baselines import to_levels
-from affect_sensing.studies.cast import TEST
-from affect_sensing.studies.material import Material
-from affect_sensing.training.examples import DEV
-from affect_sensing.training.network import SPREADS
-from affect_sensing.training.recipe import Recipe
+from affect_sensing.studies.examples import StudyExamples
+from affect_sensing.studies.recipe import StudyRecipe
+from affect_sensing.training.examples import DEV, SPREADS, TEST
 
 RESAMPLES = 1000
 MEASURES = ("r", "mse", "spread_r", "exact", "within_one")
@@ -24,8 +22,16 @@ UNMEASURED: Draws = np.full(1 + RESAMPLES, np.nan)
 
 
 @dataclass(frozen=True)
-class Score:
-    """One trial on one dimension, which is among the factors."""
+class Experiment:
+    """One place in a study's grid: what the tables call it, and how it is made."""
+
+    factors: Factors
+    recipe: StudyRecipe
+
+
+@dataclass(frozen=True)
+class ExperimentScore:
+    """One experiment on one dimension, which is among the factors."""
 
     factors: Factors
     test: Mapping[str, Draws]
@@ -46,19 +52,21 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Results:
-    scores: Sequence[Score]
-    material: Material
-    """The first trial's, whose segments the figures without a learner are taken over."""
+class StudyResults:
+    """The scores of all of a study's experiments."""
+
+    scores: Sequence[ExperimentScore]
+    examples: StudyExamples
+    """The first experiment's, whose segments the figures without a learner are taken over."""
 
     def labels(self, dimension: str) -> tuple[Floats, Floats]:
         """Those of the training segments, and those of the test segments."""
-        material, column = self.material, DIMENSIONS.index(dimension)
-        train = material.training_targets[:, column]
-        test = material.targets[material.splits == TEST, column]
+        examples, column = self.examples, DIMENSIONS.index(dimension)
+        train = examples.training_targets[:, column]
+        test = examples.targets[examples.splits == TEST, column]
         return train[np.isfinite(train)], test[np.isfinite(test)]
 
-    def where(self, measure: str, factors: Factors) -> list[Score]:
+    def where(self, measure: str, factors: Factors) -> list[ExperimentScore]:
         return [
             score
             for score in self.scores
@@ -85,35 +93,34 @@ class Results:
         return [np.mean([table[key] for key in shared], axis=0) for table in tables]
 
 
-def score_trial(
-    factors: Factors, recipe: Recipe, outputs: Floats, material: Material, facts: Mapping[str, int]
-) -> list[Score]:
-    """Score every segment, as the papers do."""
-    test, dev = material.splits == TEST, material.splits == DEV
+def score_experiment(
+    experiment: Experiment, outputs: Floats, examples: StudyExamples, facts: Mapping[str, int]
+) -> list[ExperimentScore]:
+    """Score every segment, as the papers do. ``outputs`` are those for ``examples.rows``."""
+    test, dev = examples.splits == TEST, examples.splits == DEV
     # With too few test speakers or sessions, clips are resampled instead.
-    by_group = len(np.unique(material.groups[test])) >= FEWEST_UNITS
-    resampler = Resampler((material.groups if by_group else material.clips)[test], RESAMPLES)
-    baseline = recipe.baseline
-    scores = []
+    by_group = len(np.unique(examples.groups[test])) >= FEWEST_UNITS
+    bootstrap = Bootstrap((examples.groups if by_group else examples.clips)[test], RESAMPLES)
+    recipe, baseline, scores = experiment.recipe, experiment.recipe.baseline, []
     for name in recipe.targets.dimensions:
         columns = {"r": DIMENSIONS.index(name)}
         if recipe.targets.spread and not baseline:
             columns["spread_r"] = SPREADS.start + columns["r"]
-        said, truth = outputs[test, columns["r"]], material.targets[test, columns["r"]]
+        said, truth = outputs[test, columns["r"]], examples.targets[test, columns["r"]]
         on_test, on_dev = {}, {}
         if baseline and baseline.kind != "svr":
             levels = [to_levels(np.nan_to_num(x), baseline.levels) for x in (said, truth)]
             off = np.where(np.isfinite(truth), np.abs(levels[0] - levels[1]), np.nan)
             for measure, allowed in (("exact", 0), ("within_one", 1)):
-                on_test[measure] = 100 * resampler.mean(np.where(off >= 0, off <= allowed, np.nan))
+                on_test[measure] = 100 * bootstrap.mean(np.where(off >= 0, off <= allowed, np.nan))
         else:
-            on_test["mse"] = resampler.mean((said - truth) ** 2)
+            on_test["mse"] = bootstrap.mean((said - truth) ** 2)
             for measure, column in columns.items():
-                said, truth = outputs[:, column], material.targets[:, column]
+                said, truth = outputs[:, column], examples.targets[:, column]
                 if (known := dev & np.isfinite(truth)).any():
                     on_dev[measure] = pearson(said[known], truth[known])
-                    on_test[measure] = resampler.correlation(said[test], truth[test])
+                    on_test[measure] = bootstrap.correlation(said[test], truth[test])
         resampled = "speakers or sessions" if by_group else "clips"
-        named = {**factors, "dimension": name}
-        scores.append(Score(named, on_test, on_dev, facts, resampled, resampler.size))
+        named = {**experiment.factors, "dimension": name}
+        scores.append(ExperimentScore(named, on_test, on_dev, facts, resampled, bootstrap.size))
     return scores

@@ -4,11 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from affect_sensing.evaluation.intervals import FEWEST_UNITS, interval
-from affect_sensing.studies.cast import SPLIT_NAMES, Cast
-from affect_sensing.studies.results import MEASURES, Factors, Results
+from affect_sensing.evaluation.intervals import FEWEST_UNITS, Interval
+from affect_sensing.studies.corpus import SPLIT_NAMES, StudyCorpus
+from affect_sensing.studies.results import MEASURES, Factors, StudyResults
 
 DECIMALS = {"r": 3, "mse": 3, "spread_r": 3, "exact": 1, "within_one": 1}
 ABSENT = "-"
@@ -16,7 +14,9 @@ UNJUDGED = [ABSENT, "too little data"]
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
+    """Cells of text, under a title and a note on how to read them."""
+
     title: str
     note: str
     columns: Sequence[str]
@@ -50,30 +50,29 @@ def beside(value: float, published: float, measure: str = "r") -> str:
     )
 
 
-def findings(results: Results, claims: Sequence[Claim]) -> Table:
+def findings(results: StudyResults, claims: Sequence[Claim]) -> ResultTable:
+    """A row for each claim that the results can test."""
     rows, first = [], results.scores[0]
     for claim in claims:
         better, worse = results.compare(claim.measure, [claim.better, claim.worse])
-        gain = worse - better if claim.measure == "mse" else better - worse
-        if np.isfinite(gain[0]):
-            low, high = interval(gain)
-            verdict = "holds" if low > 0 else "reversed" if high < 0 else "not shown"
-            there, here, *ends = (
-                figure(x, claim.measure, "+") for x in (claim.published, gain[0], low, high)
-            )
-            judged = [" to ".join(ends), verdict] if first.units >= FEWEST_UNITS else UNJUDGED
+        gain = Interval.of(worse - better if claim.measure == "mse" else better - worse)
+        if math.isfinite(gain.value):
+            verdict = "holds" if gain.low > 0 else "reversed" if gain.high < 0 else "not shown"
+            there, here, *ends = (figure(x, claim.measure, "+") for x in (claim.published, *gain))
+            enough = first.units >= FEWEST_UNITS and math.isfinite(gain.low)
+            judged = [" to ".join(ends), verdict] if enough else UNJUDGED
             rows.append([claim.text, claim.measure, there, here, *judged])
-    return Table(
+    return ResultTable(
         "Findings",
-        "Each gain is a mean over pairs of trials that differ in nothing else. Its 95% interval "
-        f"comes from resampling the {first.units} test {first.resampled}, and leaves out the "
-        "luck of the seeds.",
+        "Each gain is a mean over pairs of experiments that differ in nothing else. Its 95% "
+        f"interval comes from resampling the {first.units} test {first.resampled}, and leaves out "
+        "the luck of the seeds.",
         ["The paper's finding", "Measure", "Gain there", "Gain here", "Interval", "Verdict"],
         rows,
     )
 
 
-def every_score(results: Results) -> Table:
+def every_score(results: StudyResults) -> ResultTable:
     measures = [measure for measure in MEASURES if results.where(measure, {})]
     rows = [
         [
@@ -84,20 +83,21 @@ def every_score(results: Results) -> Table:
         for score in results.scores
     ]
     note = "Over every segment of the test speakers."
-    return Table("Scores", note, ["Dimension", "Features", *measures], rows)
+    return ResultTable("Scores", note, ["Dimension", "Features", *measures], rows)
 
 
-def describe(cast: Cast) -> Table:
-    kinds = ", ".join(f"{name} {cast.kind_of_labels(name)}" for name in cast.dimensions)
+def describe(corpus: StudyCorpus) -> ResultTable:
+    """The corpus's labels, and the size of each split."""
+    kinds = ", ".join(f"{name} {corpus.kind_of_labels(name)}" for name in corpus.dimensions)
     memory = (
         "A network's memory spans a session."
-        if cast.has_sessions
+        if corpus.has_sessions
         else "It has no sessions, so no memory passes from one clip to the next."
     )
     unknown = " Its speakers are unknown, so scores may be too good."
     rows = [
-        [name, str(len(cast.speakers(split))), str(len(cast.clips(split)))]
+        [name, str(len(corpus.speakers(split))), str(len(corpus.clips(split)))]
         for split, name in SPLIT_NAMES.items()
     ]
-    note = f"Labels: {kinds}. {memory}" + unknown * (not cast.part.corpus.knows_speakers)
-    return Table(f"Corpus: {cast.part.title}", note, ["Split", "Speakers", "Clips"], rows)
+    note = f"Labels: {kinds}. {memory}" + unknown * (not corpus.part.corpus.knows_speakers)
+    return ResultTable(f"Corpus: {corpus.part.title}", note, ["Split", "Speakers", "Clips"], rows)

@@ -3,34 +3,67 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import signal
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 
-def default_cache() -> Path:
-    root = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(root) / "affect_sensing" / "training"
-
-
 def fingerprint(*parts: object) -> str:
+    """24 hexadecimal digits that are equal only for equal parts."""
     text = json.dumps(parts, sort_keys=True, default=repr)
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 
 def file_identity(path: Path) -> tuple[str, int, int]:
-    """Changes when the file does."""
+    """A file's real path, size and time of change."""
     status = path.stat()
     return str(path.resolve()), status.st_size, status.st_mtime_ns
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give a scratch path to write, which takes the place of ``path`` only on success."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{os.getpid()}-{path.name}")
+def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
+    """Give a scratch path to write, which takes the place of ``path`` only on success.
+
+    A link is followed. A new file gets ``mode`` less the umask, and an old one keeps its own.
+    """
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = target.with_name(f".{os.getpid()}-{path.name}")
     try:
+        scratch.touch(mode)
+        if target.exists():
+            scratch.chmod(target.stat().st_mode)
         yield scratch
-        scratch.replace(path)
+        flush_to_disk(scratch)
+        scratch.replace(target)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(scratch)):  # A full disk names no file.
+            error.filename = str(path)
+        raise
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write_together(contents: Mapping[Path, bytes]) -> None:
+    """Write all of these files, or leave them all as they were."""
+    with uninterrupted(), ExitStack() as stack:
+        for path, content in contents.items():
+            scratch = stack.enter_context(replacing(path))
+            scratch.write_bytes(content)
+            flush_to_disk(scratch)
+
+
+def flush_to_disk(path: Path) -> None:
+    """Raise now what some file systems report late, such as a full disk."""
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Ignore Ctrl-C and SIGTERM for a moment. Only the main thread can."""
+    with ExitStack() as stack:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            stack.callback(signal.signal, number, signal.signal(number, signal.SIG_IGN))
+        yield

@@ -12,8 +12,8 @@ from typing import TypeVar
 
 from affect_sensing.errors import AffectError
 
-Job = TypeVar("Job")
-Outcome = TypeVar("Outcome")
+JobT = TypeVar("JobT")
+ResultT = TypeVar("ResultT")
 
 
 class Workers:
@@ -26,8 +26,8 @@ class Workers:
         context = multiprocessing.get_context("spawn")
         self._pool = ProcessPoolExecutor(self.count, context, initializer=_follow_parent)
 
-    def map(self, function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
-        """Yield each job's outcome, in order."""
+    def map(self, function: Callable[[JobT], ResultT], jobs: Iterable[JobT]) -> Iterator[ResultT]:
+        """Yield each job's result, in order."""
         # Workers start here and inherit the mask, so Ctrl-C reaches this process alone.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:

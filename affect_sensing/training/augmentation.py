@@ -7,14 +7,12 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import pyroomacoustics
 import soundfile
 import soxr
 from scipy import fft, signal
 
-from affect_sensing.audio.files import read_mono
 from affect_sensing.corpora.clips import Clip
-from affect_sensing.errors import AffectError
+from affect_sensing.evaluation.acoustics import add_noise, read_noise, reverberate, simulate_room
 from affect_sensing.stream import SAMPLE_RATE, Floats, rms, to_samples
 from affect_sensing.training.recipe import AugmentationSettings
 
@@ -31,7 +29,7 @@ CODECS = (("OGG", "VORBIS"), ("MP3", "MPEG_LAYER_III"), ("WAV", "ULAW"), ("WAV",
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class Background:
     """What may be heard beside a clip: recorded noises, and other people."""
 
     noises: Sequence[Path] = ()
@@ -41,10 +39,10 @@ class Surroundings:
 def augment(
     samples: Floats,
     settings: AugmentationSettings,
-    surroundings: Surroundings,
+    background: Background,
     random: np.random.Generator,
 ) -> tuple[Floats, float]:
-    """The changed clip, and how badly it is disturbed, from 0 to 1."""
+    """The changed 16 kHz samples, and how badly they are disturbed, from 0 to 1."""
     disturbance = 0.0
     if random.random() < settings.speed:
         speed = np.exp(random.uniform(-MAX_SPEED_CHANGE, MAX_SPEED_CHANGE))
@@ -52,8 +50,8 @@ def augment(
     # A varying lead moves the segment boundaries, and lets noise be heard before the speech.
     lead = random.uniform(0, MAX_LEAD_SECONDS)
     samples = np.pad(samples, (to_samples(lead), to_samples(TAIL_SECONDS)))
-    if surroundings.talkers and random.random() < settings.overlap:
-        talker = surroundings.talkers[int(random.integers(len(surroundings.talkers)))]
+    if background.talkers and random.random() < settings.overlap:
+        talker = background.talkers[int(random.integers(len(background.talkers)))]
         samples = add_noise(samples, talker.read(), random.uniform(*OVERLAP_DB), random)
         disturbance += 0.7
     if random.random() < settings.room:
@@ -61,7 +59,7 @@ def augment(
         disturbance += 0.3
     if random.random() < settings.noise:
         snr_db = random.uniform(*SNR_DB)
-        samples = add_noise(samples, _noise(surroundings.noises, random), snr_db, random)
+        samples = add_noise(samples, _noise(background.noises, random), snr_db, random)
         disturbance += float(np.interp(snr_db, SNR_DB, (0.7, 0)))
     if random.random() < settings.colour:
         samples = _colour(samples, COLOUR_DB, random)
@@ -73,48 +71,6 @@ def augment(
     if random.random() < settings.codec:
         samples = _through_codec(samples, *CODECS[random.integers(len(CODECS))])
     return samples, min(disturbance, 1.0)
-
-
-def simulate_room(reverberation: float, random: np.random.Generator) -> Floats:
-    """The response from a talker to a microphone 0.5 to 2.5 m away, from the direct sound on."""
-    size = random.uniform([3.5, 3, 2.4], [7, 5.5, 3.2])
-    absorption, order = pyroomacoustics.inverse_sabine(reverberation, size)
-    room = pyroomacoustics.ShoeBox(
-        size,
-        fs=SAMPLE_RATE,
-        materials=pyroomacoustics.Material(absorption),
-        max_order=min(order, 50),
-    )
-    while True:
-        talker, microphone = random.uniform([0.5, 0.5, 0.8], [*(size[:2] - 0.5), 1.8], (2, 3))
-        if 0.5 <= np.linalg.norm(talker - microphone) <= 2.5:
-            break
-    room.add_source(talker)
-    room.add_microphone(microphone)
-    room.compute_rir()
-    response = np.asarray(room.rir[0][0], np.float32)
-    onset = int(np.argmax(np.abs(response) > 0.2 * np.abs(response).max()))
-    return response[max(0, onset - 16) :]
-
-
-def reverberate(samples: Floats, response: Floats) -> Floats:
-    """Convolve, keeping the length and the level."""
-    wet = np.asarray(signal.fftconvolve(samples, response)[: len(samples)], np.float32)
-    return np.asarray(wet * (rms(samples) / rms(wet)), np.float32)
-
-
-def add_noise(samples: Floats, noise: Floats, snr_db: float, random: np.random.Generator) -> Floats:
-    stretch = noise[(random.integers(len(noise)) + np.arange(len(samples))) % len(noise)]
-    gain = rms(samples) / rms(stretch) * 10 ** (-snr_db / 20)
-    return np.asarray(samples + gain * stretch, np.float32)
-
-
-@cache
-def read_noise(path: Path) -> Floats:
-    noise = read_mono(path)
-    if not noise.any():
-        raise AffectError(f"{path}: this noise recording is silent")
-    return noise
 
 
 @cache

@@ -1,12 +1,13 @@
 """Fits confidence to how often a model's estimates agree with listeners."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
+from affect_sensing.evaluation.metrics import is_hit
 from affect_sensing.model.card import Calibration
 from affect_sensing.model.confidence import CUES, cues
 from affect_sensing.stream import Floats
@@ -27,16 +28,26 @@ class Outcomes:
     """For one dimension, some segments' cues and whether their estimates were hits."""
 
     cues: Floats
+    """Segments by ``CUES``."""
     hits: Mask
     rated: bool
     origin: str
 
+    @classmethod
+    def of(
+        cls, series: Mapping[str, Floats], labels: Floats, *, rated: bool, origin: str
+    ) -> "Outcomes":
+        """From a series for each argument of ``cues``. Segments with a NaN label are left out."""
+        known = np.isfinite(series["value"] - labels)
+        segments = zip(*(values[known] for values in series.values()), strict=True)
+        signs = (cues(**dict(zip(series, segment, strict=True))) for segment in segments)
+        table = np.array([[sign[cue] for cue in CUES] for sign in signs], np.float32)
+        return cls(table, is_hit(series["value"], labels)[known], rated, origin)
 
-def cue_table(**series: Floats) -> Floats:
-    """A row of ``CUES`` for each segment, from a series for each argument of ``cues``."""
-    segments = zip(*series.values(), strict=True)
-    signs = (cues(**dict(zip(series, segment, strict=True))) for segment in segments)
-    return np.array([[sign[cue] for cue in CUES] for sign in signs], np.float32)
+
+def series_of(outputs: Mapping[str, Floats], column: int) -> dict[str, Floats]:
+    """One dimension's part of outputs that are segments by dimensions, or just segments."""
+    return {name: each[:, column] if each.ndim > 1 else each for name, each in outputs.items()}
 
 
 def calibrate(

@@ -1,23 +1,29 @@
 """A recipe's corpora, split by speaker and turned into examples."""
 
+import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
 from pathlib import Path
+from typing import Any
 
-from affect_sensing.corpora.clips import Clip, Corpus, read_corpus
+from affect_sensing.corpora.clips import Clip, Corpus, CorpusEntry, read_corpus
 from affect_sensing.corpora.splits import NAMES_SHOWN, split_for_adapting, split_speakers
 from affect_sensing.errors import AffectError
+from affect_sensing.evaluation.acoustics import read_noise
+from affect_sensing.evaluation.scoring import card_scores, counted, predict_clips
 from affect_sensing.model.card import TrainingCorpus
-from affect_sensing.model.folder import Model, checksum
+from affect_sensing.model.folder import FeatureSpec
 from affect_sensing.support.console import progress, say
-from affect_sensing.support.escaping import printable
 from affect_sensing.support.files import fingerprint
 from affect_sensing.support.workers import Workers
-from affect_sensing.training.augmentation import Surroundings, read_noise
-from affect_sensing.training.examples import DEV, TRAIN, Source, gather
-from affect_sensing.training.feature_cache import CLIPS_IN_SHARD, Shard, extract
-from affect_sensing.training.recipe import CorpusEntry, Recipe
+from affect_sensing.training.augmentation import Background
+from affect_sensing.training.cache import CLIPS_IN_SHARD, SCRATCH, Shard, protect_cache
+from affect_sensing.training.examples import DEV, TRAIN, ShardEntry, gather
+from affect_sensing.training.recipe import Recipe
 
 OVERLAPPING_CLIPS = 40
 
@@ -34,33 +40,81 @@ class Run:
     def locate(self, path: str) -> Path:
         return self.data / Path(path).expanduser()
 
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """Make the cache ready, and give an empty folder in it that is deleted afterwards."""
+        protect_cache(self.cache)
+        # After Ctrl-C, a worker may still be writing there.
+        folder = tempfile.TemporaryDirectory(dir=self.cache / SCRATCH, ignore_cleanup_errors=True)
+        with folder as name:
+            yield Path(name)
+
 
 @dataclass(frozen=True)
-class Part:
-    """One of a recipe's corpora."""
+class ClipGroup:
+    """One speaker's clips, or those of them that are in one fold or one session."""
+
+    speaker: str
+    clips: list[Clip]
+    split: int = TRAIN
+    fold: int = 0
+    session: str = ""
+
+    @cached_property
+    def pieces(self) -> list[Clip]:
+        """The clips, with the long ones cut into the pieces that training takes."""
+        return [piece for clip in self.clips for piece in clip.training_pieces()]
+
+
+@dataclass(frozen=True)
+class DatasetPart:
+    """One of a recipe's corpora. Examples are made of its ``groups``."""
 
     title: str
     entry: CorpusEntry
     corpus: Corpus
     speakers: TrainingCorpus
+    groups: list[ClipGroup]
+
+    def test_scores(self, model: Path, workers: Workers) -> dict[str, Any]:
+        """The card's entry for this corpus's test speakers, if it has any."""
+        clips = [clip for clip in self.corpus.clips if clip.speaker in self.speakers.test_speakers]
+        scores = card_scores(predict_clips(model, clips, workers))
+        return {f"{self.title}, test speakers": scores} if scores else {}
 
 
-def read_parts(run: Run, *, adapting: bool = False) -> list[Part]:
-    """Adapting leaves every speaker out in turn, so it sets none aside for dev."""
-    parts: list[Part] = []
+def by_speaker(clips: Iterable[Clip]) -> dict[str, list[Clip]]:
+    """Each speaker's clips, with the speakers in alphabetical order."""
+    found = defaultdict(list)
+    for clip in clips:
+        found[clip.speaker].append(clip)
+    return dict(sorted(found.items()))
+
+
+def make_part(title: str, entry: CorpusEntry, corpus: Corpus, *, adapting: bool) -> DatasetPart:
+    """Split a corpus. Adapting leaves every speaker out in turn, so it sets none aside for dev."""
+    speakers = (split_for_adapting if adapting else split_speakers)(corpus, entry)
+    clips, splits = by_speaker(corpus.clips), (speakers.train_speakers, speakers.dev_speakers)
+    groups = [ClipGroup(name, clips[name], at) for at in (TRAIN, DEV) for name in splits[at]]
+    say(
+        f"{corpus.name}: {counted(speakers.clips, 'clip')}. Speakers: {len(splits[TRAIN])} "
+        f"train, {len(splits[DEV])} dev, {len(speakers.test_speakers)} test"
+    )
+    return DatasetPart(title, entry, corpus, speakers, groups)
+
+
+def read_parts(run: Run, *, adapting: bool = False) -> list[DatasetPart]:
+    """Read and split each of the recipe's corpora."""
+    parts: list[DatasetPart] = []
     owners: dict[Path, int] = {}
     for index, entry in enumerate(run.recipe.corpora):
         corpus = read_corpus(run.locate(entry.path), entry.reader, entry.options)
-        speakers = (split_for_adapting if adapting else split_speakers)(corpus, entry)
-        say(
-            f"{corpus.name}: {speakers.clips} clips. Speakers: {len(speakers.train_speakers)} "
-            f"train, {len(speakers.dev_speakers)} dev, {len(speakers.test_speakers)} test"
-        )
         for clip in corpus.clips:
             if owners.setdefault(clip.path.resolve(), index) != index:
                 raise AffectError(f"{clip.path} is in two of the recipe's corpora")
         repeated = any(part.corpus.name == corpus.name for part in parts)
-        parts.append(Part(corpus.name + f" {index + 1}" * repeated, entry, corpus, speakers))
+        title = f"{corpus.name} {index + 1}" if repeated else corpus.name
+        parts.append(make_part(title, entry, corpus, adapting=adapting))
     if not adapting and not any(part.speakers.dev_speakers for part in parts):
         raise AffectError(
             "training needs a dev speaker as well as a training speaker. "
@@ -70,63 +124,58 @@ def read_parts(run: Run, *, adapting: bool = False) -> list[Part]:
     return parts
 
 
-def prepare_examples(run: Run, front_end: Model, parts: Sequence[Part], folder: Path) -> str:
+def prepare_examples(
+    run: Run, features: FeatureSpec, parts: Sequence[DatasetPart], folder: Path
+) -> str:
     """Extract what the cache lacks, gather it all in ``folder``, and return its fingerprint."""
-    front_end.create_segmenter()  # A bad extractor should fail here, not in every worker.
-    sources = [
-        s for index, part in enumerate(parts) for s in sources_of(run, front_end, index, part)
-    ]
-    missing = [source.shard for source in sources if not source.shard.path.exists()]
-    say(f"Features: {len(sources) - len(missing)} of {len(sources)} parts are in {run.cache}")
-    list(progress(run.workers.map(extract, missing), "Extracting features", len(missing)))
-    gather(sources, folder)
-    _name_unheard(sources)
-    clips = [clip for part in parts for clip in part.corpus.clips]
-    # A trace can change while its mean over the clip does not.
-    traced = [checksum(folder / "targets.npy")] if any(clip.traces for clip in clips) else []
-    return fingerprint(
-        [(s.shard.path.name, s.corpus, s.split, s.weights) for s in sources],
-        [clip.labels for clip in clips],
-        *traced,
-    )
-
-
-def _name_unheard(sources: Sequence[Source]) -> None:
-    unheard = [
-        clip for source in sources if not source.shard.copy for clip in source.shard.unheard()
-    ]
-    if unheard:
+    features.create_segmenter()  # A bad extractor should fail here, not in every worker.
+    entries = list(plan_shards(run, features, parts))
+    shards = [entry.shard for entry in entries]
+    missing = [shard for shard in shards if not shard.path.exists()]
+    say(f"Features: {len(shards) - len(missing)} of {len(shards)} parts are in {run.cache}")
+    list(progress(run.workers.map(Shard.extract, missing), "Extracting features", len(missing)))
+    checksum = gather(entries, folder)
+    if unheard := [clip for shard in shards if not shard.copy for clip in shard.unheard()]:
         names = ", ".join(list(dict.fromkeys(clip.path.name for clip in unheard))[:NAMES_SHOWN])
-        say(printable(f"Clips in which no speech was found: {len(unheard):,}, such as in {names}"))
+        say(f"Clips in which no speech was found: {len(unheard):,}, such as in {names}")
+    return fingerprint([shard.path.name for shard in shards], checksum)
 
 
-def sources_of(run: Run, front_end: Model, index: int, part: Part) -> Iterator[Source]:
-    augmentation = run.recipe.augmentation
+def plan_shards(
+    run: Run, features: FeatureSpec, parts: Sequence[DatasetPart]
+) -> Iterator[ShardEntry]:
+    """The shards of every copy of every group, in order."""
+    augmentation, emphasis = run.recipe.augmentation, run.recipe.emotion_weights
     noises = [run.locate(noise) for noise in augmentation.noises]
     for noise in noises:
-        read_noise(noise)
-    by_speaker: dict[str, list[Clip]] = defaultdict(list)
-    for clip in part.corpus.clips:
-        by_speaker[clip.speaker] += clip.training_pieces()
-    training = part.speakers.train_speakers
-    roles = dict.fromkeys(training, TRAIN) | dict.fromkeys(part.speakers.dev_speakers, DEV)
-    emphasis = run.recipe.emotion_weights
-    talkers = [clip for speaker in training for clip in by_speaker[speaker]]
-    passed = 0
-    for speaker, role in roles.items():
-        own = range(passed, passed + len(by_speaker[speaker]) * (role == TRAIN))
-        passed = own.stop
-        surroundings = Surroundings(noises, _some_others(talkers, own))
-        for copy in range(augmentation.copies + 1):
-            for first in range(0, len(by_speaker[speaker]), CLIPS_IN_SHARD):
-                clips = by_speaker[speaker][first : first + CLIPS_IN_SHARD]
-                shard = Shard(front_end, clips, copy, augmentation, surroundings, run.cache)
-                weights = [part.entry.weight * emphasis.get(clip.emotion, 1) for clip in clips]
-                yield Source(shard, index, role, weights)
+        read_noise(noise)  # A bad file should fail here, not in every worker.
+    speakers: dict[tuple[int, str], int] = defaultdict(count().__next__)
+    numbers = count()
+    for index, part in enumerate(parts):
+        for group, talkers in zip(part.groups, _other_talkers(part.groups), strict=True):
+            columns = {"corpus": index, "speaker": speakers[index, group.speaker]}
+            columns |= {"fold": group.fold, "group": next(numbers), "split": group.split}
+            background = Background(noises, talkers)
+            for copy in range(augmentation.copies + 1):
+                for first in range(0, len(group.pieces), CLIPS_IN_SHARD):
+                    clips = group.pieces[first : first + CLIPS_IN_SHARD]
+                    shard = Shard(features, clips, copy, augmentation, background, run.cache)
+                    weights = [part.entry.weight * emphasis.get(c.emotion, 1) for c in clips]
+                    yield ShardEntry(shard, columns, first, weights)
 
 
-def _some_others(talkers: Sequence[Clip], own: range) -> list[Clip]:
-    """Evenly spaced clips from outside ``own``. Listing all others would take quadratic time."""
-    count = len(talkers) - len(own)
-    places = range(0, count, 1 + count // OVERLAPPING_CLIPS)
-    return [talkers[place + len(own) * (place >= own.start)] for place in places]
+def _other_talkers(groups: Sequence[ClipGroup]) -> Iterator[list[Clip]]:
+    """For each group, evenly spaced clips of the other training groups in its fold.
+
+    Listing all the others would take quadratic time.
+    """
+    pools: dict[int, list[Clip]] = defaultdict(list)
+    places = []
+    for group in groups:
+        first = len(pools[group.fold])
+        pools[group.fold] += group.pieces if group.split == TRAIN else []
+        places.append(range(first, len(pools[group.fold])))
+    for group, own in zip(groups, places, strict=True):
+        others = len(pool := pools[group.fold]) - len(own)
+        chosen = range(0, others, 1 + others // OVERLAPPING_CLIPS)
+        yield [pool[at + len(own) * (at >= own.start)] for at in chosen]

@@ -1,7 +1,10 @@
-"""Every cached segment with its labels, in arrays that worker processes can share."""
+"""Every cached segment with its labels, in files that worker processes can share."""
 
+import hashlib
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,61 +16,85 @@ from affect_sensing.corpora.labels import Label
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import DIMENSIONS, Floats
 from affect_sensing.training.augmentation import MAX_LEAD_SECONDS, TAIL_SECONDS
-from affect_sensing.training.feature_cache import Shard
+from affect_sensing.training.cache import Shard
 from affect_sensing.training.stored_rows import StoredRows, store_rows
 
 Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
-TRAIN, DEV = 0, 1
+TRAIN, DEV, TEST = range(3)
+# The columns of the targets, and of a network's outputs.
+MEANS = slice(0, len(DIMENSIONS))
+SPREADS = slice(MEANS.stop, 2 * len(DIMENSIONS))
+DISTURBANCE = SPREADS.stop
+OUTPUTS = DISTURBANCE + 1
+
+VALUES, COLUMNS = "values.npy", "columns.npz"
 UNKNOWN = Label(np.nan)
 ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
-class Source:
-    """A shard, and what the recipe says of its clips."""
-
-    shard: Shard
-    corpus: int
-    split: int
-    weights: Sequence[float]
-
-
-@dataclass(frozen=True)
 class Examples:
-    """A take is one copy of one clip, or of a few traced turns in a row.
-
-    Its segments are the rows from ``first`` to ``last``.
-    """
+    """A row for each segment. A take is one copy of one clip, or of a few traced turns in a row."""
 
     values: Floats | StoredRows
+    """Rows by features."""
+    targets: Floats
+    """Rows by ``OUTPUTS``: five means, five spreads and the disturbance. NaN where unknown."""
     durations: Floats
+    ends: Floats
+    """For each row, the segment's seconds, and how many seconds into its clip it ends."""
+    clip: Indices
+    """For each row, its clip's index among the pieces of its group."""
     first: Indices
     last: Indices
-    targets: Floats
-    """Segments by the five means, the five spreads and the disturbance. NaN where unknown."""
+    """From here on, an entry for each take. These are its first and last row."""
     rated: Mask
+    """Takes by dimensions. False where the label is derived or unknown."""
     corpus: Indices
+    speaker: Indices
+    fold: Indices
+    group: Indices
+    """The index of its ``ClipGroup``, counted through all the corpora."""
     split: Indices
     copy: Indices
     weight: Floats
 
     @classmethod
     def open(cls, folder: Path) -> "Examples":
-        arrays = {name: np.asarray(np.load(folder / f"{name}.npy", "r")) for name in ARRAYS}
-        return cls(StoredRows(folder / "values.npy"), **arrays)
+        """Read the columns. The values stay on disk."""
+        with np.load(folder / COLUMNS) as columns:
+            return cls(StoredRows(folder / VALUES), **columns)
+
+    def save_columns(self, folder: Path) -> str:
+        """Write all but the values, and return a checksum of what was written."""
+        columns = {k: v for k, v in vars(self).items() if k not in ("values", "takes")}
+        np.savez(folder / COLUMNS, **columns)
+        return hashlib.sha256(b"".join(map(np.ndarray.tobytes, columns.values()))).hexdigest()
+
+    @cached_property
+    def takes(self) -> Indices:
+        """The take of each row."""
+        return self.rows(np.arange(len(self.first)))[1]
 
     def rows(self, takes: Indices) -> tuple[Indices, Indices]:
-        """Every segment of these takes in order, and the take that each belongs to."""
+        """Every row of these takes in order, and the take that each belongs to."""
         counts = self.last[takes] - self.first[takes] + 1
         owners = np.repeat(takes, counts)
         within = np.arange(len(owners)) - np.repeat(np.cumsum(counts) - counts, counts)
         return self.first[owners] + within, owners
 
 
-ARRAYS = [field.name for field in fields(Examples) if field.name != "values"]
-"""The fields that describe the features, each of which has a small file of its own."""
+@dataclass(frozen=True)
+class ShardEntry:
+    """A shard, and what the recipe says of its clips."""
+
+    shard: Shard
+    columns: Mapping[str, int]
+    """The ``corpus``, ``speaker``, ``fold``, ``group`` and ``split`` of all its takes."""
+    first_clip: int
+    weights: Sequence[float]
 
 
 def in_pieces(rows: Indices) -> list[Indices]:
@@ -75,47 +102,49 @@ def in_pieces(rows: Indices) -> list[Indices]:
     return np.array_split(rows, 1 + len(rows) // ROWS_AT_ONCE)
 
 
-def gather(sources: Sequence[Source], folder: Path) -> None:
-    """Join the shards into files that ``Examples.open`` reads, one shard in memory at a time."""
-    folder.mkdir(parents=True, exist_ok=True)
-    takes = list(_takes(sources))
-    if not takes:
-        raise AffectError("no speech was found in any clip")
-    width = next(block.shape[1] for block in _stored(sources, "values") if len(block))
-    store_rows(folder / "values.npy", (takes[-1]["last"] + 1, width), _stored(sources, "values"))
-    np.save(folder / "durations.npy", np.concatenate(list(_stored(sources, "duration"))))
-    np.save(folder / "targets.npy", np.concatenate([take.pop("targets") for take in takes]))
-    for name in takes[0]:
-        np.save(folder / f"{name}.npy", np.array([take[name] for take in takes]))
+def gather(entries: Sequence[ShardEntry], folder: Path) -> str:
+    """Join the shards into files that ``Examples.open`` reads, one shard in memory at a time.
 
-
-def _stored(sources: Sequence[Source], name: str) -> Iterator[Floats]:
-    for source in sources:
-        with np.load(source.shard.path) as shard:
-            yield shard[name]
-
-
-def _takes(sources: Sequence[Source]) -> Iterator[dict[str, Any]]:
-    row = 0
-    for source in sources:
-        clips = source.shard.clips
-        with np.load(source.shard.path) as file:
-            shard = {name: file[name] for name in file if name != "values"}
-        for indices in _conversations(clips, np.unique(shard["clip"]).tolist()):
-            targets = np.concatenate([_targets(source.shard, shard, index) for index in indices])
+    It returns a checksum of all but the values.
+    """
+    by_row: dict[str, list[Any]] = defaultdict(list)
+    by_take: dict[str, list[Any]] = defaultdict(list)
+    count = 0
+    for entry in entries:
+        clips = entry.shard.clips
+        with np.load(entry.shard.path) as file:
+            arrays = {name: file[name] for name in file if name != "values"}
+        by_row["durations"].append(arrays["duration"])
+        by_row["ends"].append(arrays["end"].astype(np.float32))
+        by_row["clip"].append(entry.first_clip + arrays["clip"])
+        for indices in _conversations(clips, np.unique(arrays["clip"]).tolist()):
+            targets = np.concatenate([_targets(entry.shard, arrays, index) for index in indices])
+            by_row["targets"].append(targets)
             known = [label for index in indices for label in clips[index].labels.items()]
             rated = {name for name, label in known if not label.derived}
-            yield {
-                "first": row,
-                "last": row + len(targets) - 1,
-                "targets": targets,
+            take = {
+                **entry.columns,
+                "first": count,
+                "last": (count := count + len(targets)) - 1,
                 "rated": [name in rated for name in DIMENSIONS],
-                "corpus": source.corpus,
-                "split": source.split,
-                "copy": source.shard.copy,
-                "weight": np.float32(source.weights[indices[0]]),
+                "copy": entry.shard.copy,
+                "weight": np.float32(entry.weights[indices[0]]),
             }
-            row += len(targets)
+            for name, cell in take.items():
+                by_take[name].append(cell)
+    if not count:
+        raise AffectError("no speech was found in any clip")
+    folder.mkdir(parents=True, exist_ok=True)
+    store_rows(folder / VALUES, count, _values(entries))
+    columns = {name: np.concatenate(blocks) for name, blocks in by_row.items()}
+    columns |= {name: np.array(cells) for name, cells in by_take.items()}
+    return Examples(StoredRows(folder / VALUES), **columns).save_columns(folder)
+
+
+def _values(entries: Sequence[ShardEntry]) -> Iterator[Floats]:
+    for entry in entries:
+        with np.load(entry.shard.path) as file:
+            yield file["values"]
 
 
 def _conversations(clips: Sequence[Clip], heard: Sequence[int]) -> list[list[int]]:

@@ -16,6 +16,8 @@ Shapes = Mapping[str, Sequence[int | str]]
 
 
 class Graph:
+    """Nodes in the order in which they are added. Tensors go by their names."""
+
     def __init__(self) -> None:
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
@@ -38,16 +40,19 @@ class Graph:
         bounds = (np.array([bound], np.int64) for bound in (first, first + count, axis))
         return self.add("Slice", tensor, *bounds, name=name)
 
+    def clip(self, tensor: str, low: float, high: float, name: str = "") -> str:
+        return self.add("Clip", tensor, *(np.array(x, np.float32) for x in (low, high)), name=name)
+
     def build(
         self, title: str, inputs: Shapes, outputs: Shapes, integers: Collection[str] = ()
     ) -> onnx.ModelProto:
+        """The checked model. Its inputs and outputs are float32, but for those in ``integers``."""
+
         def describe(shapes: Shapes) -> list[onnx.ValueInfoProto]:
-            kinds = {
-                name: TensorProto.INT64 if name in integers else TensorProto.FLOAT
-                for name in shapes
-            }
+            kinds = dict.fromkeys(integers, TensorProto.INT64)
             return [
-                helper.make_tensor_value_info(name, kinds[name], shapes[name]) for name in shapes
+                helper.make_tensor_value_info(name, kinds.get(name, TensorProto.FLOAT), shape)
+                for name, shape in shapes.items()
             ]
 
         graph = helper.make_graph(

@@ -1,7 +1,8 @@
 """A recipe: everything that decides what model training makes."""
 
+import re
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import yaml
 from pydantic import Field, field_validator, model_validator
@@ -11,16 +12,14 @@ from affect_sensing.corpora.labels import POINTS
 from affect_sensing.errors import unknown
 from affect_sensing.features.segments import SegmentSettings
 from affect_sensing.model.card import DimensionName
-from affect_sensing.model.lstm import WHY_NOT_BIDIRECTIONAL
+from affect_sensing.model.folder import read_card, shipped_models
 from affect_sensing.settings import Settings, parse, read_yaml
 from affect_sensing.support.registry import Choice
 
 Share = Annotated[float, Field(ge=0, le=1)]
-Normalisation = Literal["mvs_all", "mvs_spk", "nrm_all", "nrm_spk", "m+n_all", "m+n_spk"]
 
-TOPOLOGIES = {"T1": [140, 40], "T2": [100, 20], "T3": [40, 20]}
-# For Rprop this is each weight's first step.
-LEARNING_RATES = {"rprop": 0.01, "bptt": 0.1}
+CARD_FIELDS = {"name", "description", "licence", "extractor", "segments"}
+"""The settings that have fields of their own on a card."""
 
 
 class EncoderSettings(Settings):
@@ -31,6 +30,8 @@ class EncoderSettings(Settings):
 
 
 class AugmentationSettings(Settings):
+    """How many changed copies each clip gets, and the chance that a copy gets each change."""
+
     copies: int = Field(0, ge=0, le=100)
     speed: Share = 0.5
     overlap: Share = 0.07
@@ -50,21 +51,15 @@ class AugmentationSettings(Settings):
 
 
 class TargetSettings(Settings):
+    """What is learned: the listeners' mean on these dimensions, and perhaps their spread."""
+
     dimensions: list[DimensionName] = Field(list(get_args(DimensionName)), min_length=1)
     spread: bool = True
 
 
-class BaselineSettings(Settings):
-    """What a study fits in place of a network."""
-
-    kind: Literal["svr", "svm", "crf"]
-    levels: int = Field(4, ge=2, le=100)
-    complexity: float = Field(1.0, gt=0, le=1e6)
-
-
 class NetworkSettings(Settings):
-    kind: Literal["lstm", "rnn", "feedforward"] = "lstm"
-    bidirectional: bool = False
+    """The shape of one LSTM network. Sizes are numbers of units, and 0 turns a part off."""
+
     projection: int = Field(0, ge=0, le=2048)
     cells: list[Annotated[int, Field(ge=1, le=2048)]] = Field([140, 40], min_length=1, max_length=8)
     shortcut: bool = False
@@ -72,25 +67,10 @@ class NetworkSettings(Settings):
     spread_from_means: bool = False
     dropout: float = Field(0.0, ge=0, lt=1)
 
-    @field_validator("cells", mode="before")
-    @classmethod
-    def _named_topology(cls, cells: object) -> object:
-        if isinstance(cells, str) and cells.upper() not in TOPOLOGIES:
-            raise ValueError(
-                f"should be a list, and is the {unknown('topology', cells, TOPOLOGIES)}"
-            )
-        return TOPOLOGIES[cells.upper()] if isinstance(cells, str) else cells
-
-    @model_validator(mode="after")
-    def _has_two_directions(self) -> "NetworkSettings":
-        if self.bidirectional and self.kind == "feedforward":
-            raise ValueError("cannot be both feedforward and bidirectional")
-        if self.bidirectional and any(cells % 2 for cells in self.cells):
-            raise ValueError("needs even numbers of cells, to share them between two directions")
-        return self
-
 
 class FittingSettings(Settings):
+    """How many networks are fitted, and how."""
+
     networks: int = Field(5, ge=1, le=50)
     max_epochs: int = Field(40, ge=1, le=10_000)
     patience: int = Field(6, ge=1, le=10_000)
@@ -99,26 +79,12 @@ class FittingSettings(Settings):
     weight_decay: float = Field(0.05, ge=0, le=10)
     batch_size: int = Field(32, ge=1, le=4096)
     clips_in_sequence: int = Field(4, ge=1, le=100)
-    optimiser: Literal["adamw", "rprop", "bptt"] = "adamw"
-    loss: Literal["ccc", "squared"] = "ccc"
-    stop_on: Literal["loss", "correlation"] = "loss"
     averaged_epochs: int = Field(2, ge=0, le=100)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _defaults_of_the_optimiser(cls, values: object) -> object:
-        if isinstance(values, dict) and (rate := LEARNING_RATES.get(str(values.get("optimiser")))):
-            return {"learning_rate": rate, "weight_decay": 0, **values}
-        return values
-
-    @model_validator(mode="after")
-    def _decay_is_adamws(self) -> "FittingSettings":
-        if self.weight_decay and self.optimiser != "adamw":
-            raise ValueError(f"has a weight_decay, which {self.optimiser} does not use")
-        return self
 
 
 class Recipe(Settings):
+    """The content of a recipe's file. docs/training.md explains each setting."""
+
     format_version: Literal[1] = 1
     name: str = Field(pattern=r"^\w[\w. -]*$")
     description: str = ""
@@ -130,34 +96,24 @@ class Recipe(Settings):
     segments: SegmentSettings = SegmentSettings()
     augmentation: AugmentationSettings = AugmentationSettings()
     targets: TargetSettings = TargetSettings()
-    normalisation: Normalisation = "mvs_all"
-    selection: Literal["floating", "cfs", "none"] = "cfs"
-    select_for: Literal["targets", "all"] = "targets"
+    selection: Literal["cfs", "none"] = "cfs"
     corpus_directions: int = Field(0, ge=0, le=100)
     emotion_weights: dict[str, Annotated[float, Field(gt=0, le=1000)]] = {}
     network: NetworkSettings = NetworkSettings()
     fitting: FittingSettings = FittingSettings()
-    baseline: BaselineSettings | None = None
 
-    @property
-    def by_frame(self) -> bool:
-        return self.extractor.name == "frames"
-
-    @property
-    def by_speaker(self) -> bool:
-        return self.normalisation.endswith("_spk")
-
-    def reasons_not_live(self) -> list[str]:
-        """Why a saved model could not honour this recipe, if it could not."""
-        reasons = {
-            WHY_NOT_BIDIRECTIONAL: self.network.bidirectional,
-            f"{self.normalisation} needs all of a speaker's speech before it can start": (
-                self.by_speaker
-            ),
-            "the live estimator takes a step a segment, not one a frame": self.by_frame,
-            "a baseline has no spread or confidence to give": self.baseline is not None,
-        }
-        return [reason for reason, applies in reasons.items() if applies]
+    def for_card(self) -> dict[str, Any]:
+        """The card's ``recipe``. A card is passed on, so it does not show where the data lay."""
+        rest = self.model_dump(exclude=CARD_FIELDS)
+        rest["corpora"] = [
+            {"path": Path(entry.path).name, **entry.model_dump(include={"weight", "leave_out"})}
+            for entry in self.corpora
+        ]
+        rest["augmentation"]["noises"] = [Path(noise).name for noise in self.augmentation.noises]
+        rest["encoder"]["source"] = Path(self.encoder.source).name
+        if self.extractor.name != "whisper":
+            del rest["encoder"]
+        return rest
 
     @model_validator(mode="after")
     def _encoder_is_whispers(self) -> "Recipe":
@@ -177,21 +133,31 @@ class Recipe(Settings):
             raise ValueError(f"has the {unknown('emotion', name, POINTS)}")
         return weights
 
-    @field_validator("baseline", mode="before")
-    @classmethod
-    def _kind_alone(cls, baseline: object) -> object:
-        return {"kind": baseline} if isinstance(baseline, str) else baseline
-
     @field_validator("extractor", mode="before")
     @classmethod
     def _name_alone(cls, extractor: object) -> object:
         return {"name": extractor} if isinstance(extractor, str) else extractor
 
 
-def read_recipe(path: Path, corpus: CorpusEntry | None = None) -> Recipe:
-    """Read a recipe, with ``corpus`` in the place of its own corpora if one is given."""
+RecipeT = TypeVar("RecipeT", bound=Recipe)
+
+
+def read_recipe(path: Path, kind: type[RecipeT], corpus: CorpusEntry | None = None) -> RecipeT:
+    """Read a file as this kind of recipe, with any ``corpus`` in the place of its own corpora."""
     # Read as text and typed by the settings, as YAML alone would make the speaker 010 an 8.
     values = read_yaml(path, yaml.BaseLoader)
     if corpus and isinstance(values, dict):
         values["corpora"] = [corpus]
-    return parse(Recipe, values, str(path))
+    return parse(kind, values, str(path))
+
+
+def recipe_for_corpus(corpus: CorpusEntry, *, adapting: bool) -> Recipe:
+    """For a corpus that comes without a recipe. From scratch, it gets the default's network."""
+    stem = re.sub(r"[^\w. -]+|^\W+", "_", Path(corpus.path).resolve().stem)
+    values = {"name": f"{stem}-model", "corpora": [corpus], "augmentation": {"copies": 2}}
+    if not adapting:
+        shipped = read_card(shipped_models()["default"]).recipe
+        values |= {name: shipped[name] for name in ("selection", "network")}
+        # A small corpus has short epochs, so it may need many. A large one stops early.
+        values["fitting"] = shipped["fitting"] | {"max_epochs": 100, "patience": 8}
+    return parse(Recipe, values, corpus.path)

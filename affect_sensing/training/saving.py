@@ -1,8 +1,7 @@
-"""Puts a finished model in place, so that a half-written one never replaces a good one."""
+"""Writes a model's card, and puts a finished model in its place without harm to what is there."""
 
 import os
 import shutil
-import signal
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,9 +12,12 @@ import yaml
 from affect_sensing.errors import AffectError
 from affect_sensing.features.extractor import EXTRACTOR
 from affect_sensing.model.card import Card
-from affect_sensing.model.folder import CARD, ESTIMATOR, WEIGHTS, checksum
+from affect_sensing.model.folder import CARD, ESTIMATOR, WEIGHTS, checksum, read_card
+from affect_sensing.support.files import flush_to_disk, uninterrupted
 
-MODEL_FILES = (CARD, ESTIMATOR, EXTRACTOR, WEIGHTS)
+LEFT_OUT = "left_out_predictions.csv"
+MODEL_FILES = (ESTIMATOR, EXTRACTOR, WEIGHTS, LEFT_OUT, CARD)
+STAGING = ".new-model-"
 
 
 def write_card(card: Card, folder: Path) -> Card:
@@ -31,46 +33,72 @@ def write_card(card: Card, folder: Path) -> Card:
     return card
 
 
-@contextmanager
-def staging(output: Path) -> Iterator[Path]:
-    """Give an empty folder to fill, which becomes ``output`` only on success."""
-    output = output.resolve()
-    if (
-        output.exists()
-        and not (output / CARD).is_file()
-        and (output.is_file() or any(output.iterdir()))
-    ):
-        raise AffectError(f"{output} exists and is not a model. Choose another --output")
-    output.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=f".{output.name}-", dir=output.parent))
-    new, old = scratch / "new", scratch / "old"
-    try:
-        new.mkdir()
-        yield new
-        for file in new.iterdir():
-            with file.open("rb") as written:
-                os.fsync(written.fileno())
-        with _uninterrupted():
+def check_output(output: Path, *, overwrite: bool) -> None:
+    """Fail now if ``save_model`` would."""
+    with _staging(output):
+        _replaceable(output, overwrite=overwrite)
+
+
+def save_model(model: Path, output: Path, *, overwrite: bool) -> None:
+    """Copy a model's folder to ``output``, whole or not at all.
+
+    With ``overwrite``, it replaces the files of a model that is there. All other files stay.
+    """
+    with _staging(output) as staged:
+        names = [name for name in MODEL_FILES if (model / name).exists()]
+        for name in names:
+            flush_to_disk(shutil.copyfile(model / name, staged / name))
+        with uninterrupted():
+            old = _replaceable(output, overwrite=overwrite)
             if output.exists():
-                output.rename(old)
-            new.rename(output)
-            # Whatever else the user kept beside the old model stays beside the new one.
-            for kept in old.iterdir() if old.exists() else ():
-                if kept.name not in MODEL_FILES and not (output / kept.name).exists():
-                    kept.rename(output / kept.name)
-            shutil.rmtree(old, ignore_errors=True)
-    finally:
-        if not old.exists():
-            shutil.rmtree(scratch)
+                for name in names:
+                    (staged / name).replace(output / name)
+                for name in old.difference(names):
+                    (output / name).unlink()
+            else:
+                output.parent.mkdir(parents=True, exist_ok=True)
+                staged.rename(output)
 
 
 @contextmanager
-def _uninterrupted() -> Iterator[None]:
-    handlers = {
-        stop: signal.signal(stop, signal.SIG_IGN) for stop in (signal.SIGINT, signal.SIGTERM)
-    }
+def _staging(output: Path) -> Iterator[Path]:
+    """Give an empty folder on the same disk as ``output``, and name any fault in writing there."""
     try:
-        yield
-    finally:
-        for stop, handler in handlers.items():
-            signal.signal(stop, handler)
+        nearest = next(filter(os.path.lexists, [output, *output.absolute().parents]))
+        if nearest == output and not output.is_dir():
+            raise _not_a_model(output)
+        with tempfile.TemporaryDirectory(prefix=STAGING, dir=nearest) as scratch:
+            (staged := Path(scratch, "model")).mkdir()
+            yield staged
+    except OSError as error:
+        raise AffectError(f"cannot write the model {output}: {error.strerror}") from None
+
+
+def _replaceable(output: Path, *, overwrite: bool) -> set[str]:
+    """The names of an earlier model's files in ``output``. It raises if something is in the way."""
+    paths = output.iterdir() if output.exists() else ()
+    present = {path.name for path in paths if not path.name.startswith(STAGING)}
+    if not present:
+        return set()
+    try:
+        card = read_card(output)
+    except AffectError:
+        raise _not_a_model(output) from None
+    own = {CARD, *card.checksums}
+    own |= {WEIGHTS} if ESTIMATOR in own else set()
+    own |= {LEFT_OUT} if "from" in card.recipe else set()
+    for name in present.intersection(MODEL_FILES):
+        if name not in own or (output / name).is_dir():
+            raise AffectError(
+                f"{output / name} is no part of the model. Move it, or choose another --output"
+            )
+    if not overwrite:
+        raise AffectError(
+            f"{output} already holds the model '{card.name}'. "
+            "Choose another --output, or replace it with --overwrite"
+        )
+    return present.intersection(MODEL_FILES)
+
+
+def _not_a_model(output: Path) -> AffectError:
+    return AffectError(f"{output} exists and is not a model. Choose another --output")

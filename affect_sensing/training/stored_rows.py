@@ -38,10 +38,11 @@ class StoredRows:
         return values
 
 
-def store_rows(path: Path, shape: tuple[int, int], blocks: Iterable[Floats]) -> None:
-    """Write a matrix of this shape from its rows, one block in memory at a time."""
-    header = {"descr": np.dtype(np.float32).str, "fortran_order": False, "shape": shape}
+def store_rows(path: Path, count: int, blocks: Iterable[Floats]) -> None:
+    """Write a matrix of ``count`` rows from blocks of them, one block in memory at a time."""
     with path.open("wb") as file:
-        np.lib.format.write_array_header_1_0(file, header)
-        for block in blocks:
-            block.astype(np.float32, copy=False).tofile(file)
+        for block in filter(len, blocks):
+            if not file.tell():
+                header = {"descr": "=f4", "fortran_order": False, "shape": (count, block.shape[1])}
+                np.lib.format.write_array_header_1_0(file, header)
+            file.write(block.astype(np.float32, copy=False).tobytes())

@@ -12,19 +12,18 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from helpers import cli, silence, write
+from helpers import cli_process, silence, write
 
 from affect_sensing.cli import evaluate
 from affect_sensing.corpora.clips import Clip, Corpus
 from affect_sensing.corpora.labels import Label, from_ratings
 from affect_sensing.corpora.traces import Trace
 from affect_sensing.errors import AffectError
-from affect_sensing.evaluation.report import intervals
-from affect_sensing.evaluation.report.destination import prepare_destination
-from affect_sensing.evaluation.report.findings import Findings, one_against_rest
+from affect_sensing.evaluation.corpus_evaluation import CorpusEvaluation
+from affect_sensing.evaluation.report import findings as findings_module
+from affect_sensing.evaluation.report.findings import DimensionFindings, one_against_rest
 from affect_sensing.evaluation.report.page import render
 from affect_sensing.evaluation.report.table import prediction_rows
-from affect_sensing.evaluation.report.trial import Trial
 from affect_sensing.evaluation.scoring import Prediction
 from affect_sensing.model.card import Card, TrainingCorpus
 from affect_sensing.stream import DIMENSIONS, Dimension
@@ -81,13 +80,20 @@ def made_up(speakers, clips_each, **about):
     ]
 
 
-def trial_of(predictions, card=CARD, name="table"):
+def evaluation_of(predictions, card=CARD, name="table"):
     corpus = Corpus(name, "", [prediction.clip for prediction in predictions])
-    return Trial(FOLDER / "ratings.csv", corpus, card, predictions)
+    return CorpusEvaluation(FOLDER / "ratings.csv", corpus, card, predictions)
 
 
 def page_of(predictions, card=CARD):
-    return Page(render([trial_of(predictions, card)], "all", "report.csv"))
+    return Page(render([evaluation_of(predictions, card)], "all", "report.csv"))
+
+
+def overall(values, labels, speakers):
+    rows = zip(map(str, speakers), labels, values, strict=True)
+    return DimensionFindings(
+        evaluation_of([predicted("a.wav", *row) for row in rows]), "valence"
+    ).overall
 
 
 def by_definition(x, y):
@@ -111,7 +117,7 @@ def test_each_rating_is_compared_with_the_mean_of_the_others():
 
 
 def test_intervals_equal_those_from_joining_the_drawn_speakers_clips(monkeypatch):
-    monkeypatch.setattr(intervals, "RESAMPLES", 200)
+    monkeypatch.setattr(findings_module, "RESAMPLES", 200)
     random = np.random.default_rng(3)
     speakers = np.repeat(np.arange(6), [2, 9, 4, 5, 3, 7])
     y = random.uniform(-1, 1, len(speakers))
@@ -121,13 +127,13 @@ def test_intervals_equal_those_from_joining_the_drawn_speakers_clips(monkeypatch
         rows = np.repeat(np.arange(len(y)), draws.multinomial(6, [1 / 6] * 6)[speakers])
         scores.append(by_definition(x[rows].tolist(), y[rows].tolist()))
     expected = [by_definition(x.tolist(), y.tolist()), *np.percentile(scores, [2.5, 97.5], axis=0)]
-    found = intervals.measure(x, y, speakers)
+    found = overall(x, y, speakers)
     figures = [[each.value, each.low, each.high] for each in (found.r, found.ccc, found.mse)]
     np.testing.assert_allclose(figures, np.transpose(expected))
 
 
 def test_equal_labels_give_no_correlation_but_still_an_error():
-    found = intervals.measure(np.linspace(0, 1, 30), np.full(30, 0.3), np.arange(30) // 5)
+    found = overall(np.linspace(0, 1, 30), np.full(30, 0.3), np.arange(30) // 5)
     assert np.isnan([found.r.value, found.r.low, found.r.high]).all()
     assert found.mse.low < found.mse.value < found.mse.high
 
@@ -140,7 +146,7 @@ def test_groups_bins_and_worst_clips_match_a_count_by_hand():
         *(predicted(f"quiet{n}.wav", "bob", 1, None, sex="male") for n in range(10)),
         predicted("mute.wav", "cy", 1, None),
     ]
-    findings = Findings(trial_of(predictions), "valence")
+    findings = DimensionFindings(evaluation_of(predictions), "valence")
     assert [(g.name, g.clips, g.coverage) for g in findings.by_sex()] == [
         ("female", 30, 1),
         ("male", 40, 0.75),
@@ -148,10 +154,10 @@ def test_groups_bins_and_worst_clips_match_a_count_by_hand():
     ]
     cy, ann, bob = findings.by_speaker()
     assert (cy.name, ann.name, bob.name) == ("cy", "ann", "bob")
-    assert (ann.measures.mse.value, ann.bias) == pytest.approx((0.06, 0.2))
-    assert (bob.measures.mse.value, bob.bias) == pytest.approx((1.29 / 30, -0.13))
+    assert (ann.mse.value, ann.bias) == pytest.approx((0.06, 0.2))
+    assert (bob.mse.value, bob.bias) == pytest.approx((1.29 / 30, -0.13))
     assert [p.clip.path.name for p in findings.worst()[:2]] == ["far.wav", "a4.wav"]
-    bins = [(each.confidence, each.hit_rate.value) for each in findings.calibration()]
+    bins = [(confidence, hit_rate.value) for confidence, hit_rate in findings.calibration()]
     np.testing.assert_allclose(bins, [(0.3, 0.6), (0.9, 29 / 30)])
 
 
@@ -180,7 +186,7 @@ def test_the_segments_of_traced_recordings_are_not_called_clips():
     predictions = [*made_up(2, 5, sex="male"), predicted("quiet.wav", "s0", 0, None)]
     traces = {"valence": {"ann": Trace.from_samples([0, 1], [0.1, 0.2])}}
     corpus = Corpus("table", "", [replace(predictions[0].clip, traces=traces)])
-    page = Page(render([replace(trial_of(predictions), corpus=corpus)], "all", "report.csv"))
+    page = Page(render([replace(evaluation_of(predictions), corpus=corpus)], "all", "report.csv"))
     findings, _, terms = page.text.rpartition("How to read this page")
     assert "11 segments of 2 speakers" in findings
     assert not re.findall(r"(?<!\.)\bclip", findings, re.IGNORECASE)  # Only a style's .clips.
@@ -200,7 +206,7 @@ def test_a_table_without_speakers_is_said_to_flatter():
     assert "These scores may be too good. The clips name no speaker" in page.text
     assert "By speaker" not in page.text
     assert not any(" to " in cell for row in page.rows for cell in row)
-    assert {row["speaker"] for row in prediction_rows([trial_of(predictions)])} == {None}
+    assert {row["speaker"] for row in prediction_rows([evaluation_of(predictions)])} == {None}
 
 
 def test_speakers_that_the_model_learned_from_are_counted_and_scored_apart():
@@ -215,7 +221,7 @@ def test_speakers_that_the_model_learned_from_are_counted_and_scored_apart():
         "3",
         "12",
     ]
-    assert trial_of(predictions, card, name="emodb").cautions() == []
+    assert evaluation_of(predictions, card, name="emodb").cautions() == []
 
 
 def test_derived_dimensions_and_derived_labels_are_marked_apart():
@@ -237,7 +243,8 @@ def test_users_text_stays_text_and_the_page_needs_nothing_else(tmp_path):
     heard = predicted(f"{text}\n\udcff.wav", text, 0.1, 0.2, sex=text, emotion=text)
     unread = replace(heard, reading=None, fault=f"{heard.clip.path}: {text}")
     page_path = tmp_path / "a#b.html"
-    evaluate._report_writer(page_path, [], "all")([trial_of([heard, unread], card)])
+    files = evaluate.report_files(page_path, [], "", overwrite=False)
+    evaluate.write_report(files, [evaluation_of([heard, unread], card)], "all")
 
     html = page_path.read_text(encoding="utf-8")
     page = Page(html)
@@ -261,13 +268,14 @@ def test_users_text_stays_text_and_the_page_needs_nothing_else(tmp_path):
 
 def test_files_outside_the_tables_folder_are_named_without_their_place():
     names = ["/home/ann/audio/a/1.wav", "/home/ann/audio/b/1.wav"]
-    trial = trial_of([predicted(name, "ann", 0, 0) for name in names])
-    assert list(trial.names.values()) == ["a/1.wav", "b/1.wav"]
+    evaluation = evaluation_of([predicted(name, "ann", 0, 0) for name in names])
+    assert list(evaluation.names.values()) == ["a/1.wav", "b/1.wav"]
 
 
 def test_the_page_does_not_grow_with_clips_or_speakers():
     small, large = (
-        render([trial_of(made_up(*counts))], "all", "r.csv") for counts in [(200, 5), (1000, 20)]
+        render([evaluation_of(made_up(*counts))], "all", "r.csv")
+        for counts in [(200, 5), (1000, 20)]
     )
     assert len(large) < min(1.2 * len(small), 200_000)
     assert "900 more speakers" in large
@@ -290,7 +298,9 @@ def ratings(tmp_path, sentence):
 
 def test_evaluate_writes_both_files_without_torch(ratings, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    result = cli("evaluate", ratings, "--jobs=1", "--format=csv", "--report", cwd=ratings.parent)
+    result = cli_process(
+        "evaluate", ratings, "--jobs=1", "--format=csv", "--report", cwd=ratings.parent
+    )
     assert result.returncode == 0, result.stderr
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert imported & {"matplotlib", "torch", "scipy"} == {"matplotlib"}
@@ -303,10 +313,10 @@ def test_evaluate_writes_both_files_without_torch(ratings, monkeypatch):
     page = Page(ratings.with_name("report.html").read_text(encoding="utf-8"))
     assert float(page.row("Valence")[-1]) == pytest.approx(float(printed["mse"]), abs=1e-3)
     # An earlier report may be replaced, unless it is what is being scored.
-    again = prepare_destination(ratings.parent, [ratings])
-    assert again.table == ratings.with_name("report.csv")
+    page, table = evaluate.report_files(ratings.parent, [ratings], "", overwrite=True).marks
+    assert table == ratings.with_name("report.csv")
     with pytest.raises(AffectError, match="is being scored"):
-        prepare_destination(again.page, [again.table])
+        evaluate.report_files(page, [table], "", overwrite=True)
 
 
 @pytest.mark.parametrize(

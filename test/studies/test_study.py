@@ -6,28 +6,25 @@ import signal
 import subprocess
 import time
 from collections import Counter
-from contextlib import nullcontext
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
+import tiny
 from helpers import COMMAND, cli, write
-from made_up_examples import like_a_worker
 
-from affect_sensing.cli import study as verb
+from affect_sensing.corpora.clips import CorpusEntry
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import DIMENSIONS, SAMPLE_RATE
 from affect_sensing.studies import paper_2012
-from affect_sensing.studies.cast import TEST, read_cast
+from affect_sensing.studies.corpus import read_study_corpus
+from affect_sensing.studies.examples import prepare_sequences
 from affect_sensing.studies.grid import run_grid
-from affect_sensing.studies.grid_2012 import trials_2012
-from affect_sensing.studies.material import prepare_material
-from affect_sensing.studies.one_recipe import OneRecipe
-from affect_sensing.studies.study import Size
+from affect_sensing.studies.grid_2012 import experiments_2012
+from affect_sensing.studies.recipe import StudyRecipe
+from affect_sensing.studies.study import OneRecipe, StudySize
 from affect_sensing.training.dataset import Run
-from affect_sensing.training.examples import Examples
-from affect_sensing.training.recipe import CorpusEntry, Recipe
+from affect_sensing.training.examples import TEST, Examples
 
 SPLITS = ["--dev-speakers", "10", "--test-speakers", "11"]
 IN_THIS_PROCESS = SimpleNamespace(map=map)
@@ -39,26 +36,27 @@ def read_results(folder):
 
 
 def plan(corpus, cache, **settings):
-    recipe = Recipe(name="x", corpora=[{"path": str(corpus)}], **settings)
+    recipe = StudyRecipe(name="x", corpora=[{"path": str(corpus)}], **settings)
     run = Run(recipe, corpus, cache, IN_THIS_PROCESS)
-    return run, read_cast(run, None)
+    return run, read_study_corpus(run, None)
 
 
 @pytest.fixture(autouse=True, scope="module")
 def _one_thread():
-    with like_a_worker():
+    with tiny.in_one_process():
         yield
 
 
 @pytest.fixture
-def study(monkeypatch, tmp_path):
-    """The command in this process, which spares loading torch twice more."""
-    monkeypatch.setattr(verb, "Workers", lambda _: nullcontext(IN_THIS_PROCESS))
-    monkeypatch.chdir(tmp_path)
-    runner = CliRunner()
-    return lambda *words: (
-        runner.invoke(verb.command, map(str, words), catch_exceptions=False).output
-    )
+def study(tmp_path):
+    """Run the command, and give all that it printed."""
+
+    def run(*words):
+        result = cli("study", *words, cwd=tmp_path)
+        assert result.returncode == 0, result.stderr
+        return result.stdout + result.stderr
+
+    return run
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +75,7 @@ def sessions(tmp_path_factory, sentence):
     return folder
 
 
+@pytest.mark.slow
 def test_the_2008_study_resumes_after_ctrl_c_and_sets_its_tables_beside_the_papers(
     tmp_path, tiny_corpus, study
 ):
@@ -107,9 +106,9 @@ def test_the_2008_study_resumes_after_ctrl_c_and_sets_its_tables_beside_the_pape
 
 
 def test_the_small_2012_grid_can_judge_every_finding(tmp_path, sessions):
-    run, cast = plan(sessions, tmp_path)
-    study = paper_2012.Paper2012(Size(full=False, seeds=1, max_epochs=1, patience=1))
-    tables = study.tables(cast, run_grid(run, cast, study.trials(cast)))
+    run, data = plan(sessions, tmp_path)
+    study = paper_2012.Paper2012(StudySize(full=False, seeds=1, max_epochs=1, patience=1))
+    tables = study.tables(data, run_grid(run, data, study.experiments(data)))
     findings, *others = tables
     # The one that compares activation with valence cannot be judged without valence.
     assert len(findings.rows) == 11
@@ -125,20 +124,22 @@ def test_the_small_2012_grid_can_judge_every_finding(tmp_path, sessions):
 def test_the_full_2012_grid_holds_the_papers_640_runs():
     part = SimpleNamespace(entry=CorpusEntry(path=""))
     known = {"has_spread": True, "has_sessions": True, "dimensions": list(DIMENSIONS)}
-    cast = SimpleNamespace(part=part, clips=lambda split: [], **known)
-    trials = trials_2012(cast, Size(full=True, seeds=5, max_epochs=9, patience=20))
-    recipes = [t.recipe for t in trials if t.factors["selection"] == "joint" and t.factors["size"]]
+    data = SimpleNamespace(part=part, clips=lambda split: [], **known)
+    experiments = experiments_2012(data, StudySize(full=True, seeds=5, max_epochs=9, patience=20))
+    recipes = [
+        t.recipe for t in experiments if t.factors["selection"] == "joint" and t.factors["size"]
+    ]
     assert sum(len(recipe.targets.dimensions) for recipe in recipes) == 640
     assert len({recipe.model_dump_json() for recipe in recipes}) == len(recipes)
-    assert sum(trial.recipe.by_frame for trial in trials) == 3 * (3 + 1)
-    for trial in trials:
-        targets = trial.recipe.targets
-        assert len(targets.dimensions) * (1 + targets.spread) == int(trial.factors["targets"])
+    assert sum(experiment.recipe.by_frame for experiment in experiments) == 3 * (3 + 1)
+    for experiment in experiments:
+        targets = experiment.recipe.targets
+        assert len(targets.dimensions) * (1 + targets.spread) == int(experiment.factors["targets"])
 
 
 def test_a_session_is_one_sequence_and_with_frames_a_turn_is(tmp_path, sessions):
     whole, by_frame = (
-        prepare_material(*plan(sessions, tmp_path, extractor=name), tmp_path / name)
+        prepare_sequences(*plan(sessions, tmp_path, extractor=name), tmp_path / name)
         for name in ("loudness", "frames")
     )
     segments, frames = Examples.open(whole.folder), Examples.open(by_frame.folder)
@@ -176,7 +177,7 @@ def test_a_bad_command_names_the_cause(tmp_path, arguments, message):
 def test_a_study_refuses_what_it_would_have_to_ignore():
     settings = {"augmentation": {"copies": 1}, "baseline": "svr", "network": {"cells": "T3"}}
     with pytest.raises(AffectError, match=r"augmentation\.copies.*beside a baseline"):
-        OneRecipe(Recipe(name="x", corpora=[{"path": ""}], **settings))
+        OneRecipe(StudyRecipe(name="x", corpora=[{"path": ""}], **settings))
 
 
 def test_the_2008_study_runs_on_traced_sessions(tmp_path, sessions, study):
@@ -199,5 +200,5 @@ def test_a_sessions_numbered_files_are_heard_in_order(tmp_path):
             write(tmp_path / f"{speaker}{turn}.wav", np.zeros(SAMPLE_RATE))
             rows.append(f"{speaker}{turn}.wav,{speaker},one,-0.5")
     (tmp_path / "ratings.csv").write_text("\n".join(rows))
-    _, cast = plan(tmp_path / "ratings.csv", tmp_path)
-    assert [clip.path.stem for clip in cast.groups[0].clips] == ["a1", "a2", "a10"]
+    _, data = plan(tmp_path / "ratings.csv", tmp_path)
+    assert [clip.path.stem for clip in data.part.groups[0].clips] == ["a1", "a2", "a10"]

@@ -2,20 +2,24 @@
 
 import numpy as np
 import pytest
-from made_up_examples import make_examples
+from made_up_examples import make_examples, study_trainer
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVR
 
-from affect_sensing.evaluation.intervals import Resampler
+from affect_sensing.evaluation.intervals import Bootstrap
 from affect_sensing.studies.baselines import fit_and_predict, to_levels
-from affect_sensing.studies.cast import TEST
-from affect_sensing.studies.feature_choice import normalise_speakers
-from affect_sensing.studies.material import Material
-from affect_sensing.studies.results import Results, Score, score_trial
+from affect_sensing.studies.examples import StudyExamples, normalise_speakers
+from affect_sensing.studies.recipe import BaselineSettings
+from affect_sensing.studies.results import (
+    Experiment,
+    ExperimentScore,
+    StudyResults,
+    score_experiment,
+)
 from affect_sensing.studies.tables import Claim, findings
-from affect_sensing.training.recipe import BaselineSettings, Recipe
+from affect_sensing.training.examples import TEST
 
 
 @pytest.fixture
@@ -79,8 +83,9 @@ def test_only_the_crf_gains_from_a_mood_that_lasts(random):
 def test_a_speaker_is_normalised_by_their_own_features(random):
     values = random.normal(size=(30, 2)) + np.repeat([0, 50, 0], 10)[:, None]
     examples = make_examples(values, values, [10, 10, 10], speakers=[0, 1, 0])
-    result = np.zeros_like(values)
-    normalise_speakers(examples, "nrm_spk", result)
+    result = np.concatenate(
+        list(normalise_speakers(examples, study_trainer(normalisation="nrm_spk")))
+    )
     for rows in (np.r_[:10, 20:30], np.r_[10:20]):
         expected = MinMaxScaler((-1, 1)).fit_transform(values[rows])
         assert result[rows] == pytest.approx(expected, abs=1e-4)
@@ -88,12 +93,12 @@ def test_a_speaker_is_normalised_by_their_own_features(random):
 
 def test_resampling_draws_whole_speakers(random):
     x, noise = random.normal(size=(2, 2000))
-    resampler, y = Resampler(np.repeat(np.arange(100), 20), 1000), x + noise
+    bootstrap, y = Bootstrap(np.repeat(np.arange(100), 20), 1000), x + noise
     y[:7] = np.nan
-    assert resampler.correlation(x, y)[0] == pytest.approx(stats.pearsonr(x[7:], y[7:])[0])
-    by_speaker = resampler.mean(np.repeat(x[:100], 20))
+    assert bootstrap.correlation(x, y)[0] == pytest.approx(stats.pearsonr(x[7:], y[7:])[0])
+    by_speaker = bootstrap.mean(np.repeat(x[:100], 20))
     assert by_speaker[1:].std() == pytest.approx(stats.sem(x[:100]), rel=0.1)
-    assert np.isnan(resampler.correlation(x, np.full(2000, 0.3))).all()
+    assert np.isnan(bootstrap.correlation(x, np.full(2000, 0.3))).all()
 
 
 def test_scores_have_known_answers():
@@ -102,12 +107,12 @@ def test_scores_have_known_answers():
     said[:, 0] = [-0.75, 0.75, -0.75, 0.25, 0.25, -0.25, 0.25]
     truth[:, 5] = said[:, 5] = np.arange(7)
     splits, rows = np.array([1, 1] + [TEST] * 5), np.arange(7)
-    material = Material(None, "", rows, truth, splits, rows, rows, truth[:0])
+    examples = StudyExamples(None, "", rows, truth, splits, rows, rows, truth[:0])
 
     def measured(**settings):
         only = {"dimensions": ["activation"]}
-        recipe = Recipe(name="x", corpora=[{"path": ""}], targets=only, **settings)
-        (score,) = score_trial({}, recipe, said, material, {})
+        recipe = study_trainer(targets=only, **settings).recipe
+        (score,) = score_experiment(Experiment({}, recipe), said, examples, {})
         return {name: draws[0] for name, draws in score.test.items()}
 
     assert measured(baseline="svm") == {"exact": 50, "within_one": 75}
@@ -116,12 +121,14 @@ def test_scores_have_known_answers():
     assert measured() == pytest.approx({"r": r, "mse": mse, "spread_r": 1}, abs=1e-6)
 
 
-def test_a_finding_pairs_like_trials_and_needs_its_interval_to_agree():
+def test_a_finding_pairs_like_experiments_and_needs_its_interval_to_agree():
     def score(kind, size, value, spread=0.0):
         draws = value + spread * np.append(0, np.linspace(-1, 1, 1000))
-        return Score({"kind": kind, "size": size}, {"r": draws, "mse": draws}, {}, {}, "clips", 9)
+        return ExperimentScore(
+            {"kind": kind, "size": size}, {"r": draws, "mse": draws}, {}, {}, "clips", 9
+        )
 
-    results = Results(
+    results = StudyResults(
         [score("a", "1", 0.5), score("a", "2", 0.0), score("b", "1", 0.4), score("c", "1", 0.4, 1)],
         None,
     )

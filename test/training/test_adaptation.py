@@ -2,28 +2,30 @@
 
 import csv
 import shutil
+from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import tiny
 import yaml
-from helpers import SAMPLE, cli, json_rows, silence, write
+from helpers import SAMPLE, cli, cli_process, json_rows, silence, write
 
 pytest.importorskip("torch", reason="torch is absent: use scripts/test")
 
 from sklearn.linear_model import Ridge
 
-from affect_sensing.corpora.clips import Clip, Corpus
+from affect_sensing.corpora.clips import Clip, Corpus, CorpusEntry
 from affect_sensing.errors import AffectError
-from affect_sensing.evaluation.metrics import concordance
-from affect_sensing.model.card import TrainingCorpus
+from affect_sensing.evaluation.metrics import agreement, concordance
 from affect_sensing.model.folder import load_model
 from affect_sensing.training.adaptation import correction
 from affect_sensing.training.adaptation.folds import make_folds
-from affect_sensing.training.adaptation.judging import Judge
-from affect_sensing.training.dataset import Part
-from affect_sensing.training.inputs import Inputs
-from affect_sensing.training.recipe import CorpusEntry
+from affect_sensing.training.adaptation.significance import ScoredSegments
+from affect_sensing.training.dataset import Run, make_part, prepare_examples, read_parts
+from affect_sensing.training.examples import Examples
+from affect_sensing.training.recipe import Recipe
+from affect_sensing.training.standardising import Standardiser
 
 SUFFIXES = ("", "_spread", "_confidence")
 
@@ -36,6 +38,11 @@ def write_table(path, rows):
     return path
 
 
+def read_predictions(model):
+    with (model / "left_out_predictions.csv").open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
 def pace(clip):
     return tiny.PACES[clip.name[5]]
 
@@ -45,8 +52,9 @@ def adapt(folder, base, rows, **recipe):
     write_table(folder / "ratings.csv", rows)
     recipe = {"name": "mine", "corpora": [{"path": "ratings.csv"}]} | recipe
     (folder / "recipe.yaml").write_text(yaml.safe_dump(recipe))
-    places = ["--output", folder / "mine", "--cache", folder / "cache", "--jobs", 1]
-    return cli("train", folder / "recipe.yaml", "--from", base, *places)
+    places = ["--output", folder / "mine", "--cache", folder.parent / "adapting-cache"]
+    with tiny.in_one_process():
+        return cli("train", folder / "recipe.yaml", "--from", base, *places)
 
 
 def columns(rows, name, suffixes=SUFFIXES):
@@ -85,10 +93,51 @@ def test_adapting_learns_the_users_scale_and_reports_before_and_after(adapted):
     before, after, test = (scores["power"]["ccc"] for scores in card.scores.values())
     assert before < 0.3 < 0.7 < min(after, test)
     assert f"{after:.3f}" in result.stdout
+    assert "after: corrected" in result.stdout
     assert "speakers left out" in result.stderr
     assert card.training_data[-1].test_speakers == ["11"]
     assert not card.dimensions["power"].derived
     assert "speakers left out" in card.dimensions["power"].calibration.fitted_on
+
+
+def test_the_left_out_predictions_are_kept_and_give_the_cards_scores(adapted, clips):
+    rows = read_predictions(adapted[0])
+    assert {row["dimension"] for row in rows} == {"power", "valence"}
+    power = {row["file"]: row for row in rows if row["dimension"] == "power"}
+    assert set(power) == {clip.name for clip in clips if not clip.name.startswith("11")}
+    assert len({(row["speaker"], row["fold"]) for row in rows}) == 4
+    labels = [float(row["label"]) for row in power.values()]
+    assert labels == pytest.approx([2.5 * (1 - tiny.PACES[name[5]]) for name in power])
+    scores = load_model(adapted[0]).card.scores
+    for when in ("before", "after"):
+        found = agreement([float(row[when]) for row in power.values()], labels)
+        on_card = scores[f"table with speakers left out, {when}"]["power"]
+        assert found == pytest.approx({name: on_card[name] for name in found}, abs=1e-3)
+
+
+def test_a_gain_from_stretching_alone_is_called_rescaled(adapted, clips, tmp_path):
+    """The ratings are the model's own estimates, spread wider and with noise."""
+    said = {
+        r["file"]: float(r["before"])
+        for r in read_predictions(adapted[0])
+        if r["dimension"] == "power"
+    }
+    random, middle = np.random.default_rng(0), np.mean(list(said.values()))
+    rows = [
+        {"file": clip, "speaker": clip.name[:2], "power": np.clip(rating, -1, 1)}
+        for clip in clips
+        if clip.name in said
+        for rating in [2.5 * (said[clip.name] - middle) + random.normal(0, 0.1)]
+    ]
+    result = adapt(tmp_path, "default", rows)
+    card = load_model(tmp_path / "mine").card
+    before, after = (scores["power"] for scores in card.scores.values())
+    assert after["ccc"] > before["ccc"]
+    assert after["r"] < before["r"] + 0.01
+    assert after["change"] == "rescaled"
+    assert "after: rescaled" in result.stdout
+    assert "corrected" not in result.stdout + result.stderr
+    assert card.dimensions["power"].derived
 
 
 def test_dimensions_that_the_table_lacks_or_barely_rates_keep_every_output(adapted, sample_rows):
@@ -129,7 +178,7 @@ def test_an_adapted_model_adapts_again_and_a_panel_teaches_spread(adapted, clips
     assert "learned from these speakers already" in result.stderr
     again = json_rows("analyze", SAMPLE, "--model", tmp_path / "mine")
     assert columns(again, "power") == columns(adapted[2], "power")
-    heard = json_rows("analyze", *clips, "--per", "file", "--model", tmp_path / "mine")
+    heard = json_rows("analyze", *clips, "--per", "file", "--jobs", 1, "--model", tmp_path / "mine")
     assert np.mean(columns(heard, "intensity", ["_spread"])) == pytest.approx(0.05, abs=0.02)
     # CCC is blind to ratings that never vary, yet their level can be learned.
     assert "Only its level is moved" in result.stderr
@@ -152,6 +201,7 @@ def test_a_model_gains_a_dimension_that_it_lacked(tiny_model, clips, tmp_path):
     assert fast["intensity_spread"] is None
 
 
+@pytest.mark.slow
 def test_a_spreadsheet_alone_is_enough_and_torch_is_not_needed(clips, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     for clip in clips[:12]:
@@ -159,7 +209,7 @@ def test_a_spreadsheet_alone_is_enough_and_torch_is_not_needed(clips, tmp_path, 
     rows = [{"File": clip.name, "Arousal": round(3 + 7 * (pace(clip) - 1))} for clip in clips[:12]]
     write_table(tmp_path / "my ratings.csv", rows)
     options = ["--from", "default", "--scale", "1..5", "--cache", "cache"]
-    result = cli("train", "my ratings.csv", *options, cwd=tmp_path)
+    result = cli_process("train", "my ratings.csv", *options, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert imported & {"onnx", "torch", "huggingface_hub"} == {"onnx"}
@@ -193,18 +243,33 @@ def test_folds_hold_out_the_widest_thing_there_is(tmp_path, speakers, files, lef
         Clip(tmp_path / f"{n % files}.wav", str(n % speakers), {}, start=n, end=n + 1)
         for n in range(50)
     ]
-    corpus = Corpus("table", "", clips)
-    record = TrainingCorpus(
-        name="table", clips=50, train_speakers=corpus.speakers, dev_speakers=[], test_speakers=[]
-    )
-    part = Part("table", CorpusEntry(path="."), corpus, record)
-    folds = make_folds([part])
-    assert (folds.left_out, len(set(folds.numbers))) == (left_out, count)
-    assert sorted(c.start for part in folds.parts for c in part.corpus.clips) == list(range(50))
-    held = [len(part.corpus.speakers) for part in folds.parts]
-    assert sum(held) == (speakers if left_out == "speakers" else count)
+
+    def folded(clips):
+        corpus = Corpus("table", "", clips)
+        return make_folds([make_part("table", CorpusEntry(path="."), corpus, adapting=True)])
+
+    (part,), unit = folded(clips)
+    assert (unit, len({group.fold for group in part.groups})) == (left_out, count)
+    assert sorted(clip.start for group in part.groups for clip in group.clips) == list(range(50))
+    assert len(part.groups) == (speakers if left_out == "speakers" else count)
     with pytest.raises(AffectError, match="more than one stretch"):
-        make_folds([Part("table", part.entry, Corpus("table", "", clips[:1] * 10), record)])
+        folded(clips[:1] * 10)
+
+
+def test_examples_tell_corpus_speaker_and_fold_apart(tmp_path, clips):
+    """The second table's Ann is another speaker, but one name stays in one fold."""
+    for name, speakers, own in (("a", "Ann Bo", clips[:6]), ("b", "Ann Cy", clips[6:12])):
+        rows = zip(own, 3 * speakers.split(), strict=True)
+        write_table(
+            tmp_path / f"{name}.csv", [{"file": c, "speaker": s, "power": -1} for c, s in rows]
+        )
+    recipe = Recipe(name="x", corpora=[{"path": "a.csv"}, {"path": "b.csv"}])
+    run = Run(recipe, tmp_path, tmp_path / "cache", SimpleNamespace(map=map))
+    parts, _ = make_folds(read_parts(run, adapting=True))
+    prepare_examples(run, load_model("default").features, parts, tmp_path)
+    examples = Examples.open(tmp_path)
+    found = Counter(zip(examples.corpus, examples.speaker, examples.fold, strict=True))
+    assert found == {(0, 0, 0): 3, (0, 1, 1): 3, (1, 2, 0): 3, (1, 3, 2): 3}
 
 
 def test_the_regression_equals_scikit_learns_with_each_fold_left_out():
@@ -212,7 +277,7 @@ def test_the_regression_equals_scikit_learns_with_each_fold_left_out():
     features = random.normal(size=(90, 6)).astype(np.float32)
     outputs, weights, folds = random.normal(size=90), random.uniform(1, 2, 90), np.arange(90) % 3
     targets = 0.5 * outputs + features[:, 0] + 0.3
-    inputs = Inputs(np.arange(6), np.zeros(6), np.ones(6), np.zeros((0, 6)))
+    inputs = Standardiser(np.arange(6), np.zeros(6), np.ones(6), np.zeros((0, 6)))
     examples = type("Examples", (), {"values": features})
     _, left_out = correction.Regression(
         examples, inputs, outputs, targets, weights, folds, trusted=True, stretched=False
@@ -236,9 +301,9 @@ def test_wandering_traces_seldom_pass_for_a_gain():
         drift = random.normal(0, 0.03, 300).cumsum()
         means = np.pad(drift.reshape(10, 30).mean(axis=1), 1, "reflect")
         guessed = (means[folds] + means[folds + 2]) / 2 + random.normal(0, 0.2, 300)
-        passed += Judge(rows, drift, folds, folds).follows_better(guessed, 0 * drift)
+        passed += ScoredSegments(rows, drift, folds, folds).raises_ccc(guessed, 0 * drift)
         heard = np.repeat(random.normal(0, 0.3, 30), 10)
-        judge = Judge(rows, drift + heard, folds, folds)
-        found += judge.follows_better(guessed + heard, 0 * drift)
+        judge = ScoredSegments(rows, drift + heard, folds, folds)
+        found += judge.raises_ccc(guessed + heard, 0 * drift)
     assert passed <= 4
     assert found >= 36

@@ -8,18 +8,20 @@ import torch
 from helpers import tone
 from scipy import stats
 
-from affect_sensing.evaluation import metrics
+from affect_sensing.evaluation import acoustics, metrics
 from affect_sensing.model.confidence import CUES, confidence
 from affect_sensing.stream import level_db
+from affect_sensing.studies.recipe import StudyRecipe
+from affect_sensing.studies.trainer import StudyTrainer
 from affect_sensing.support.inference import open_network
 from affect_sensing.training import augmentation
 from affect_sensing.training.calibration import Outcomes, calibrate
-from affect_sensing.training.export import export
-from affect_sensing.training.inputs import Inputs
-from affect_sensing.training.loss import training_loss
-from affect_sensing.training.network import Network
-from affect_sensing.training.recipe import AugmentationSettings, NetworkSettings
-from affect_sensing.training.selection import select_features
+from affect_sensing.training.fitting.selection import FeatureSearch
+from affect_sensing.training.fitting.trainer import Trainer
+from affect_sensing.training.recipe import AugmentationSettings, Recipe
+from affect_sensing.training.standardising import Standardiser
+
+LEAST = {"name": "x", "corpora": [{"path": ""}]}
 
 
 @pytest.fixture
@@ -40,10 +42,11 @@ def test_selection_keeps_what_is_relevant_and_drops_what_repeats(random):
     first, second, third, noise = random.normal(size=(4, 4000))
     columns = [noise, first, 1e11 * (first + 0.4 * noise), np.ones(4000), -second, third]
     values = np.column_stack(columns).astype(np.float32)
-    assert sorted(select_features(values, np.float32(first + second + third))) == [1, 4, 5]
+    assert sorted(FeatureSearch(values, np.float32(first + second + third)).run()) == [1, 4, 5]
 
 
 def test_unknown_targets_teach_nothing(random):
+    training_loss = Trainer(Recipe(**LEAST)).loss
     targets = torch.tensor(random.normal(size=(20, 11)))
     targets[:, 3] = targets[:5, 0] = math.nan
     predicted = torch.tensor(random.normal(size=(20, 11)), requires_grad=True)
@@ -63,11 +66,13 @@ def test_unknown_targets_teach_nothing(random):
 )
 def test_the_streaming_step_equals_the_averaged_torch_networks(tmp_path, random, shape):
     torch.manual_seed(0)
-    networks = [Network(4, NetworkSettings(**shape)).eval() for _ in range(3)]
+    trainer, recipe = (StudyTrainer, StudyRecipe) if "kind" in shape else (Trainer, Recipe)
+    settings = recipe(**LEAST, network=shape).network
+    networks = [trainer.network_class(4, settings).eval() for _ in range(3)]
     mean, scale = random.uniform(0.5, 2, (2, 4)).astype(np.float32)
     nuisances = np.full((1 if shape else 0, 4), 0.5, np.float32)
-    inputs = Inputs(np.array([0, 2, 3, 5]), mean, scale, nuisances)
-    export(networks, inputs, 6, tmp_path)
+    inputs = Standardiser(np.array([0, 2, 3, 5]), mean, scale, nuisances)
+    trainer.graph_class(networks).write(inputs, 6, tmp_path)
     sequence = random.normal(0, 3, (8, 6)).astype(np.float32)
     with torch.no_grad():
         standard = torch.from_numpy(inputs.apply(sequence))
@@ -121,14 +126,12 @@ def test_a_few_hits_never_give_certainty():
 
 def test_noise_is_added_at_the_asked_ratio(random):
     clean = tone(1)
-    noisy = augmentation.add_noise(clean, random.normal(size=999).astype(np.float32), 15, random)
+    noisy = acoustics.add_noise(clean, random.normal(size=999).astype(np.float32), 15, random)
     assert level_db(clean) - level_db(noisy - clean) == pytest.approx(15, abs=0.01)
 
 
 def test_a_room_has_about_the_asked_reverberation(random):
-    decay = 10 * np.log10(
-        np.cumsum(augmentation.simulate_room(0.4, random)[::-1] ** 2)[::-1] + 1e-30
-    )
+    decay = 10 * np.log10(np.cumsum(acoustics.simulate_room(0.4, random)[::-1] ** 2)[::-1] + 1e-30)
     seconds = (np.argmax(decay < decay[0] - 25) - np.argmax(decay < decay[0] - 5)) / 16_000
     assert 3 * seconds == pytest.approx(0.4, abs=0.12)
 
@@ -138,7 +141,7 @@ def test_augmentation_repeats_for_a_seed(speech):
     always = AugmentationSettings(copies=1, **dict.fromkeys(changes, 1))
     first, again, other = (
         augmentation.augment(
-            speech[:30_000], always, augmentation.Surroundings(), np.random.default_rng(seed)
+            speech[:30_000], always, augmentation.Background(), np.random.default_rng(seed)
         )[0]
         for seed in (1, 1, 2)
     )

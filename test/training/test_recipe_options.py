@@ -1,47 +1,40 @@
 """The options that the papers compare, against independent calculations or known answers."""
 
+import re
 import shutil
 from itertools import combinations
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import tiny
 import torch
 import yaml
-from helpers import SAMPLE, json_rows
-from made_up_examples import like_a_worker, make_examples, save_examples
+from helpers import SAMPLE, cli, json_rows
+from made_up_examples import make_examples, save_examples, study_trainer
 from safetensors.torch import load_file
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
-from affect_sensing.training.dataset import Run
-from affect_sensing.training.device import fitting_device
+from affect_sensing.studies.networks import StudyGraph, StudyNetwork
+from affect_sensing.studies.recipe import StudyNetworkSettings, StudyRecipe
+from affect_sensing.studies.trainer import FloatingSearch
 from affect_sensing.training.examples import Examples
-from affect_sensing.training.export import export
-from affect_sensing.training.fitting import Fit, predict, run_epoch
-from affect_sensing.training.inputs import Inputs, choose_inputs, normaliser
-from affect_sensing.training.network import Network, target_columns
-from affect_sensing.training.recipe import (
-    FittingSettings,
-    NetworkSettings,
-    Recipe,
-    TargetSettings,
-    read_recipe,
-)
-from affect_sensing.training.selection import select_features
-from affect_sensing.training.train import train
+from affect_sensing.training.fitting.epochs import NetworkFit, fitting_device
+from affect_sensing.training.fitting.network import AffectNetwork
+from affect_sensing.training.fitting.selection import FeatureSearch
+from affect_sensing.training.recipe import NetworkSettings, read_recipe
+from affect_sensing.training.standardising import Standardiser
 
 ZEROS = np.zeros((1, 3), np.float32)
-UNCHANGED = Inputs(np.arange(3), ZEROS[0], ZEROS[0] + 1, ZEROS[:0])
+UNCHANGED = Standardiser(np.arange(3), ZEROS[0], ZEROS[0] + 1, ZEROS[:0])
 PAPER = {"loss": "squared", "averaged_epochs": 0, "input_noise": 0, "clips_in_sequence": 1}
 
 
 @pytest.fixture(autouse=True, scope="module")
 def _one_thread():
-    with like_a_worker():
+    with tiny.in_one_process():
         yield
 
 
@@ -51,24 +44,20 @@ def random():
     return np.random.default_rng(0)
 
 
-def recipe(**settings):
-    return Recipe(name="x", corpora=[{"path": ""}], **settings)
-
-
 def make_fit(folder, random, lengths, columns=(0, 4), **settings):
     """The last take is the dev set, and the others train."""
     values, targets = random.normal(size=(sum(lengths), 3)), random.normal(size=(sum(lengths), 11))
     targets[1, 4] = np.nan
     save_examples(make_examples(values, targets, lengths), folder)
-    takes, fitting = np.arange(len(lengths)), FittingSettings(**PAPER | settings)
-    network, checkpoint = NetworkSettings(cells=[4]), folder / "checkpoint"
-    return Fit(folder, takes[:-1], takes[-1:], UNCHANGED, network, fitting, 0, checkpoint, columns)
+    takes, checkpoint = np.arange(len(lengths)), folder / "checkpoint"
+    trainer = study_trainer(network={"cells": [4]}, fitting=PAPER | settings)
+    return NetworkFit(folder, takes[:-1], takes[-1:], UNCHANGED, trainer, 0, checkpoint, columns)
 
 
 def after_an_epoch(fit):
-    run_epoch(fit)
+    fit.run_epoch()
     saved = load_file(fit.checkpoint)
-    network = Network(3, fit.network)
+    network = StudyNetwork(3, fit.trainer.recipe.network)
     network.load_state_dict({name: saved[f"latest.{name}"] for name in network.state_dict()})
     return network
 
@@ -94,18 +83,18 @@ def gradient(network, fit):
     [("T1", [140, 40], [70, 20]), ("T2", [100, 20], [50, 10]), ("t3", [40, 20], [20, 10])],
 )
 def test_topologies_are_those_of_table_viii(name, one_way, each_way):
-    layers = Network(3, NetworkSettings(cells=name)).layers
+    layers = StudyNetwork(3, StudyNetworkSettings(cells=name)).layers
     assert [layer.hidden_size for layer in layers] == one_way
-    layers = Network(3, NetworkSettings(cells=name, bidirectional=True)).layers
-    assert [layer.backward.hidden_size for layer in layers] == each_way
+    layers = StudyNetwork(3, StudyNetworkSettings(cells=name, bidirectional=True)).layers
+    assert [layer[1].hidden_size for layer in layers] == each_way
 
 
 @pytest.mark.parametrize(("kind", "reference"), [("lstm", torch.nn.LSTM), ("rnn", torch.nn.RNN)])
 def test_a_padded_bidirectional_batch_equals_torchs_own_layer(random, kind, reference):
-    network = Network(3, NetworkSettings(kind=kind, cells=[8], bidirectional=True))
+    network = StudyNetwork(3, StudyNetworkSettings(kind=kind, cells=[8], bidirectional=True))
     (layer,), own = network.layers, reference(3, 4, bidirectional=True)
-    backward = {f"{name}_reverse": value for name, value in layer.backward.state_dict().items()}
-    own.load_state_dict(layer.onward.state_dict() | backward)
+    backward = {f"{name}_reverse": value for name, value in layer[1].state_dict().items()}
+    own.load_state_dict(layer[0].state_dict() | backward)
     lengths, inputs = [2, 5, 1], torch.randn(8, 3)
     expected = torch.cat([network.output(own(each)[0]) for each in inputs.split(lengths)])
     present = torch.arange(5) < torch.tensor(lengths)[:, None]
@@ -114,7 +103,7 @@ def test_a_padded_bidirectional_batch_equals_torchs_own_layer(random, kind, refe
 
 @pytest.mark.parametrize("kind", ["rnn", "feedforward"])
 def test_the_plain_networks_follow_their_equations(random, kind):
-    network = Network(3, NetworkSettings(kind=kind, cells=[4]))
+    network = StudyNetwork(3, StudyNetworkSettings(kind=kind, cells=[4]))
     *layer, output, bias = (parameter.detach().numpy() for parameter in network.parameters())
     inputs, hidden, expected = torch.randn(6, 3), np.zeros(4), []
     for row in inputs.numpy():
@@ -162,7 +151,7 @@ def test_plain_backpropagation_is_gradient_descent_with_momentum(tmp_path, rando
     ],
 )
 def test_only_the_asked_targets_are_learned(tmp_path, random, targets, columns):
-    asked = target_columns(TargetSettings(**targets))
+    asked = study_trainer(targets=targets).target_columns()
     fit = make_fit(tmp_path, random, [4, 3], asked, optimiser="bptt")
     before, after = (after_an_epoch(fit).output.bias for _ in range(2))
     assert np.flatnonzero(before != after).tolist() == columns
@@ -172,12 +161,12 @@ def test_stopping_on_correlation_keeps_the_best_correlated_epoch(tmp_path, rando
     fit = make_fit(tmp_path, random, [9, 9], optimiser="rprop", stop_on="correlation")
     examples, each = Examples.open(tmp_path), []
     for _ in range(6):
-        said = predict(after_an_epoch(fit), UNCHANGED, examples, fit.dev)
+        said = fit.predict(after_an_epoch(fit), examples, fit.dev)
         each.append(
             np.mean([np.corrcoef(said[:, c], examples.targets[9:, c])[0, 1] for c in (0, 4)])
         )
-    assert fit.standing().best_epoch == np.argmax(each) + 1
-    assert fit.standing().best_loss == pytest.approx(1 - max(each), abs=1e-5)
+    assert fit.progress().best_epoch == np.argmax(each) + 1
+    assert fit.progress().best_loss == pytest.approx(1 - max(each), abs=1e-5)
 
 
 def test_normalisations_match_scikit_learns(random):
@@ -191,7 +180,7 @@ def test_normalisations_match_scikit_learns(random):
         "m+n_all": to_range.fit(standard.clip(-5, 5)).transform(standard),
     }
     for method, columns in expected.items():
-        centre, scale = normaliser(values, method)
+        centre, scale = study_trainer(normalisation=method).mean_and_scale(values)
         assert (values - centre) * scale == pytest.approx(columns * [1, 1, 0], abs=1e-4)
     assert expected["m+n_all"][0, 0] > 2
 
@@ -206,8 +195,8 @@ def test_floating_search_drops_a_first_choice_that_later_ones_replace(random):
         return links[-1, subset].sum() / np.sqrt(links[np.ix_(subset, subset)].sum())
 
     subsets = [list(subset) for size in range(1, 6) for subset in combinations(range(5), size)]
-    assert sorted(select_features(values, target, floating=True)) == max(subsets, key=merit)
-    assert merit(select_features(values, target)) < merit([1, 2, 3])
+    assert sorted(FloatingSearch(values, target).run()) == max(subsets, key=merit)
+    assert merit(FeatureSearch(values, target).run()) < merit([1, 2, 3])
 
 
 def test_selection_serves_the_targets_or_all_dimensions_and_follows_a_trace(random):
@@ -216,7 +205,7 @@ def test_selection_serves_the_targets_or_all_dimensions_and_follows_a_trace(rand
     examples = make_examples(values, np.pad(values[:, 1:6], ((0, 0), (0, 6))), [1500, 1500])
     only = {"targets": {"dimensions": ["power"]}}
     for changes, columns in (({}, [4]), ({"select_for": "all"}, [1, 2, 3, 4, 5])):
-        inputs = choose_inputs(examples, np.arange(2), recipe(**only, **changes))
+        inputs = study_trainer(**only, **changes).choose_inputs(examples, np.arange(2))
         assert inputs.columns.tolist() == columns
 
 
@@ -230,20 +219,22 @@ def test_selection_serves_the_targets_or_all_dimensions_and_follows_a_trace(rand
     ],
 )
 def test_training_refuses_what_cannot_run_live_before_any_work(tmp_path, settings, reason):
-    with pytest.raises(AffectError, match=f"cannot run live: .*{reason}.*affect-sensing study"):
-        train(Run(recipe(**settings), tmp_path, tmp_path / "cache", None), tmp_path / "model")
-    assert not list(tmp_path.iterdir())
+    path = tiny.write_recipe(tmp_path / "r.yaml", "absent", **settings)
+    result = cli("train", path, "--cache", "cache", cwd=tmp_path)
+    assert re.search(f"cannot run live: .*{reason}.*affect-sensing study", result.stderr)
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_the_only_corpus_cannot_be_left_out(tmp_path):
-    alone = Recipe(name="x", corpora=[{"path": "", "leave_out": True}])
-    with pytest.raises(AffectError, match="leave_out needs another corpus"):
-        train(Run(alone, tmp_path, tmp_path / "cache", None), tmp_path / "model")
+    path = tiny.write_recipe(tmp_path / "r.yaml", "", corpora=[{"path": "", "leave_out": True}])
+    result = cli("train", path, "--cache", "cache", cwd=tmp_path)
+    assert "leave_out needs another corpus" in result.stderr
 
 
 def test_a_bidirectional_model_is_neither_written_nor_run(tmp_path):
+    networks = [StudyNetwork(3, StudyNetworkSettings(bidirectional=True))]
     with pytest.raises(AffectError, match="reads backwards"):
-        export([Network(3, NetworkSettings(bidirectional=True))], UNCHANGED, 3, tmp_path)
+        StudyGraph(networks).write(UNCHANGED, 3, tmp_path)
     folder = shutil.copytree(load_model("opensmile").folder, tmp_path / "model")
     card = yaml.safe_load((folder / "card.yaml").read_text())
     card["recipe"]["network"]["bidirectional"] = True
@@ -270,7 +261,7 @@ def test_a_bidirectional_model_is_neither_written_nor_run(tmp_path):
 def test_options_that_do_not_fit_together_are_refused(tmp_path, text, message):
     (tmp_path / "r.yaml").write_text(f"name: x\ncorpora: [{{path: a}}]\n{text}")
     with pytest.raises(AffectError, match=message):
-        read_recipe(tmp_path / "r.yaml")
+        read_recipe(tmp_path / "r.yaml", StudyRecipe)
 
 
 def test_a_model_with_the_papers_options_runs_and_reports_only_its_target(tmp_path, tiny_corpus):
@@ -282,8 +273,11 @@ def test_a_model_with_the_papers_options_runs_and_reports_only_its_target(tmp_pa
         "fitting": {**PAPER, "networks": 1, "optimiser": "rprop", "max_epochs": 15},
     }
     path = tiny.write_recipe(tmp_path / "recipe.yaml", tiny_corpus, **changes)
-    run = Run(read_recipe(path), tmp_path, tmp_path, SimpleNamespace(map=map))
-    (scores,) = train(run, tmp_path / "model").scores.values()
+    assert (
+        cli("train", path, "--output", tmp_path / "model", "--cache", tmp_path / "c").returncode
+        == 0
+    )
+    (scores,) = load_model(tmp_path / "model").card.scores.values()
     assert scores["activation"]["r"] > 0.7
     row = json_rows("analyze", SAMPLE, "--model", tmp_path / "model")[0]
     assert row["activation"] is not None
@@ -293,7 +287,7 @@ def test_a_model_with_the_papers_options_runs_and_reports_only_its_target(tmp_pa
 def test_the_shipped_weights_still_load():
     model = load_model("default")
     weights = load_file(model.folder / "estimator.safetensors")
-    network = Network(
+    network = AffectNetwork(
         len(weights["inputs.columns"]), NetworkSettings(**model.card.recipe["network"])
     )
     assert {name: value.shape for name, value in network.state_dict().items()} == {
@@ -313,8 +307,8 @@ def test_fitting_takes_the_gpu_if_there_is_one(monkeypatch, found):
 def test_a_network_makes_its_tensors_where_its_weights_are(tmp_path, random):
     """With another default device, a tensor that is made without one would not mix with them."""
     fit = make_fit(tmp_path, random, [3, 2, 4])
-    network = Network(3, NetworkSettings(cells=[4], bidirectional=True, projection=2))
-    arguments = network, UNCHANGED, Examples.open(tmp_path), fit.train
-    expected = predict(*arguments)
+    network = StudyNetwork(3, StudyNetworkSettings(cells=[4], bidirectional=True, projection=2))
+    arguments = network, Examples.open(tmp_path), fit.train
+    expected = fit.predict(*arguments)
     with torch.device("meta"):
-        assert np.array_equal(predict(*arguments), expected)
+        assert np.array_equal(fit.predict(*arguments), expected)

@@ -13,7 +13,7 @@ MATRIX = np.arange(60, dtype=np.float32).reshape(20, 3)
 @pytest.fixture(scope="module")
 def path(tmp_path_factory):
     path = tmp_path_factory.mktemp("rows") / "values.npy"
-    store_rows(path, MATRIX.shape, [MATRIX[:7], np.array([]), MATRIX[7:]])
+    store_rows(path, len(MATRIX), [np.array([]), MATRIX[:7], np.array([]), MATRIX[7:]])
     return path
 
 

@@ -9,12 +9,13 @@ import tiny
 from helpers import COMMAND, DATA, ROOT, SAMPLE, cli, json_rows, needs_data
 from safetensors.numpy import save_file
 
-from affect_sensing.corpora.clips import read_corpus
+from affect_sensing.corpora.clips import CorpusEntry, read_corpus
 from affect_sensing.corpora.splits import split_speakers
 from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import load_model
-from affect_sensing.training.recipe import CorpusEntry, read_recipe
-from affect_sensing.training.saving import staging
+from affect_sensing.studies.recipe import read_live_recipe
+from affect_sensing.training.recipe import Recipe, read_recipe
+from affect_sensing.training.saving import check_output
 
 
 def contents(folder):
@@ -51,12 +52,14 @@ def test_a_trained_model_runs_in_the_live_nodes(graph, tiny_model):
     assert_equal_to_analyze(heard, json_rows("analyze", SAMPLE, "--model", tiny_model))
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_the_old_model_and_resuming_repeats_exactly(tmp_path, tiny_corpus, tiny_model):
     output = shutil.copytree(load_model("opensmile").folder, tmp_path / "model")
     (output / "notes.txt").write_text("mine")
     before = contents(output)
     recipe = tiny.write_recipe(tmp_path / "recipe.yaml", tiny_corpus)
     arguments = ["train", recipe, "--output", output, "--cache", tmp_path / "cache", "--jobs", "1"]
+    arguments.append("--overwrite")
     words = [*COMMAND, *arguments]
     with subprocess.Popen(
         words, stderr=subprocess.PIPE, text=True, start_new_session=True
@@ -80,8 +83,8 @@ def test_ctrl_c_keeps_the_old_model_and_resuming_repeats_exactly(tmp_path, tiny_
 
 def test_a_folder_that_is_no_model_is_never_replaced(tmp_path):
     (tmp_path / "thesis.txt").touch()
-    with pytest.raises(AffectError, match="is not a model"), staging(tmp_path):
-        pass
+    with pytest.raises(AffectError, match="is not a model"):
+        check_output(tmp_path, overwrite=True)
 
 
 def test_splits_are_by_speaker(tiny_corpus):
@@ -98,7 +101,7 @@ def test_a_recipe_keeps_speakers_as_typed(tmp_path):
     text = "name: x\ncorpora:\n- path: a\n  dev_speakers: [010, 03, no]\n"
     text += "fitting: {learning_rate: 1e-3}"
     (tmp_path / "r.yaml").write_text(text, "utf-8-sig", newline="\r\n")
-    recipe = read_recipe(tmp_path / "r.yaml")
+    recipe = read_recipe(tmp_path / "r.yaml", Recipe)
     assert recipe.corpora[0].dev_speakers == ["010", "03", "no"]
     assert recipe.fitting.learning_rate == 0.001
 
@@ -116,12 +119,12 @@ def test_a_recipe_keeps_speakers_as_typed(tmp_path):
 def test_a_bad_recipe_names_the_cause(tmp_path, text, message):
     (tmp_path / "r.yaml").write_text(f"name: x\ncorpora: [{{path: a}}]\n{text}")
     with pytest.raises(AffectError, match=message):
-        read_recipe(tmp_path / "r.yaml")
+        read_live_recipe(tmp_path / "r.yaml")
 
 
 @pytest.mark.parametrize("name", ["default", "opensmile"])
 def test_each_shipped_model_was_made_by_its_recipe(name):
-    recipe, card = read_recipe(ROOT / "recipes" / f"{name}.yaml"), load_model(name).card
+    recipe, card = read_recipe(ROOT / "recipes" / f"{name}.yaml", Recipe), load_model(name).card
     assert [data.name for data in card.training_data] == [entry.path for entry in recipe.corpora]
     for part in ("network", "fitting"):
         # A card does not list the settings that are newer than it, and their defaults apply.
@@ -148,7 +151,8 @@ def test_a_left_out_corpus_calibrates_a_whisper_model(tmp_path, tiny_corpus):
         "fitting": {"networks": 2, "max_epochs": 2},
     }
     recipe = tiny.write_recipe(tmp_path / "recipe.yaml", tiny_corpus, **changes)
-    result = cli("train", recipe, "--output", tmp_path / "model", "--cache", tmp_path / "cache")
+    with tiny.in_one_process():
+        result = cli("train", recipe, "--output", tmp_path / "model", "--cache", tmp_path / "cache")
     assert result.returncode == 0, result.stderr
     card = load_model(tmp_path / "model").card
     assert "ratings" in card.dimensions["valence"].calibration.fitted_on

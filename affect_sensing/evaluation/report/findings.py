@@ -1,4 +1,4 @@
-"""What a trial shows about one dimension: overall, by group and clip by clip."""
+"""What an evaluation shows about one dimension: overall, by group and clip by clip."""
 
 import math
 from collections import defaultdict
@@ -8,29 +8,28 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from affect_sensing.corpora.labels import Label
-from affect_sensing.evaluation.metrics import mean
-from affect_sensing.evaluation.report.intervals import (
-    Figure,
-    Indices,
-    Measures,
-    Values,
-    average,
-    measure,
-)
-from affect_sensing.evaluation.report.trial import ROLES, Trial
-from affect_sensing.evaluation.scoring import Prediction, counting_for
-from affect_sensing.model.confidence import TOLERANCE
+from affect_sensing.evaluation.corpus_evaluation import ROLES, CorpusEvaluation
+from affect_sensing.evaluation.intervals import FEWEST_UNITS, Bootstrap, Interval
+from affect_sensing.evaluation.metrics import is_hit, mean
+from affect_sensing.evaluation.scoring import Prediction, with_best_labels
 from affect_sensing.stream import Dimension
 
+Values = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+RESAMPLES = 2000
+ENOUGH_SPEAKERS = 20
+"""With fewer, intervals are clearly too narrow."""
 WORST_CLIPS = 10
 MOST_BINS = 8
 FEWEST_CLIPS_IN_BIN = 25
 
 
 @dataclass(frozen=True)
-class Group:
+class GroupScore:
     """The scores of some clips. ``speakers`` counts those with an estimate."""
 
     name: str
@@ -38,24 +37,18 @@ class Group:
     speakers: int
     coverage: float
     bias: float
-    measures: Measures
+    r: Interval
+    ccc: Interval
+    mse: Interval
 
 
-@dataclass(frozen=True)
-class Bin:
-    """Estimates of similar confidence, and the share of them that were hits."""
-
-    confidence: float
-    hit_rate: Figure
-
-
-class Findings:
+class DimensionFindings:
     """For a dimension that has labels. Each array has an entry for every clip that counts."""
 
-    def __init__(self, trial: Trial, dimension: str) -> None:
-        self._trial = trial
-        self.dimension, self.unit = dimension, trial.unit
-        self.kind, self._predictions = counting_for(dimension, trial.predictions)
+    def __init__(self, evaluation: CorpusEvaluation, dimension: str) -> None:
+        self._evaluation = evaluation
+        self.dimension, self.unit = dimension, evaluation.unit
+        self.kind, self._predictions = with_best_labels(dimension, evaluation.predictions)
         self._clips = [prediction.clip for prediction in self._predictions]
         self._labels = [clip.labels[dimension] for clip in self._clips]
         said = [p.reading[dimension] if p.reading else Dimension() for p in self._predictions]
@@ -66,78 +59,83 @@ class Findings:
         self.heard = np.flatnonzero(np.isfinite(self.values))
 
     @cached_property
-    def overall(self) -> Group:
+    def overall(self) -> GroupScore:
         return self._group("", np.arange(len(self._clips)))
 
     @cached_property
-    def listener(self) -> Group | None:
+    def listener(self) -> GroupScore | None:
         """One listener against the mean of the rest, on the clips that got an estimate."""
         own, rest, indices = one_against_rest([self._labels[index] for index in self.heard])
         if not own.size:
             return None
         rows = self.heard[indices]
-        measures = measure(own, rest, self._speakers_of(rows))
         clips, speakers = len(np.unique(rows)), len(np.unique(self._speakers[rows]))
-        return Group("", clips, speakers, math.nan, math.nan, measures)
+        return GroupScore("", clips, speakers, math.nan, math.nan, *self._compare(own, rest, rows))
 
     @property
     def label_variance(self) -> float:
         """The MSE of the best constant guess."""
         return float(self.means[self.heard].var())
 
-    def by_sex(self) -> list[Group]:
+    def by_sex(self) -> list[GroupScore]:
         sexes = [clip.sex for clip in self._clips]
         return self._groups(sex or "not given" for sex in sexes) if any(sexes) else []
 
-    def by_role(self) -> list[Group]:
-        roles = [self._trial.roles[clip.speaker] for clip in self._clips]
+    def by_role(self) -> list[GroupScore]:
+        roles = [self._evaluation.roles[clip.speaker] for clip in self._clips]
         groups = self._groups(roles) if len(set(roles)) > 1 else []
         return sorted(groups, key=lambda group: ROLES.index(group.name))
 
-    def by_speaker(self) -> list[Group]:
+    def by_speaker(self) -> list[GroupScore]:
         """The largest MSE first, after any speaker who got no estimate at all."""
-        if not self._trial.speakers_known:
+        if not self._evaluation.speakers_known:
             return []
         groups = self._groups(clip.speaker for clip in self._clips)
-        return sorted(groups, key=lambda g: -g.measures.mse.value if g.coverage else -math.inf)
+        return sorted(groups, key=lambda g: -g.mse.value if g.coverage else -math.inf)
 
     def worst(self) -> list[Prediction]:
         errors = np.abs(self.values - self.means)[self.heard]
         rows = self.heard[np.argsort(-errors, kind="stable")[:WORST_CLIPS]]
         return [self._predictions[row] for row in rows]
 
-    def calibration(self) -> list[Bin]:
-        """Bins of about equal size. Equal confidences, as at a model's ceiling, share one."""
+    def calibration(self) -> list[tuple[float, Interval]]:
+        """The mean confidence and the hit rate in bins of about equal size. Ties share a bin."""
         confidences = self._confidences[self.heard]
         count = min(MOST_BINS, max(1, len(confidences) // FEWEST_CLIPS_IN_BIN))
         edges = np.quantile(confidences, np.arange(1, count) / count)
         numbers = np.searchsorted(edges, confidences, "right")
-        hits = (np.abs(self.values - self.means) <= TOLERANCE).astype(float)
+        hits = is_hit(self.values, self.means)
         return [
-            Bin(mean(self._confidences[rows]), average(hits[rows], self._speakers_of(rows)))
+            (mean(self._confidences[rows]), Interval.of(self._bootstrap(rows).mean(hits[rows])))
             for rows in (self.heard[numbers == number] for number in np.unique(numbers))
         ]
 
-    def _groups(self, names: Iterable[str]) -> list[Group]:
+    def _groups(self, names: Iterable[str]) -> list[GroupScore]:
         members = defaultdict(list)
         for row, name in enumerate(names):
             members[name].append(row)
         return [self._group(name, np.array(members[name])) for name in sorted(members)]
 
-    def _group(self, name: str, rows: Indices) -> Group:
+    def _group(self, name: str, rows: Indices) -> GroupScore:
         heard = rows[np.isfinite(self.values[rows])]
         values, means = self.values[heard], self.means[heard]
-        return Group(
-            name=name,
-            clips=len(rows),
-            speakers=len(np.unique(self._speakers[heard])),
-            coverage=len(heard) / len(rows),
-            bias=mean(values - means),
-            measures=measure(values, means, self._speakers_of(heard)),
-        )
+        speakers, coverage = len(np.unique(self._speakers[heard])), len(heard) / len(rows)
+        intervals = self._compare(values, means, heard)
+        return GroupScore(name, len(rows), speakers, coverage, mean(values - means), *intervals)
 
-    def _speakers_of(self, rows: Indices) -> Indices | None:
-        return self._speakers[rows] if self._trial.speakers_known else None
+    def _compare(self, first: Values, second: Values, rows: Indices) -> list[Interval]:
+        """The r, CCC and MSE between two series, whose entries belong to these rows."""
+        if len(rows) < 2:
+            return [Interval(math.nan), Interval(math.nan), Interval(mean((first - second) ** 2))]
+        bootstrap = self._bootstrap(rows)
+        r, ccc = bootstrap.correlation(first, second), bootstrap.concordance(first, second)
+        return list(map(Interval.of, (r, ccc, bootstrap.mean((first - second) ** 2))))
+
+    def _bootstrap(self, rows: Indices) -> Bootstrap:
+        """It resamples speakers, whose clips are not independent, if enough of them are known."""
+        speakers = self._speakers[rows]
+        enough = self._evaluation.speakers_known and len(np.unique(speakers)) >= FEWEST_UNITS
+        return Bootstrap(speakers, RESAMPLES if enough else 0)
 
 
 def one_against_rest(labels: Sequence[Label]) -> tuple[Values, Values, Indices]:

@@ -3,7 +3,6 @@
 import math
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from importlib.metadata import version
 from urllib.parse import quote
@@ -11,11 +10,10 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
-from affect_sensing.evaluation import intervals as resampling
-from affect_sensing.evaluation.report import intervals, plots
-from affect_sensing.evaluation.report.findings import Findings
-from affect_sensing.evaluation.report.trial import Trial
-from affect_sensing.evaluation.scoring import Prediction, Score, score
+from affect_sensing.evaluation import intervals
+from affect_sensing.evaluation.corpus_evaluation import CorpusEvaluation
+from affect_sensing.evaluation.report import findings, plots
+from affect_sensing.evaluation.scoring import counted
 from affect_sensing.model.confidence import TOLERANCE
 from affect_sensing.support.escaping import printable
 
@@ -31,22 +29,8 @@ SCALES = {
 }
 
 
-@dataclass(frozen=True)
-class Section:
-    """A trial's part of the page."""
-
-    trial: Trial
-    scores: list[Score]
-    findings: dict[str, Findings]
-    """For each dimension that has both labels and estimates."""
-    derived: set[str]
-    """The dimensions that the model learned from emotion categories."""
-    unlearned: set[str]
-    unheard: list[Prediction]
-
-
-def render(trials: Sequence[Trial], split: str, table_name: str) -> str:
-    """The page for one model's trials. ``table_name`` is the table of predictions beside it."""
+def render(evaluations: Sequence[CorpusEvaluation], split: str, table_name: str) -> str:
+    """The HTML for one model's evaluations. ``table_name`` is that of the table beside it."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
@@ -56,10 +40,12 @@ def render(trials: Sequence[Trial], split: str, table_name: str) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(number=_number, share=_share, thousands="{:,}".format)
+    environment.globals["counted"] = counted
     environment.tests["known"] = math.isfinite
     return environment.get_template("page.html").render(
-        card=trials[0].card,
-        sections=[_section(trial) for trial in trials],
+        card=evaluations[0].card,
+        evaluations=evaluations,
+        findings_of=_findings,
         split=split,
         table_name=table_name,
         table_link=quote(os.fsencode(table_name)),
@@ -67,7 +53,8 @@ def render(trials: Sequence[Trial], split: str, table_name: str) -> str:
         version=version("affect_sensing"),
         intervals=intervals,
         plots=plots,
-        resampling=resampling,
+        ENOUGH_SPEAKERS=findings.ENOUGH_SPEAKERS,
+        RESAMPLES=findings.RESAMPLES,
         MOST_SPEAKERS=MOST_SPEAKERS,
         MOST_UNHEARD=MOST_UNHEARD,
         SCALES=SCALES,
@@ -75,21 +62,10 @@ def render(trials: Sequence[Trial], split: str, table_name: str) -> str:
     )
 
 
-def _section(trial: Trial) -> Section:
-    scores = score(trial.predictions)
-    reading = next((p.reading for p in trial.predictions if p.reading), {})
-    return Section(
-        trial=trial,
-        scores=scores,
-        findings={
-            each.dimension: Findings(trial, each.dimension)
-            for each in scores
-            if each.labels != "none" and each.coverage
-        },
-        derived={name for name, said in reading.items() if said.derived},
-        unlearned={name for name, said in reading.items() if math.isnan(said.value)},
-        unheard=[p for p in trial.predictions if not p.reading],
-    )
+def _findings(evaluation: CorpusEvaluation) -> dict[str, findings.DimensionFindings]:
+    """For each dimension that has both labels and estimates."""
+    names = (s.dimension for s in evaluation.scores if s.labels != "none" and s.coverage)
+    return {name: findings.DimensionFindings(evaluation, name) for name in names}
 
 
 def _shown(value: object) -> object:

@@ -16,7 +16,7 @@ from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from affect_sensing.evaluation.report.findings import Findings
+from affect_sensing.evaluation.report.findings import DimensionFindings
 from affect_sensing.model.confidence import TOLERANCE
 
 MOST_DOTS = 800
@@ -37,7 +37,7 @@ STYLE = {
 }
 
 
-def scatter(findings: Findings) -> str:
+def scatter(findings: DimensionFindings) -> str:
     """Estimates against labels."""
     means, values = findings.means[findings.heard], findings.values[findings.heard]
     ends = np.array([-1.05, 1.05])
@@ -64,16 +64,14 @@ def scatter(findings: Findings) -> str:
         return _address(axes)
 
 
-def calibration(findings: Findings) -> str:
+def calibration(findings: DimensionFindings) -> str:
     """The share of hits against the confidence that the model claimed."""
     bins = findings.calibration()
     with _square(-0.025, 1.025) as axes:
-        for each in bins:
-            if not math.isnan(each.hit_rate.low):
-                axes.vlines(
-                    each.confidence, each.hit_rate.low, each.hit_rate.high, BLUE, alpha=0.35
-                )
-        axes.plot([b.confidence for b in bins], [b.hit_rate.value for b in bins], "o-", color=BLUE)
+        for confidence, hit_rate in bins:
+            if not math.isnan(hit_rate.low):
+                axes.vlines(confidence, hit_rate.low, hit_rate.high, BLUE, alpha=0.35)
+        axes.plot([x for x, _ in bins], [y.value for _, y in bins], "o-", color=BLUE)
         axes.text(0.03, 0.9, "too modest", color=GREY, style="italic")
         axes.text(0.97, 0.06, "too confident", color=GREY, style="italic", ha="right")
         axes.set(xlabel="Confidence", ylabel=f"Estimates within {TOLERANCE} of the label")

@@ -1,8 +1,9 @@
 """The table of predictions: a row for every clip, whether or not it got an estimate."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from affect_sensing.evaluation.report.trial import Trial
+from affect_sensing.evaluation.corpus_evaluation import CorpusEvaluation
 from affect_sensing.stream import DIMENSIONS
 
 # The estimates' columns are named as in ``analyze``.
@@ -15,21 +16,22 @@ COLUMNS = (
 )
 
 
-def prediction_rows(trials: Sequence[Trial]) -> Iterator[dict[str, str | float | None]]:
-    for trial in trials:
-        for prediction in trial.predictions:
+def prediction_rows(evaluations: Sequence[CorpusEvaluation]) -> Iterator[dict[str, Any]]:
+    """Each prediction's cells by their names in ``COLUMNS``. Empty ones may be left out."""
+    for evaluation in evaluations:
+        for prediction in evaluation.predictions:
             clip = prediction.clip
-            row: dict[str, str | float | None] = {
-                "corpus": trial.title,
-                "file": trial.names[clip.path],
+            row: dict[str, Any] = {
+                "corpus": evaluation.title,
+                "file": evaluation.names[clip.path],
                 "start": clip.start,
                 "end": clip.end,
                 "speaker": None if clip.anonymous else clip.speaker,
                 "session": clip.session,
                 "sex": clip.sex,
                 "emotion": clip.emotion,
-                "use_in_training": trial.roles[clip.speaker],
-                "no_estimate": trial.why_unheard(prediction),
+                "use_in_training": evaluation.roles[clip.speaker],
+                "no_estimate": evaluation.why_unheard(prediction),
             }
             for name, said in (prediction.reading or {}).items():
                 estimate = (said.value, said.spread, said.confidence, said.derived)

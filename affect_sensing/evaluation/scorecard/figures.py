@@ -15,10 +15,9 @@ from affect_sensing.corpora.clips import Clip, read_corpus
 from affect_sensing.corpora.readers.files import audio_by_stem
 from affect_sensing.corpora.readers.meetings import read_marks
 from affect_sensing.errors import AffectError
-from affect_sensing.evaluation.metrics import area_under_curve, mean
-from affect_sensing.evaluation.scorecard import trials
-from affect_sensing.evaluation.scoring import SEXES, Prediction, card_scores, predict_clips
-from affect_sensing.model.confidence import TOLERANCE
+from affect_sensing.evaluation.metrics import area_under_curve, is_hit, mean
+from affect_sensing.evaluation.scorecard import streams
+from affect_sensing.evaluation.scoring import SEXES, Prediction, by_sex, card_scores, predict_clips
 from affect_sensing.model.folder import Model
 from affect_sensing.stream import DIMENSIONS, Reading
 from affect_sensing.support.console import progress
@@ -37,7 +36,7 @@ Moves = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Figure:
+class Measurement:
     """A measured value. It meets its target if it lies from ``low`` to ``high``."""
 
     test: str
@@ -47,6 +46,8 @@ class Figure:
 
 
 class Scorecard:
+    """The tests for one model. ``data`` holds crema-d, emodb, ravdess, meetings and noise."""
+
     def __init__(self, model: Model, data: Path, workers: Workers) -> None:
         self._model, self._data, self._workers = model, data, workers
         self._noises = audio_by_stem(data / "noise")
@@ -57,7 +58,7 @@ class Scorecard:
             raise AffectError(f"{data / 'crema-d'} has none of the actors {', '.join(TEST_ACTORS)}")
         self._clean = predict_clips(model.folder, self._actors, workers)
 
-    def figures(self) -> Iterator[Figure]:
+    def figures(self) -> Iterator[Measurement]:
         yield from self._crema_d()
         yield from self._emodb()
         yield from self._ravdess()
@@ -69,30 +70,28 @@ class Scorecard:
     def _clips(self, corpus: str) -> list[Clip]:
         return read_corpus(self._data / corpus, corpus).clips
 
-    def _map(self, trial: Callable[..., Any], jobs: Sequence[Any], *fixed: Any) -> list[Any]:
-        outcomes = self._workers.map(partial(trial, self._model.folder, *fixed), jobs)
+    def _map(self, stream: Callable[..., Any], jobs: Sequence[Any], *fixed: Any) -> list[Any]:
+        outcomes = self._workers.map(partial(stream, self._model.folder, *fixed), jobs)
         return list(progress(outcomes, "Scoring", len(jobs)))
 
-    def _crema_d(self) -> Iterator[Figure]:
+    def _crema_d(self) -> Iterator[Measurement]:
         scores = card_scores(self._clean)
-        yield Figure("CREMA-D: coverage", _pick(scores, "intensity", "coverage"), 0.98)
-        yield Figure("CREMA-D: intensity CCC", _pick(scores, "intensity", "ccc"), 0.82)
-        yield Figure("CREMA-D: intensity r", _pick(scores, "intensity", "r"))
-        yield Figure(
+        yield Measurement("CREMA-D: coverage", _pick(scores, "intensity", "coverage"), 0.98)
+        yield Measurement("CREMA-D: intensity CCC", _pick(scores, "intensity", "ccc"), 0.82)
+        yield Measurement("CREMA-D: intensity r", _pick(scores, "intensity", "r"))
+        yield Measurement(
             "CREMA-D: r of intensity's spread", _pick(scores, "intensity", "spread_r"), 0.36
         )
-        sides: tuple[list[float], list[float]] = ([], [])
-        for prediction in self._clean:
-            if prediction.reading:
-                said = prediction.reading["intensity"]
-                missed = abs(said.value - prediction.clip.labels["intensity"].mean) > TOLERANCE
-                sides[missed].append(said.confidence)
-        yield Figure(
-            "CREMA-D: confidence tells hits from misses, AUC", area_under_curve(*sides), 0.63
-        )
-        yield from _by_sex("CREMA-D: intensity", "intensity", _scores_by_sex(self._clean))
+        heard = [
+            (p.reading["intensity"], p.clip.labels["intensity"]) for p in self._clean if p.reading
+        ]
+        hits = is_hit([said.value for said, _ in heard], [label.mean for _, label in heard])
+        confidences = np.array([said.confidence for said, _ in heard])
+        auc = area_under_curve(confidences[hits], confidences[~hits])
+        yield Measurement("CREMA-D: confidence tells hits from misses, AUC", auc, 0.63)
+        yield from _sex_figures("CREMA-D: intensity", "intensity", _scores_by_sex(self._clean))
 
-    def _emodb(self) -> Iterator[Figure]:
+    def _emodb(self) -> Iterator[Measurement]:
         """A model that was trained on EmoDB carries the scores of its recipe without it."""
         card = self._model.card
         if any(corpus.name == "emodb" for corpus in card.training_data):
@@ -104,47 +103,49 @@ class Scorecard:
             predictions = predict_clips(self._model.folder, self._clips("emodb"), self._workers)
             everyone = new = card_scores(predictions)
             sexes = _scores_by_sex(predictions)
-        yield Figure("EmoDB left out: coverage", _pick(everyone, "activation", "coverage"), 0.98)
+        yield Measurement(
+            "EmoDB left out: coverage", _pick(everyone, "activation", "coverage"), 0.98
+        )
         for name, target in (("activation", 0.82), ("valence", 0.5)):
             title = f"EmoDB left out: {name}"
-            yield Figure(f"{title} CCC", _pick(everyone, name, "ccc"), target)
+            yield Measurement(f"{title} CCC", _pick(everyone, name, "ccc"), target)
             gap = _pick(new, name, "confidence") - _pick(new, name, "hit_rate")
-            yield Figure(f"{title} confidence less hit rate", gap, -0.08, 0.08)
-            yield from _by_sex(title, name, sexes)
+            yield Measurement(f"{title} confidence less hit rate", gap, -0.08, 0.08)
+            yield from _sex_figures(title, name, sexes)
 
-    def _ravdess(self) -> Iterator[Figure]:
+    def _ravdess(self) -> Iterator[Measurement]:
         predictions = predict_clips(self._model.folder, self._clips("ravdess"), self._workers)
         scores = card_scores(predictions)
-        yield Figure("RAVDESS: coverage", _pick(scores, "activation", "coverage"), 0.98)
+        yield Measurement("RAVDESS: coverage", _pick(scores, "activation", "coverage"), 0.98)
         for name, target in RAVDESS_TARGETS.items():
-            yield Figure(f"RAVDESS: {name} AUC", _pick(scores, name, "auc"), target)
+            yield Measurement(f"RAVDESS: {name} AUC", _pick(scores, name, "auc"), target)
 
-    def _changes(self) -> Iterator[Figure]:
+    def _changes(self) -> Iterator[Measurement]:
         clips = self._actors
         jobs = [
             (n, clip, clips[(n + len(clips) // 2) % len(clips)]) for n, clip in enumerate(clips)
         ]
         noises = [self._noises[name] for name in UNSEEN_NOISES]
         quieter, room = (
-            self._map(trials.changed_clip, jobs, c, noises) for c in ("quieter", "room")
+            self._map(streams.changed_clip, jobs, c, noises) for c in ("quieter", "room")
         )
         moves = _moves([p.reading for p in self._clean], [p.reading for p in quieter])
-        yield Figure("20 dB quieter: coverage", mean([bool(p.reading) for p in quieter]), 0.98)
-        yield Figure("20 dB quieter: share that move by under 0.1", mean(moves < 0.1), 0.95)
-        yield Figure("Room and noise: coverage", mean([bool(p.reading) for p in room]), 0.98)
+        yield Measurement("20 dB quieter: coverage", mean([bool(p.reading) for p in quieter]), 0.98)
+        yield Measurement("20 dB quieter: share that move by under 0.1", mean(moves < 0.1), 0.95)
+        yield Measurement("Room and noise: coverage", mean([bool(p.reading) for p in room]), 0.98)
         before, after = card_scores(self._clean), card_scores(room)
         for name in ("intensity", "activation", "valence"):
             fall = _pick(before, name, "ccc") - _pick(after, name, "ccc")
-            yield Figure(f"Room and noise: fall in {name} CCC", fall, high=0.04)
+            yield Measurement(f"Room and noise: fall in {name} CCC", fall, high=0.04)
         harder = {"clean": self._clean, "room and noise": room}
         for change in ("short", "overlapped"):
-            harder[change] = self._map(trials.changed_clip, jobs[::4], change, noises)
+            harder[change] = self._map(streams.changed_clip, jobs[::4], change, noises)
         for condition, predictions in harder.items():
-            yield Figure(
+            yield Measurement(
                 f"Mean confidence: {condition}", _confidence([p.reading for p in predictions])
             )
 
-    def _contexts(self) -> Iterator[Figure]:
+    def _contexts(self) -> Iterator[Measurement]:
         heard = [prediction for prediction in self._clean if prediction.reading]
         probes = heard[:: max(1, len(heard) // PROBES)]
         angry = [clip for clip in self._actors if clip.emotion == "anger"]
@@ -162,44 +163,46 @@ class Scorecard:
             "an hour of talk": [(_lasting(self._actors, 3600, 0), [p.clip for p in probes])],
         }
         alone = [
-            found[0] for found in self._map(trials.after_context, [([], [p.clip]) for p in probes])
+            found[0] for found in self._map(streams.after_context, [([], [p.clip]) for p in probes])
         ]
         yield from _move_figures(
             "Silence added around a clip", _moves([p.reading for p in probes], alone)
         )
         for context, jobs in contexts.items():
             after = [
-                reading for found in self._map(trials.after_context, jobs) for reading in found
+                reading for found in self._map(streams.after_context, jobs) for reading in found
             ]
             yield from _move_figures(f"After {context}", _moves(alone, after), high=0.15)
 
-    def _ordinary_talk(self) -> Iterator[Figure]:
+    def _ordinary_talk(self) -> Iterator[Measurement]:
         marks = [m for m in read_marks(self._data / "meetings") if m.path.stem in TEST_MEETINGS]
         paths = sorted({mark.path for mark in marks})
-        found = self._map(trials.heard_frames, [Clip(path, "", {}) for path in paths])
+        found = self._map(streams.heard_frames, [Clip(path, "", {}) for path in paths])
         readings = [reading for _, estimates in found for reading in estimates]
         for name in ("activation", "power", "valence"):
             middle = float(np.median([reading[name].value for reading in readings] or math.nan))
-            yield Figure(f"Meetings: median {name}", middle, -0.2, 0.2)
-        yield Figure("Mean confidence: meetings", _confidence(readings))
+            yield Measurement(f"Meetings: median {name}", middle, -0.2, 0.2)
+        yield Measurement("Mean confidence: meetings", _confidence(readings))
         speech = []
         for path, (heard, _) in zip(paths, found, strict=True):
             marked = np.zeros(len(heard), bool)
             for mark in marks:
-                marked[trials.frame_span(mark.start, mark.end)] |= mark.path == path
+                marked[streams.frame_span(mark.start, mark.end)] |= mark.path == path
             speech += heard[marked].tolist()
-        yield Figure("Meetings: share of speech in a segment", mean(speech), 0.95)
-        inside, total = np.sum(self._map(trials.clip_speech_heard, self._actors[::4]), axis=0)
-        yield Figure("CREMA-D: share of speech in a segment", float(inside / total), 0.95)
+        yield Measurement("Meetings: share of speech in a segment", mean(speech), 0.95)
+        inside, total = np.sum(self._map(streams.clip_speech_heard, self._actors[::4]), axis=0)
+        yield Measurement("CREMA-D: share of speech in a segment", float(inside / total), 0.95)
 
-    def _noise(self) -> Iterator[Figure]:
+    def _noise(self) -> Iterator[Measurement]:
         jobs = [(self._noises[name], level) for name in SILENT_NOISES for level in NOISE_LEVELS_DB]
-        found = self._map(trials.noise_estimates, [(None, -math.inf), *jobs])
-        yield Figure("Silence, machines, weather: estimates", sum(len(r) for r, _ in found), high=0)
+        found = self._map(streams.noise_estimates, [(None, -math.inf), *jobs])
+        yield Measurement(
+            "Silence, machines, weather: estimates", sum(len(r) for r, _ in found), high=0
+        )
         for title, name in VOICED_NOISES.items():
-            ((readings, seconds),) = self._map(trials.noise_estimates, [(self._noises[name], -30)])
-            yield Figure(f"{title}: estimates a minute", 60 * len(readings) / seconds)
-            yield Figure(f"Mean confidence: {title.lower()}", _confidence(readings))
+            ((readings, seconds),) = self._map(streams.noise_estimates, [(self._noises[name], -30)])
+            yield Measurement(f"{title}: estimates a minute", 60 * len(readings) / seconds)
+            yield Measurement(f"Mean confidence: {title.lower()}", _confidence(readings))
 
 
 def _pick(scores: dict[str, Any], dimension: str, measure: str) -> float:
@@ -207,14 +210,16 @@ def _pick(scores: dict[str, Any], dimension: str, measure: str) -> float:
 
 
 def _scores_by_sex(predictions: Sequence[Prediction]) -> list[dict[str, Any]]:
-    return [card_scores([p for p in predictions if p.clip.sex == sex]) for sex in SEXES.values()]
+    return [card_scores(group) for group in by_sex(predictions).values()]
 
 
-def _by_sex(title: str, dimension: str, scores: Sequence[dict[str, Any]]) -> Iterator[Figure]:
+def _sex_figures(
+    title: str, dimension: str, scores: Sequence[dict[str, Any]]
+) -> Iterator[Measurement]:
     women, men = (_pick(group, dimension, "ccc") for group in scores)
-    yield Figure(f"{title} CCC, women", women)
-    yield Figure(f"{title} CCC, men", men)
-    yield Figure(f"{title} CCC, women less men", women - men, -0.08, 0.08)
+    yield Measurement(f"{title} CCC, women", women)
+    yield Measurement(f"{title} CCC, men", men)
+    yield Measurement(f"{title} CCC, women less men", women - men, -0.08, 0.08)
 
 
 def _moves(before: Sequence[Reading | None], after: Sequence[Reading | None]) -> Moves:
@@ -226,10 +231,10 @@ def _moves(before: Sequence[Reading | None], after: Sequence[Reading | None]) ->
     return np.asarray(np.fmax.reduce(np.reshape(changes, (-1, len(DIMENSIONS))), axis=1))
 
 
-def _move_figures(title: str, moves: Moves, high: float = math.inf) -> Iterator[Figure]:
+def _move_figures(title: str, moves: Moves, high: float = math.inf) -> Iterator[Measurement]:
     for measure, share in (("median", 0.5), ("95th percentile", 0.95), ("largest", 1.0)):
         move = float(np.quantile(moves, share)) if len(moves) else math.nan
-        yield Figure(f"{title}: {measure} move", move, high=high)
+        yield Measurement(f"{title}: {measure} move", move, high=high)
 
 
 def _confidence(readings: Sequence[Reading | None]) -> float:

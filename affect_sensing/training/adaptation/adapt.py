@@ -1,35 +1,32 @@
 """From a model and a recipe's corpora to an adapted model's folder."""
 
 import shutil
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from affect_sensing.corpora.splits import speakers_on_card
 from affect_sensing.errors import AffectError
+from affect_sensing.evaluation.scoring import short_names
 from affect_sensing.features.extractor import EXTRACTOR
 from affect_sensing.model.card import Card
 from affect_sensing.model.folder import Model
 from affect_sensing.pipeline import Pipeline
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.console import progress
-from affect_sensing.training.adaptation.correction import Correction
-from affect_sensing.training.adaptation.estimator_files import (
-    read_inputs,
-    run_estimator,
-    write_corrected,
+from affect_sensing.training.adaptation.cross_validation import (
+    AdaptedDimension,
+    Change,
+    CrossValidation,
 )
+from affect_sensing.training.adaptation.estimator import RANGES, run_estimator, write_corrected
 from affect_sensing.training.adaptation.folds import MIN_CLIPS, make_folds
-from affect_sensing.training.adaptation.trial import Change, Trial, Verdict
-from affect_sensing.training.dataset import Part, Run, prepare_examples, read_parts
+from affect_sensing.training.dataset import DatasetPart, Run, prepare_examples, read_parts
 from affect_sensing.training.examples import Examples
 from affect_sensing.training.recipe import Recipe
-from affect_sensing.training.records import recipe_for_card, score_test_speakers
-from affect_sensing.training.saving import staging, write_card
+from affect_sensing.training.saving import write_card
+from affect_sensing.training.standardising import Standardiser
 
 SETTINGS = {
     "format_version",
@@ -44,9 +41,14 @@ SETTINGS = {
 
 @dataclass(frozen=True)
 class Adaptation:
+    """What adapting did to each dimension that the corpora label."""
+
     card: Card
-    verdicts: Mapping[str, Verdict]
+    dimensions: Mapping[str, AdaptedDimension]
+    predictions: list[dict[str, Any]]
+    """A row for each left-out prediction of each dimension."""
     left_out: str
+    """What each fold held out: speakers, files or clips."""
     known_speakers: bool
     """Whether the model had met some of the speakers, so that none can truly be left out."""
 
@@ -56,57 +58,73 @@ class Adaptation:
             yield "The same voice may be on both sides, so the scores may be too good for strangers"
         if self.known_speakers:
             yield "The model had learned from these speakers already, so all scores may be too good"
-        for name, verdict in self.verdicts.items():
-            unhelped = (
+        for name, each in self.dimensions.items():
+            no_help = (
                 f"Adapting did not help {name} to follow the ratings by more than chance could"
             )
-            if verdict.change is Change.NOT_TRIED:
+            if each.change is Change.NOT_TRIED:
                 yield f"{name.capitalize()} is unchanged. It needs {_enough(self.left_out)}"
-            elif verdict.change is Change.SHIFTED:
-                yield f"{unhelped}. Only its level is moved, by {verdict.value.offset:+.2f}"
-            elif verdict.change is Change.NOT_KEPT:
+            elif each.change is Change.RESCALED:
+                yield f"{no_help}. It is only rescaled to their level and range"
+            elif each.change is Change.SHIFTED:
+                yield f"{no_help}. Only its level is moved, by {each.value.offset:+.2f}"
+            elif each.change is Change.NOT_KEPT:
                 kept = "It keeps its values, with confidence fitted to these ratings"
-                yield f"{unhelped}. {kept if verdict.learned else 'It stays unknown'}"
+                yield f"{no_help}. {kept if each.learned else 'It stays unknown'}"
 
 
-def adapt(run: Run, base: Model, output: Path) -> Adaptation:
-    """Correct the dimensions that the corpora rate, where that helps on left-out speakers."""
-    _check(run.recipe, base, output)
-    inputs, parts = read_inputs(base.folder), read_parts(run, adapting=True)
-    folds = make_folds(parts)
-    run.cache.mkdir(parents=True, exist_ok=True)
-    with staging(output) as folder, tempfile.TemporaryDirectory(dir=run.cache) as scratch:
-        prepare_examples(run, base, folds.parts, Path(scratch))
-        examples = Examples.open(Path(scratch))
-        _, takes = examples.rows(np.arange(len(examples.first)))
-        origin = f"{', '.join(part.title for part in parts)} with {folds.left_out} left out"
-        outputs, numbers = run_estimator(base.folder, examples), np.array(folds.numbers)
-        trial = Trial(examples, inputs, outputs, takes, numbers[examples.corpus[takes]], origin)
-        known = {str(name): learned for name, learned in base.card.dimensions.items()}
-        labelled = {name for part in parts for clip in part.corpus.clips for name in clip.labels}
-        verdicts = {
-            name: trial.judge(name, known.get(name))
+def adapt(run: Run, base: Model, folder: Path) -> Adaptation:
+    """Make a copy of ``base`` in the empty ``folder``, corrected where left-out speech gains."""
+    _check(run.recipe, base)
+    standardiser = Standardiser.load(base.folder)
+    parts, left_out = make_folds(read_parts(run, adapting=True))
+    origin = f"{', '.join(part.title for part in parts)} with {left_out} left out"
+    labelled = {name for part in parts for clip in part.corpus.clips for name in clip.labels}
+    known = {str(name): learned for name, learned in base.card.dimensions.items()}
+    with run.scratch() as scratch:
+        prepare_examples(run, base.features, parts, scratch)
+        examples = Examples.open(scratch)
+        outputs = run_estimator(base.folder, examples)
+        validation = CrossValidation(examples, standardiser, outputs, origin)
+        adapted = {
+            name: validation.adapt(name, known.get(name))
             for name in progress(sorted(labelled), "Adapting", len(labelled))
         }
-        if all(verdict.change is Change.NOT_TRIED for verdict in verdicts.values()):
-            raise AffectError(f"no dimension has {_enough(folds.left_out)}")
+    tried = {name: each for name, each in adapted.items() if each.change is not Change.NOT_TRIED}
+    if not tried:
+        raise AffectError(f"no dimension has {_enough(left_out)}")
 
-        unchanged = Correction.none(len(inputs.columns))
-        corrections: dict[str, Sequence[Correction]] = {
-            kind: [getattr(verdicts.get(name), kind, unchanged) for name in DIMENSIONS]
-            for kind in ("value", "spread")
-        }
-        write_corrected(base.folder, corrections, folder)
-        if (base.folder / EXTRACTOR).exists():
-            shutil.copyfile(base.folder / EXTRACTOR, folder / EXTRACTOR)
-        card = write_card(_card(run.recipe, base.card, parts, verdicts), folder)
-        scores = _left_out_scores(origin, verdicts)
-        for part in parts:
-            scores |= score_test_speakers(run, part, folder)
-        card = write_card(card.model_copy(update={"scores": scores}), folder)
+    corrections = {
+        kind: [getattr(adapted.get(name), kind, validation.unchanged) for name in DIMENSIONS]
+        for kind in RANGES
+    }
+    write_corrected(base.folder, corrections, folder)
+    if (base.folder / EXTRACTOR).exists():
+        shutil.copyfile(base.folder / EXTRACTOR, folder / EXTRACTOR)
+    card = write_card(_card(run.recipe, base.card, parts, tried), folder)
+    scores: dict[str, Any] = {
+        f"{origin}, before": {name: each.figures["before"] for name, each in tried.items()},
+        f"{origin}, after": {
+            name: {"change": each.change.value, **each.figures["after"]}
+            for name, each in tried.items()
+        },
+    }
+    for part in parts:
+        scores |= part.test_scores(folder, run.workers)
+    card = write_card(card.model_copy(update={"scores": scores}), folder)
     on_card = [speakers_on_card(part.corpus, base.card) for part in parts]
     met = any(splits["train"] or splits["dev"] for splits in on_card)
-    return Adaptation(card, verdicts, folds.left_out, met)
+    return Adaptation(card, adapted, list(_predictions(run, parts, examples, tried)), left_out, met)
+
+
+def _check(recipe: Recipe, base: Model) -> None:
+    if extra := sorted(recipe.model_fields_set - SETTINGS):
+        raise AffectError(f"--from has no use for the recipe's {', '.join(extra)}")
+    if any(entry.leave_out or entry.dev_speakers for entry in recipe.corpora):
+        raise AffectError("--from leaves out every speaker in turn: drop leave_out, dev_speakers")
+    if base.card.estimator.name != "lstm":
+        raise AffectError("--from needs a model that was made by affect-sensing train")
+    Pipeline(base)  # A bad model should fail here, not in every worker.
 
 
 def _enough(left_out: str) -> str:
@@ -114,31 +132,11 @@ def _enough(left_out: str) -> str:
     return f"at least {MIN_CLIPS} rated clips with speech, from {left_out} in two or more folds"
 
 
-def _left_out_scores(origin: str, verdicts: Mapping[str, Verdict]) -> dict[str, Any]:
-    tried = {name: v for name, v in verdicts.items() if v.change is not Change.NOT_TRIED}
-    return {
-        f"{origin}, before": {name: v.before for name, v in tried.items()},
-        f"{origin}, after": {n: {"change": v.change.value, **v.after} for n, v in tried.items()},
-    }
-
-
-def _check(recipe: Recipe, base: Model, output: Path) -> None:
-    if extra := sorted(recipe.model_fields_set - SETTINGS):
-        raise AffectError(f"--from has no use for the recipe's {', '.join(extra)}")
-    if any(entry.leave_out or entry.dev_speakers for entry in recipe.corpora):
-        raise AffectError("--from leaves out every speaker in turn: drop leave_out, dev_speakers")
-    if base.card.estimator.name != "lstm":
-        raise AffectError("--from needs a model that was made by affect-sensing train")
-    if output.resolve() == base.folder.resolve():
-        raise AffectError(f"{output} is the model to adapt. Choose another --output")
-    Pipeline(base)  # A bad model should fail here, not in every worker.
-
-
 def _card(
-    recipe: Recipe, base: Card, parts: Sequence[Part], verdicts: Mapping[str, Verdict]
+    recipe: Recipe, base: Card, parts: Sequence[DatasetPart], tried: Mapping[str, AdaptedDimension]
 ) -> Card:
-    learned: dict[Any, Any] = {name: v.learned for name, v in verdicts.items() if v.learned}
-    own = {name: value for name, value in recipe_for_card(recipe).items() if name in SETTINGS}
+    learned: dict[Any, Any] = {name: each.learned for name, each in tried.items() if each.learned}
+    own = {name: value for name, value in recipe.for_card().items() if name in SETTINGS}
     changes = {
         "name": recipe.name,
         "description": recipe.description or f"The model '{base.name}', adapted.",
@@ -148,3 +146,31 @@ def _card(
         "recipe": own | {"from": {"name": base.name, **base.recipe}},
     }
     return base.model_copy(update=changes)
+
+
+def _predictions(
+    run: Run,
+    parts: Sequence[DatasetPart],
+    examples: Examples,
+    tried: Mapping[str, AdaptedDimension],
+) -> Iterator[dict[str, Any]]:
+    groups = [(part, group) for part in parts for group in part.groups]
+    files: dict[Path, str] = {}
+    for part in parts:
+        files |= short_names(run.locate(part.entry.path), part.corpus.clips)
+    for name, adapted in tried.items():
+        for row, numbers in adapted.predictions.items():
+            part, group = groups[examples.group[examples.takes[row]]]
+            clip, end = group.pieces[examples.clip[row]], float(examples.ends[row])
+            if clip.traces:
+                clip = clip.segment(end - float(examples.durations[row]), end)
+            yield {
+                "corpus": part.title,
+                "file": files[clip.path],
+                "start": clip.start,
+                "end": clip.end,
+                "speaker": None if clip.anonymous else clip.speaker,
+                "fold": group.fold,
+                "dimension": name,
+                **dict(zip(("label", "before", "after"), numbers, strict=True)),
+            }

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from affect_sensing.stream import Floats
 from affect_sensing.training.examples import Examples, Indices, in_pieces
-from affect_sensing.training.inputs import Inputs
+from affect_sensing.training.standardising import Standardiser
 
-# How many one-second segments it takes to outweigh what the model already believes.
+# How many one-second segments it takes to outweigh the model as it is.
 FEATURE_PRIOR = 1.0
 """For each feature that the model takes."""
 SLOPE_PRIOR = 1.0
@@ -37,7 +37,7 @@ class Regression:
     """One output against its target. Every array has an entry for each row of ``examples``."""
 
     examples: Examples
-    inputs: Inputs
+    standardiser: Standardiser
     outputs: Floats
     targets: Floats
     weights: Floats
@@ -65,12 +65,12 @@ class Regression:
         return Correction(offset, slope, np.array(weights, np.float32)), left_out
 
     def _design(self, rows: Indices) -> Doubles:
-        standard = self.inputs.apply(self.examples.values[rows])
+        standard = self.standardiser.apply(self.examples.values[rows])
         return np.column_stack([np.ones(len(rows)), self.outputs[rows], standard])
 
     def _moments(self, rows: Indices) -> Doubles:
         """Weighted sums of products of the design's columns and, last, the target."""
-        size = len(self.inputs.columns) + 3
+        size = len(self.standardiser.columns) + 3
         sums = np.zeros((size, size))
         for piece in in_pieces(rows):
             table = np.column_stack([self._design(piece), self.targets[piece]])
@@ -81,10 +81,10 @@ class Regression:
     def _solve(self, moments: Doubles) -> Doubles:
         count, squares, products = moments[0, 0], moments[:-1, :-1], moments[:-1, -1]
         features = len(squares) - 2
-        firmness = np.array([OFFSET_PRIOR, SLOPE_PRIOR] + [FEATURE_PRIOR * features] * features)
-        belief = np.zeros(len(squares))
-        belief[1] = self.trusted
-        fitted = np.linalg.solve(squares + np.diag(firmness), products + firmness * belief)
+        priors = np.array([OFFSET_PRIOR, SLOPE_PRIOR] + [FEATURE_PRIOR * features] * features)
+        unchanged = np.zeros(len(squares))
+        unchanged[1] = self.trusted
+        fitted = np.linalg.solve(squares + np.diag(priors), products + priors * unchanged)
         centre = squares[0] @ fitted / count
         said = fitted @ squares @ fitted / count - centre**2
         rated = moments[-1, -1] / count - (products[0] / count) ** 2

@@ -1,66 +1,56 @@
 """Divides the corpora into folds, each of which is left out in turn."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from affect_sensing.corpora.clips import PIECE_SECONDS, Clip
 from affect_sensing.errors import AffectError
-from affect_sensing.training.dataset import Part
+from affect_sensing.training.dataset import ClipGroup, DatasetPart, by_speaker
 
 MAX_FOLDS = 10
 MIN_CLIPS = 10
+UNITS: dict[str, Callable[[Clip], Hashable]] = {
+    "speakers": lambda clip: clip.speaker,
+    "files": lambda clip: clip.path,
+    "clips": lambda clip: (clip.start, clip.end),
+}
 
 
-@dataclass(frozen=True)
-class Folds:
-    parts: list[Part]
-    """Each is what one corpus has in one fold."""
-    numbers: list[int]
-    """The fold of each part."""
-    left_out: str
-    """What a fold holds out: speakers, files or clips."""
+def make_folds(parts: Sequence[DatasetPart]) -> tuple[list[DatasetPart], str]:
+    """The parts with their groups in folds, and which of ``UNITS`` a fold holds out.
 
-
-def make_folds(parts: Sequence[Part]) -> Folds:
-    """By speaker. One speaker's speech is divided by file, and one file by time."""
-    clips = [
-        (index, piece)
-        for index, part in enumerate(parts)
-        for clip in part.corpus.clips
-        if clip.speaker not in part.speakers.test_speakers
-        for piece in clip.training_pieces()
+    That is speakers if it can be. One speaker's speech is divided by file, and one file by time.
+    """
+    pieces = [
+        [
+            piece
+            for clip in part.corpus.clips
+            if clip.speaker not in part.speakers.test_speakers
+            for piece in clip.training_pieces()
+        ]
+        for part in parts
     ]
+    clips = [clip for own in pieces for clip in own]
     if len(clips) < MIN_CLIPS:
-        traces = f". Traces count once for each {PIECE_SECONDS:g} s" * bool(
-            parts[0].corpus.clips[0].traces
-        )
-        raise AffectError(
-            f"adapting needs at least {MIN_CLIPS} rated clips, not {len(clips)}{traces}"
-        )
-    ways: dict[str, Callable[[Clip], Hashable]] = {
-        "speakers": lambda clip: clip.speaker,
-        "files": lambda clip: clip.path,
-        "clips": lambda clip: (clip.start, clip.end),
-    }
-    for left_out, key in ways.items():
-        groups = dict.fromkeys(key(clip) for _, clip in clips)
-        if len(groups) > 1:
-            count = min(MAX_FOLDS, len(groups))
-            # Neighbours stay together, as they are the most alike.
-            fold_of = {group: at * count // len(groups) for at, group in enumerate(groups)}
-            members: dict[tuple[int, int], list[Clip]] = {}
-            for index, clip in clips:
-                members.setdefault((index, fold_of[key(clip)]), []).append(clip)
-            named = any(not clip.anonymous for _, clip in clips)
-            return Folds(
-                [_narrowed(parts[index], found) for (index, _), found in members.items()],
-                [fold for _, fold in members],
-                left_out if named or left_out != "speakers" else "files",
-            )
-    raise AffectError("adapting needs more than one stretch of speech")
-
-
-def _narrowed(part: Part, clips: list[Clip]) -> Part:
-    corpus = replace(part.corpus, clips=clips)
-    speakers = part.speakers.model_copy(update={"train_speakers": corpus.speakers})
-    return replace(part, corpus=corpus, speakers=speakers)
+        need = f"adapting needs at least {MIN_CLIPS} rated clips, not {len(clips)}"
+        traces = f". Traces count once for each {PIECE_SECONDS:g} s"
+        raise AffectError(need + traces if parts[0].corpus.clips[0].traces else need)
+    unit = next((name for name, key in UNITS.items() if len(set(map(key, clips))) > 1), None)
+    if not unit:
+        raise AffectError("adapting needs more than one stretch of speech")
+    keys = dict.fromkeys(map(UNITS[unit], clips))
+    # Neighbours stay together, as they are the most alike.
+    fold_of = {key: at * min(MAX_FOLDS, len(keys)) // len(keys) for at, key in enumerate(keys)}
+    folded = []
+    for part, own in zip(parts, pieces, strict=True):
+        folds = defaultdict(list)
+        for clip in own:
+            folds[fold_of[UNITS[unit](clip)]].append(clip)
+        groups = [
+            ClipGroup(speaker, spoken, fold=fold)
+            for fold, members in folds.items()
+            for speaker, spoken in by_speaker(members).items()
+        ]
+        folded.append(replace(part, groups=groups))
+    return folded, "files" if unit == "speakers" and all(c.anonymous for c in clips) else unit

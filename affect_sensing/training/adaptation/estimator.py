@@ -1,15 +1,13 @@
-"""Reads what adapting needs from a model's estimator, and writes it with corrections added."""
+"""Runs a model's estimator on examples, and writes it again with corrections added."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
 import onnx
-from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from affect_sensing.errors import AffectError, first_line
 from affect_sensing.model.folder import ESTIMATOR, WEIGHTS
 from affect_sensing.model.lstm import OUTPUTS
 from affect_sensing.stream import DIMENSIONS, Floats
@@ -17,21 +15,13 @@ from affect_sensing.support.inference import open_network
 from affect_sensing.training.adaptation.correction import Correction
 from affect_sensing.training.examples import Examples
 from affect_sensing.training.graph import Graph
-from affect_sensing.training.inputs import LIMIT, Inputs
+from affect_sensing.training.standardising import Standardiser
 
 RANGES = {"value": (-1, 1), "spread": (0, 1)}
 
 
-def read_inputs(model: Path) -> Inputs:
-    try:
-        weights = load_file(model / WEIGHTS)
-        return Inputs(*(weights[f"inputs.{field.name}"] for field in fields(Inputs)))
-    except (OSError, SafetensorError, KeyError) as error:
-        raise AffectError(f"adapting needs {model / WEIGHTS}: {first_line(error)}") from None
-
-
 def run_estimator(model: Path, examples: Examples) -> dict[str, Floats]:
-    """Each output for every segment, each take from a clear memory."""
+    """Each argument of ``cues`` for every row, with each take heard from a clear memory."""
     network = open_network(model / ESTIMATOR)
     shape = next(item.shape for item in network.get_inputs() if item.name == "memory")
     steps = []
@@ -40,28 +30,27 @@ def run_estimator(model: Path, examples: Examples) -> dict[str, Floats]:
         for features in examples.values[first : last + 1]:
             *outputs, memory = network.run(OUTPUTS, {"features": features, "memory": memory})
             steps.append(outputs)
-    return dict(zip(OUTPUTS, map(np.array, zip(*steps, strict=True)), strict=False))
+    series = dict(zip(OUTPUTS, map(np.array, zip(*steps, strict=True)), strict=False))
+    return series | {"duration": examples.durations}
 
 
-def write_corrected(model: Path, corrections: dict[str, Sequence[Correction]], to: Path) -> None:
+def write_corrected(model: Path, corrections: Mapping[str, Sequence[Correction]], to: Path) -> None:
     """``corrections`` has one for each dimension, for ``value`` and for ``spread``."""
-    weights, inputs = load_file(model / WEIGHTS), read_inputs(model)
+    weights, standardiser = load_file(model / WEIGHTS), Standardiser.load(model)
     # A model that was adapted before keeps those corrections, under these.
     prefix = f"correction{sum(name.endswith('.value.slope') for name in weights)}."
     graph = Graph()
     add = graph.add
-    centred = add("Sub", add("Gather", "features", inputs.columns), inputs.mean)
-    standard = add("Clip", add("Mul", centred, inputs.scale), *_scalars(-LIMIT, LIMIT))
+    # The nuisances are taken out of the weights once, and not out of every segment.
+    standard = standardiser.add_to(graph, nuisances=False)
     for output, limits in RANGES.items():
         offset, slope, matrix = (
             np.array([getattr(each, field.name) for each in corrections[output]], np.float32)
             for field in fields(Correction)
         )
-        # This takes the nuisances out of the weights once, and not out of every segment.
-        matrix = matrix - matrix @ inputs.nuisances.T @ inputs.nuisances
+        matrix = standardiser.without_nuisances(matrix)
         change = add("Add", add("MatMul", matrix, standard), offset)
-        corrected = add("Add", add("Mul", f"old_{output}", slope), change)
-        add("Clip", corrected, *_scalars(*limits), name=output)
+        graph.clip(add("Add", add("Mul", f"old_{output}", slope), change), *limits, name=output)
         parts = {"offset": offset, "slope": slope, "weights": matrix}
         weights |= {f"{prefix}{output}.{name}": array for name, array in parts.items()}
     shapes = {output: [len(DIMENSIONS)] for output in RANGES}
@@ -86,7 +75,3 @@ def _rename(model: onnx.ModelProto, names: dict[str, str]) -> None:
     for node in model.graph.node:
         for tensors in (node.input, node.output):
             tensors[:] = [names.get(name, name) for name in tensors]
-
-
-def _scalars(*numbers: float) -> list[Floats]:
-    return [np.array(number, np.float32) for number in numbers]

@@ -10,7 +10,8 @@ import numpy as np
 from affect_sensing.analysis.stretches import per_estimate
 from affect_sensing.audio.source import Block
 from affect_sensing.corpora.clips import Clip
-from affect_sensing.evaluation.scoring import Prediction, longest, pipeline_for
+from affect_sensing.evaluation.acoustics import add_noise, read_noise, reverberate, simulate_room
+from affect_sensing.evaluation.scoring import Prediction, clip_reading, pipeline_for
 from affect_sensing.stream import (
     SAMPLE_NS,
     SAMPLE_RATE,
@@ -20,7 +21,6 @@ from affect_sensing.stream import (
     rms,
     to_samples,
 )
-from affect_sensing.training.augmentation import add_noise, read_noise, reverberate, simulate_room
 from affect_sensing.turns.silero import Silero
 
 ROOMS = 12
@@ -46,8 +46,7 @@ def changed_clip(
     elif change == "short":
         first = max(0, int(np.argmax(np.abs(samples))) - to_samples(0.25))
         samples = samples[first : first + to_samples(0.5)]
-    estimate = longest(pipeline_for(model).run_samples(samples))
-    return Prediction(clip, estimate.reading if estimate else None)
+    return Prediction(clip, clip_reading(pipeline_for(model).run_samples(samples)))
 
 
 def after_context(model: Path, job: tuple[Sequence[Clip], Sequence[Clip]]) -> list[Reading | None]:
@@ -65,11 +64,10 @@ def after_context(model: Path, job: tuple[Sequence[Clip], Sequence[Clip]]) -> li
 
     estimates = [r for r in pipeline_for(model).run(blocks()) if isinstance(r, Estimate)]
     owners = np.searchsorted(bounds, [estimate.segment.stamp_ns for estimate in estimates]) - 1
-    found = (
-        longest(estimates[at] for at in np.flatnonzero(owners == len(context) + index))
+    return [
+        clip_reading(estimates[at] for at in np.flatnonzero(owners == len(context) + index))
         for index in range(len(probes))
-    )
-    return [estimate.reading if estimate else None for estimate in found]
+    ]
 
 
 def heard_frames(model: Path, clip: Clip) -> tuple[Floats, list[Reading]]:

@@ -11,11 +11,9 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from safetensors import SafetensorError, safe_open
 
 from affect_sensing.errors import AffectError, first_line
-from affect_sensing.features.extractor import EXTRACTOR
 from affect_sensing.features.log_mel import BANDS
 from affect_sensing.features.whisper import BLOCK, CONTEXT, FRAME
 from affect_sensing.stream import Floats
-from affect_sensing.training.dataset import Run
 from affect_sensing.training.graph import Graph, Shapes
 
 Weights = Mapping[str, Floats]
@@ -23,14 +21,6 @@ Weights = Mapping[str, Floats]
 CHECKPOINT = "model.safetensors"
 HEAD_WIDTH = 64
 MAX_FRAMES = (BLOCK + CONTEXT) // FRAME
-
-
-def write_extractor(run: Run, folder: Path) -> None:
-    """Put the encoder in a model's folder, if the recipe's extractor needs one."""
-    encoder = run.recipe.encoder
-    if run.recipe.extractor.name == "whisper":
-        weights = read_encoder(encoder.source, run.locate(encoder.source))
-        write_encoder(weights, encoder.layers, folder / EXTRACTOR)
 
 
 def read_encoder(source: str, folder: Path) -> Weights:
@@ -69,6 +59,7 @@ def build_encoder(weights: Weights, layers: Sequence[int]) -> onnx.ModelProto:
 
 
 def write_encoder(weights: Weights, layers: Sequence[int], path: Path) -> None:
+    """Write the graph of ``build_encoder``, with its matrices in int8."""
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder) / "float.onnx"
         onnx.save(build_encoder(weights, layers), source)

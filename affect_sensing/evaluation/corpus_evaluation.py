@@ -1,6 +1,5 @@
-"""One corpus as a model heard it, and the reasons why its scores may be too good."""
+"""A model's predictions for one corpus, and the reasons why its scores may be too good."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,14 +7,17 @@ from pathlib import Path
 
 from affect_sensing.corpora.clips import Corpus
 from affect_sensing.corpora.splits import speakers_on_card
-from affect_sensing.evaluation.scoring import Prediction
+from affect_sensing.evaluation.scoring import Prediction, Score, score, short_names
 from affect_sensing.model.card import Card
+from affect_sensing.stream import Reading
 
 ROLES = ("unseen", "dev", "train")
 
 
 @dataclass(frozen=True)
-class Trial:
+class CorpusEvaluation:
+    """The predictions of the model with this ``card``, for the corpus at ``path``."""
+
     path: Path
     corpus: Corpus
     card: Card
@@ -49,14 +51,20 @@ class Trial:
 
     @cached_property
     def names(self) -> dict[Path, str]:
-        """Each file's name within the corpus. A report is passed on, so it hides the folder."""
-        paths = {p.clip.path: str(p.clip.path.absolute()) for p in self.predictions}
-        root = str((self.path if self.path.is_dir() else self.path.parent).absolute())
-        if not all(path.startswith(root + os.sep) for path in paths.values()):
-            root = os.path.commonpath(
-                [path.rpartition(os.sep)[0] or os.sep for path in paths.values()]
-            )
-        return {path: text.removeprefix(root).lstrip(os.sep) for path, text in paths.items()}
+        return short_names(self.path, (prediction.clip for prediction in self.predictions))
+
+    @cached_property
+    def scores(self) -> list[Score]:
+        return score(self.predictions)
+
+    @cached_property
+    def unheard(self) -> list[Prediction]:
+        return [prediction for prediction in self.predictions if not prediction.reading]
+
+    @cached_property
+    def any_reading(self) -> Reading:
+        """One that shows which dimensions the model has learned, and which are derived."""
+        return next((p.reading for p in self.predictions if p.reading), {})
 
     def why_unheard(self, prediction: Prediction) -> str:
         """Why a clip got no estimate. Empty if it got one."""

@@ -1,0 +1,58 @@
+"""Rooms and noise for 16 kHz mono samples, by which models are both tested and trained."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pyroomacoustics
+from scipy import signal
+
+from affect_sensing.audio.files import read_mono
+from affect_sensing.errors import AffectError
+from affect_sensing.stream import SAMPLE_RATE, Floats, rms
+
+
+def simulate_room(reverberation: float, random: np.random.Generator) -> Floats:
+    """The response from a talker to a microphone 0.5 to 2.5 m away, from the direct sound on.
+
+    ``reverberation`` is the seconds in which a sound falls by 60 dB.
+    """
+    size = random.uniform([3.5, 3, 2.4], [7, 5.5, 3.2])
+    absorption, order = pyroomacoustics.inverse_sabine(reverberation, size)
+    room = pyroomacoustics.ShoeBox(
+        size,
+        fs=SAMPLE_RATE,
+        materials=pyroomacoustics.Material(absorption),
+        max_order=min(order, 50),
+    )
+    while True:
+        talker, microphone = random.uniform([0.5, 0.5, 0.8], [*(size[:2] - 0.5), 1.8], (2, 3))
+        if 0.5 <= np.linalg.norm(talker - microphone) <= 2.5:
+            break
+    room.add_source(talker)
+    room.add_microphone(microphone)
+    room.compute_rir()
+    response = np.asarray(room.rir[0][0], np.float32)
+    onset = int(np.argmax(np.abs(response) > 0.2 * np.abs(response).max()))
+    return response[max(0, onset - 16) :]
+
+
+def reverberate(samples: Floats, response: Floats) -> Floats:
+    """Convolve, keeping the length and the level."""
+    wet = np.asarray(signal.fftconvolve(samples, response)[: len(samples)], np.float32)
+    return np.asarray(wet * (rms(samples) / rms(wet)), np.float32)
+
+
+def add_noise(samples: Floats, noise: Floats, snr_db: float, random: np.random.Generator) -> Floats:
+    """Mix in ``noise``, looped from a random place, at ``snr_db`` below the samples' level."""
+    stretch = noise[(random.integers(len(noise)) + np.arange(len(samples))) % len(noise)]
+    gain = rms(samples) / rms(stretch) * 10 ** (-snr_db / 20)
+    return np.asarray(samples + gain * stretch, np.float32)
+
+
+@cache
+def read_noise(path: Path) -> Floats:
+    noise = read_mono(path)
+    if not noise.any():
+        raise AffectError(f"{path}: this noise recording is silent")
+    return noise
