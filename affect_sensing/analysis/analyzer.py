@@ -1,6 +1,7 @@
 """The Python interface: the nodes' own stages, for a file, an array or a stream."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,18 +10,18 @@ from typing import Literal
 from numpy.typing import ArrayLike
 
 from affect_sensing.analysis.files_and_bags import BagOptions, parse_format, read_recording
+from affect_sensing.analysis.input_monitor import InputMonitor
+from affect_sensing.analysis.pipelines import PipelineOptions
 from affect_sensing.analysis.stretches import SUMMARIES, Per, Stretch
 from affect_sensing.audio.arrays import ArrayReader
-from affect_sensing.audio.source import Block, ChannelSettings
+from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.model.folder import load_model
-from affect_sensing.model.tracker import MemorySettings
 from affect_sensing.pipeline import Pipeline
 from affect_sensing.settings import parse
 from affect_sensing.stream import Marker, Result
-from affect_sensing.turns.taking import TurnSettings
 
-Summary = Callable[[Iterable[Result]], Iterator[Stretch]]
+Summariser = Callable[[Iterable[Result]], Iterator[Stretch]]
 
 
 class Analyzer:
@@ -30,8 +31,8 @@ class Analyzer:
         model: A shipped model's name, or a model's folder.
         step: Seconds between the estimates of a turn, from 0.25 up to the default, which is
             the model's own: 1 for the shipped ones.
-        channel: A channel's number from 0, ``"mix"``, or ``"auto"``, which mixes stereo and
-            takes channel 0 of more.
+        channel: A channel's number from 0, ``"mix"``, or ``"auto"``, which follows the side
+            of stereo that has the voice, and takes channel 0 of more.
         detector: The name of a voice detector plugin.
         memory: Whether the estimator remembers earlier turns (``"conversation"``) or not.
 
@@ -48,13 +49,14 @@ class Analyzer:
         detector: str = "silero",
         memory: Literal["conversation", "turn"] = "conversation",
     ) -> None:
+        given: dict[str, object] = {
+            "model": model if isinstance(model, str) else Path(model),
+            "step": step,
+        }
+        given |= {"channel": str(channel), "detector": detector, "memory": memory}
+        self._options = parse(PipelineOptions, given, "options")
         self._create_pipeline = partial(
-            Pipeline,
-            load_model(model if isinstance(model, str) else Path(model)),
-            channel=parse(ChannelSettings, {"channel": str(channel)}, "options").channel,
-            turns=parse(TurnSettings, {"detector": detector}, "options"),
-            memory=parse(MemorySettings, {"memory": memory}, "options"),
-            step=step,
+            self._options.create_pipeline, load_model(self._options.model)
         )
         self._idle = [self._create_pipeline()]
 
@@ -69,8 +71,10 @@ class Analyzer:
     ) -> list[Stretch]:
         """Analyse an audio file or a rosbag2 recording. Without speech, the list is empty.
 
+        Damage, clipping and tracks that are left out each give a ``UserWarning``.
+
         Args:
-            path: A WAV, FLAC, Ogg or MP3 file, a bag's folder, or an .mcap or .db3 file.
+            path: An audio or video file, a bag's folder, or an .mcap or .db3 file.
             per: A stretch for each ``"estimate"``, each ``"turn"``, or the whole ``"file"``.
             topic: A bag's audio topic, if it has several.
             audio_format: For a bag without audio_info: ``"mp3"``, or the sample format, the rate
@@ -82,7 +86,12 @@ class Analyzer:
         [3, 6, 8]
         """
         options = BagOptions(topic, parse_format(audio_format), mute)
-        return self._analyze(read_recording(Path(path).expanduser(), options), per)
+        monitor = InputMonitor(self._options.channel)
+        pieces = read_recording(Path(path).expanduser(), options, monitor.warn)
+        stretches = self._analyze(monitor.watch(pieces), per)
+        for text in monitor.warnings():
+            warnings.warn(f"{path}: {text}", stacklevel=2)
+        return stretches
 
     def analyze_array(
         self, samples: ArrayLike, rate: float, *, per: Per = "estimate"
@@ -117,17 +126,17 @@ class Analyzer:
         >>> [turn.turn_id for turn in stream.flush()]
         [3]
         """
-        summary = _summary(per, ("estimate", "turn"))
-        return Stream(ArrayReader(rate), self._create_pipeline(), summary)
+        summarise = _summariser(per, ("estimate", "turn"))
+        return Stream(ArrayReader(rate), self._create_pipeline(), summarise)
 
     def _analyze(self, pieces: Iterable[Block | Marker], per: Per) -> list[Stretch]:
-        summary = _summary(per)
+        summarise = _summariser(per)
         try:
             pipeline = self._idle.pop()
         except IndexError:  # Another thread has it.
             pipeline = self._create_pipeline()
         try:
-            return list(summary(pipeline.run(pieces)))
+            return list(summarise(pipeline.run(pieces)))
         finally:
             self._idle.append(pipeline)
 
@@ -139,8 +148,8 @@ class Stream:
     of audio that have been fed.
     """
 
-    def __init__(self, reader: ArrayReader, pipeline: Pipeline, summary: Summary) -> None:
-        self._reader, self._pipeline, self._summary = reader, pipeline, summary
+    def __init__(self, reader: ArrayReader, pipeline: Pipeline, summarise: Summariser) -> None:
+        self._reader, self._pipeline, self._summarise = reader, pipeline, summarise
 
     def feed(self, samples: ArrayLike) -> list[Stretch]:
         """Take the next chunk, in any form that ``analyze_array`` does, and return what is ready.
@@ -148,11 +157,11 @@ class Stream:
         A turn's end is ready once 0.6 s without speech have followed it.
         """
         blocks = self._reader.blocks(samples)
-        return list(self._summary(r for block in blocks for r in self._pipeline.push(block)))
+        return list(self._summarise(r for block in blocks for r in self._pipeline.push(block)))
 
     def flush(self) -> list[Stretch]:
         """End the open turn, at the end of the audio or at a break in it. Feeding may go on."""
-        return list(self._summary(self._pipeline.flush()))
+        return list(self._summarise(self._pipeline.flush()))
 
     def reset(self) -> None:
         """Drop the open turn and the memory, and count turns and time from 0 again."""
@@ -160,7 +169,7 @@ class Stream:
         self._pipeline.reset()
 
 
-def _summary(per: str, choices: Sequence[str] = tuple(SUMMARIES)) -> Summary:
+def _summariser(per: str, choices: Sequence[str] = tuple(SUMMARIES)) -> Summariser:
     if per not in choices:
         raise AffectError(unknown("per", str(per), choices))
     return SUMMARIES[per]

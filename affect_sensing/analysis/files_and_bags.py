@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ BAG_MARK = b"rosbag2_bagfile_information"
 
 @dataclass(frozen=True)
 class BagOptions:
+    """As the arguments of ``Analyzer.analyze_file``."""
+
     topic: str | None = None
     audio_format: Format | None = None
     mute: bool = True
@@ -53,32 +56,40 @@ def is_bag(path: Path) -> bool:
     return is_bag_folder(path) or (path.suffix in BAG_SUFFIXES and not os.path.isdir(path))  # noqa: PTH112
 
 
-def recordings_under(folder: Path) -> list[Path]:
-    """The audio files and bags at any depth: each folder's own by name, then its folders'."""
-    found = []
+def recordings_under(folder: Path) -> tuple[list[Path], Counter[str]]:
+    """The audio files and bags at any depth, and a count of the other files by their suffix.
+
+    Each folder's own recordings come first, by name, and then those of its folders.
+    """
+    found, skipped = [], Counter[str]()
     is_in_bag = cache(is_bag_folder)
     for path in files_under(folder):
         if path.suffix.lower() in AUDIO_SUFFIXES:
             found.append(path)
-        elif path.name == BAG_METADATA and is_in_bag(path.parent):
-            found.append(path.parent)
-        elif path.suffix in BAG_SUFFIXES and not is_in_bag(path.parent):
+        elif is_in_bag(path.parent):
+            found += [path.parent] * (path.name == BAG_METADATA)
+        elif path.suffix in BAG_SUFFIXES:
             found.append(path)
-    return found
+        else:
+            skipped[path.suffix.lower()] += 1
+    return found, skipped
 
 
 def read_recording(
     path: Path,
     options: BagOptions,
+    warn: Callable[[str], None],
     on_progress: Callable[[float], None] = lambda _share: None,
     on_note: Callable[[str], None] = lambda _note: None,
 ) -> Iterator[Block | Marker]:
-    """Blocks of about a second, and a marker wherever the audio breaks off."""
+    """Blocks of about a second, and a marker wherever the audio breaks off.
+
+    ``warn`` is told of a file's damage, ``on_note`` of a bag's muting, and ``on_progress`` of the
+    share that has been read, from 0 to 1.
+    """
     if is_bag(path):
         require_packages("a bag", "rosbags")
-        from affect_sensing.analysis.bags.reading import (
-            read_bag,  # Audio files need none of rosbags.
-        )
+        from affect_sensing.analysis.bags.reading import read_bag  # It loads rosbags.
 
         yield from read_bag(
             path,
@@ -95,4 +106,4 @@ def read_recording(
     elif path.name == BAG_METADATA or path.suffix == ".zstd":
         raise AffectError(f"{path}: only a part of a bag. Give the bag's folder")
     else:
-        yield from read_blocks(path, warn=on_note, on_progress=on_progress)
+        yield from read_blocks(path, warn=warn, on_progress=on_progress)

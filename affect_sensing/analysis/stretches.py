@@ -1,5 +1,6 @@
 """A recording's estimates, turns or overall reading."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -81,6 +82,7 @@ class Stretch:
 
 
 def per_estimate(results: Iterable[Result]) -> Iterator[Stretch]:
+    """A stretch for the segment of each estimate."""
     for result in results:
         if isinstance(result, Estimate):
             segment = result.segment
@@ -90,6 +92,7 @@ def per_estimate(results: Iterable[Result]) -> Iterator[Stretch]:
 
 
 def per_turn(results: Iterable[Result]) -> Iterator[Stretch]:
+    """A stretch for each turn that has ended."""
     for result in results:
         if isinstance(result, TurnEnd):
             start, end = _bounds(result.stamp_ns, result.duration)
@@ -101,6 +104,8 @@ def per_file(results: Iterable[Result]) -> Iterator[Stretch]:
     average = AverageReading()
     start = end = 0.0
     for turn in per_turn(results):
+        if math.isnan(turn.activation.confidence):  # A marked turn that is silent.
+            continue
         start, end = start if average.weight else turn.start, max(end, turn.end)
         average.add(turn.reading, turn.end - turn.start)
     if average.weight:

@@ -70,7 +70,7 @@ class Downmixer:
     def push(self, frames: Floats, rate: int) -> Floats:
         """Take frames by channels, and return the mono samples that are ready, at the same rate.
 
-        Flush before a change of rate or channels.
+        Flush before a change of rate or channels, to get the earlier samples at their own rate.
         """
         if self._channel != "auto" or frames.shape[1] != 2:
             self._name(self._channel, frames.shape[1])

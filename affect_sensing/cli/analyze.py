@@ -8,35 +8,32 @@ from pathlib import Path
 
 import click
 
-from affect_sensing.analysis.batch import Batch, Finding, Job, Plan, Remark
+from affect_sensing.analysis.batch import AnalysisJob, BatchAnalysis, JobResult, Notice
 from affect_sensing.analysis.files_and_bags import (
     BagOptions,
     is_bag,
     parse_format,
     recordings_under,
 )
-from affect_sensing.analysis.marked_turns import read_boundaries
+from affect_sensing.analysis.marked_turns import Boundary, read_boundaries
+from affect_sensing.analysis.pipelines import PipelineOptions
 from affect_sensing.analysis.plots.targets import plot_targets
 from affect_sensing.analysis.stretches import DIMENSION_COLUMNS, Stretch
-from affect_sensing.audio.source import ChannelSettings
 from affect_sensing.cli.options import channel_option, format_option, jobs_option, model_option
 from affect_sensing.cli.output import write_rows
 from affect_sensing.errors import AffectError
-from affect_sensing.model.tracker import MemorySettings
 from affect_sensing.settings import parse
 from affect_sensing.support import display
 from affect_sensing.support.console import say, watching
 from affect_sensing.support.escaping import printable
 from affect_sensing.support.packages import require_packages
-from affect_sensing.turns.taking import TurnSettings
 
 PLACE_COLUMNS = {
     "estimate": ("turn_id", "segment_index", "start", "end", "end_of_turn"),
     "turn": ("turn_id", "start", "end"),
     "file": ("start", "end"),
 }
-
-Stretches = Iterable[tuple[str, Stretch | None]]
+MOST_KINDS_NAMED = 12
 
 
 @click.command("analyze")
@@ -88,7 +85,7 @@ def command(
     no_mute: bool,
     jobs: int | None,
 ) -> None:
-    """Estimate how the speech sounds in audio files, ROS 2 bags and folders of them."""
+    """Estimate how the speech sounds in audio and video files, ROS 2 bags and folders of them."""
     if not files and not segments:
         hint = " They go before --plot, which takes the next word as its place." if plot else ""
         raise click.UsageError(f"Give audio files, bags or folders, or --segments.{hint}")
@@ -98,25 +95,27 @@ def command(
         raise click.UsageError("--plot takes the next word as its place, and that is a bag.")
     if plot:
         require_packages("--plot", "matplotlib")
-    plan = Plan(
-        model=model,
-        step=step,
-        channel=parse(ChannelSettings, {"channel": channel}, "--channel").channel,
-        detector=detector or TurnSettings().detector,
-        memory=parse(MemorySettings, {"memory": memory}, "--memory"),
-        per=per,
-        bags=BagOptions(topic, parse_format(audio_format), mute=not no_mute),
+    given = {"model": model, "step": step, "channel": channel, "memory": memory}
+    options = parse(
+        PipelineOptions, given | ({"detector": detector} if detector else {}), "options"
     )
+    bags = BagOptions(topic, parse_format(audio_format), mute=not no_mute)
     names = [name for file in files for name in _recordings(file)]
-    work = _jobs(names, segments, plot)
-    batch = Batch(plan, work, jobs)
+    turns = _marked_turns(names, segments) if segments else {}
+    names = list(turns) or names
+    targets = plot_targets(plot, [Path(name) for name in names]) if plot else [None] * len(names)
+    work = [
+        AnalysisJob(name, options, per, bags, turns.get(name, ()), target)
+        for name, target in zip(names, targets, strict=True)
+    ]
+    batch = BatchAnalysis(work, jobs)
     places = PLACE_COLUMNS[per]
     if per != "file" and any(turn.speaker for job in work for turn in job.turns):
         places = ("speaker", *places)
     failed: list[str] = []
     description = "Analysing" if len(work) == 1 else f"Analysing {len(work):,} recordings"
-    with watching(description, batch.share_done), closing(batch.findings()) as findings:
-        stretches = _reporting(findings, failed)
+    with watching(description, batch.share_done), closing(batch.results()) as results:
+        stretches = _reporting(results, failed)
         if output_format == "table":
             _show(stretches)
         else:
@@ -135,41 +134,44 @@ def command(
 
 def _recordings(name: str) -> list[str]:
     """A folder's recordings. Anything else, and a folder without any, stands for itself."""
-    found = recordings_under(Path(name)) if name and os.path.isdir(name) else []  # noqa: PTH112
+    if not os.path.isdir(name):  # noqa: PTH112
+        return [name]
+    found, skipped = recordings_under(Path(name))
     if found and found != [Path(name)]:
-        count = f"{len(found):,} recording{'s' * (len(found) > 1)}"
-        say(f"Found {count} in {name}")
-        return [str(path) for path in found]
-    return [name]
+        say(f"Found {_count(len(found), 'recording')} in {name}")
+    if skipped:
+        kinds = [f"{n:,} {suffix or 'without a suffix'}" for suffix, n in skipped.most_common()]
+        named = ", ".join(kinds[:MOST_KINDS_NAMED]) + ", ..." * (len(kinds) > MOST_KINDS_NAMED)
+        say(f"Skipped {_count(skipped.total(), 'other file')} in {name}: {named}")
+    return [name] if found in ([], [Path(name)]) else [str(path) for path in found]
 
 
-def _jobs(names: Sequence[str], segments: Path | None, plot: Path | None) -> list[Job]:
-    turns = {}
-    if segments:
-        if bag := next((name for name in names if is_bag(Path(name))), None):
-            raise AffectError(f"{bag}: --segments takes audio files, not bags")
-        turns = read_boundaries(segments, names)
-        names = list(turns)
-    targets = plot_targets(plot, [Path(name) for name in names]) if plot else [None] * len(names)
-    return [Job(n, turns.get(n, ()), target) for n, target in zip(names, targets, strict=True)]
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number > 1)}"
+
+
+def _marked_turns(names: Sequence[str], table: Path) -> dict[str, list[Boundary]]:
+    if bag := next((name for name in names if is_bag(Path(name))), None):
+        raise AffectError(f"{bag}: --segments takes audio files, not bags")
+    return read_boundaries(table, names)
 
 
 def _reporting(
-    findings: Iterable[tuple[str, Finding]], failed: list[str]
+    results: Iterable[tuple[str, JobResult]], failed: list[str]
 ) -> Iterator[tuple[str, Stretch | None]]:
-    """Say each remark, add its file to ``failed`` if it is a fault, and pass the rest on."""
-    for file, finding in findings:
-        if isinstance(finding, Remark):
+    """Say each notice, add its file to ``failed`` if it is an error, and pass the rest on."""
+    for file, result in results:
+        if isinstance(result, Notice):
             sys.stdout.flush()
-            say(f"{'error: ' * finding.is_fault}{file}: {finding.text}")
-            failed += [file] * finding.is_fault
+            say(": ".join([*filter(None, [result.severity]), file, result.text]))
+            failed += [file] * (result.severity == "error")
         else:
-            yield file, finding
+            yield file, result
 
 
-def _show(findings: Stretches) -> None:
+def _show(stretches: Iterable[tuple[str, Stretch | None]]) -> None:
     shown = None
-    for file, stretch in findings:
+    for file, stretch in stretches:
         if stretch is None:
             print(f"{printable(file)}: no speech")
             continue

@@ -33,6 +33,7 @@ def write_rows(output_format: str, columns: Sequence[str], rows: Iterable[Row]) 
 
 
 def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    """Write a header and the rows, with unknown numbers empty."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(columns)
     writer.writerows(map(spreadsheet_cell, cells) for cells in _cleaned(columns, rows))
@@ -41,6 +42,7 @@ def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> None
 def write_table(
     columns: Sequence[str], rows: Sequence[Sequence[str]], *, wrap: bool = False
 ) -> None:
+    """Print aligned columns. With ``wrap``, long cells are folded to fit a terminal."""
     console = Console(markup=False, emoji=False, highlight=False)
     if not (wrap and console.is_terminal):
         console.width = 10_000  # A number that is cut short would mislead.
@@ -57,6 +59,7 @@ def write_table(
 
 
 def spreadsheet_cell(cell: Cell) -> Cell:
+    """The cell as it should stand in a CSV file."""
     if isinstance(cell, bool):
         return str(cell).lower()
     if isinstance(cell, str):

@@ -11,6 +11,8 @@ from affect_sensing.errors import AffectError
 
 @dataclass(frozen=True)
 class Output:
+    """A kind of file that a command writes, such as a plot. A mark in it shows its origin."""
+
     option: str
     """The option's name without its dashes, which is also the word for what it writes."""
     inputs_are: str

@@ -13,12 +13,10 @@ from helpers import COMMAND, SAMPLE, cli, silence, wait_until, write
 from recorder import audio, record
 
 from affect_sensing.analysis import batch
-from affect_sensing.analysis.batch import Batch, Job, Plan
-from affect_sensing.analysis.files_and_bags import BagOptions, recordings_under
-from affect_sensing.model.tracker import MemorySettings
+from affect_sensing.analysis.batch import AnalysisJob, BatchAnalysis
+from affect_sensing.analysis.files_and_bags import recordings_under
+from affect_sensing.analysis.pipelines import PipelineOptions
 from affect_sensing.support import console as progress
-
-PLAN = Plan("default", None, "auto", "silero", MemorySettings(), "estimate", BagOptions())
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +35,7 @@ def folder(tmp_path_factory, sentence, speech):
 
 
 def test_a_folder_is_searched_in_a_fixed_order(folder):
-    assert [str(path.relative_to(folder)) for path in recordings_under(folder)] == [
+    assert [str(path.relative_to(folder)) for path in recordings_under(folder)[0]] == [
         "a long one.WAV",
         "b.flac",
         "broken.wav",
@@ -53,14 +51,16 @@ def test_the_output_does_not_depend_on_the_jobs(folder):
     assert len({json.loads(line)["file"] for line in one.stdout.splitlines()}) == 5
     for result in (one, three):
         assert result.returncode == 1
-        assert result.stderr.startswith("Found 6 recordings in .\n")
+        assert result.stderr.startswith(
+            "Found 6 recordings in .\nSkipped 2 other files in .: 1 .txt, 1 .yaml\n"
+        )
         assert "\nerror: broken.wav: not readable" in result.stderr
 
 
 def test_one_recording_starts_no_workers_and_shows_its_own_progress(monkeypatch):
     monkeypatch.delattr(batch, "Workers")
-    work = Batch(PLAN, [Job(str(SAMPLE))], 8)
-    shares = [work.share_done() for _ in work.findings()]
+    work = BatchAnalysis([AnalysisJob(str(SAMPLE), PipelineOptions())], 8)
+    shares = [work.share_done() for _ in work.results()]
     assert shares == sorted(shares)
     assert 0 < shares[0] < 0.3 < work.share_done() == 1
 
@@ -76,9 +76,10 @@ def test_a_pipe_is_read_by_the_process_that_has_it(tmp_path, sentence):
 def test_memory_does_not_grow_with_the_length(tmp_path):
     peaks = []
     for seconds in (5, 120):
-        work = Batch(PLAN, [Job(str(write(tmp_path / "a.wav", silence(seconds))))], 1)
+        path = write(tmp_path / "a.wav", silence(seconds))
+        work = BatchAnalysis([AnalysisJob(str(path), PipelineOptions())], 1)
         tracemalloc.start()
-        assert [finding for _, finding in work.findings()] == [None]
+        assert [result for _, result in work.results()] == [None]
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < peaks[0] + 500_000

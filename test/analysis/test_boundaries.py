@@ -3,17 +3,21 @@ import shutil
 import pytest
 from helpers import SAMPLE, cli, estimates, json_rows, values
 
-from affect_sensing.analysis.marked_turns import Boundary, MarkedPipeline, read_boundaries
+from affect_sensing.analysis.marked_turns import Boundary, read_boundaries
+from affect_sensing.analysis.pipelines import MarkedPipeline, PipelineOptions
 from affect_sensing.audio.files import read_blocks
 from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import load_model
-from affect_sensing.model.tracker import MemorySettings
 from affect_sensing.stream import TurnEnd
 
 
 @pytest.fixture(scope="module")
 def marked():
-    return MarkedPipeline(load_model("default"), channel="auto", memory=MemorySettings())
+    return MarkedPipeline(load_model("default"), PipelineOptions())
+
+
+def read(turn):
+    return read_blocks(SAMPLE, start=turn.start, end=turn.end)
 
 
 @pytest.fixture
@@ -31,14 +35,14 @@ def table(tmp_path):
 def test_the_detectors_own_boundaries_give_the_detectors_estimates(marked, pipeline):
     detected = list(pipeline.run(read_blocks(SAMPLE)))
     ends = [(r.stamp_ns / 1e9, r.duration) for r in detected if isinstance(r, TurnEnd)]
-    found = estimates(marked.run(SAMPLE, [Boundary(end - length, end) for end, length in ends]))
+    found = estimates(marked.run(read, [Boundary(end - length, end) for end, length in ends]))
     assert [e.segment for e in found] == [e.segment for e in estimates(detected)]
     assert values(found) == pytest.approx(values(estimates(detected)), abs=1e-6)
 
 
 def test_a_change_of_speaker_clears_the_memory(marked):
     def last(*turns):
-        return values(estimates(marked.run(SAMPLE, turns)))[-1].tolist()
+        return values(estimates(marked.run(read, turns)))[-1].tolist()
 
     turn = Boundary(3, 4, "Al")
     assert (
@@ -47,12 +51,12 @@ def test_a_change_of_speaker_clears_the_memory(marked):
 
 
 def test_analyze_takes_its_files_and_turns_from_the_table(table):
-    text = "Turns\nFile;Start (s);End;Speaker\na;8;0:10,5;Al\na;0,5;9;Bo\nb.flac;2;2,05;Al\n"
+    text = "Turns\nFile;Start (s);End;Speaker\na;8;0:10,5;Al\na;0,5;9;Bo\nb.flac;1;1,05;Al\n"
     rows = json_rows("analyze", "--segments", table(text), "--per", "turn")
     assert [(r["file"][-6:], r["speaker"], r["turn_id"], r["start"], r["end"]) for r in rows] == [
         ("a.flac", "Bo", 0, 0.5, 9),
         ("a.flac", "Al", 1, 8, 10.5),
-        ("b.flac", "Al", 0, 2, 2.05),
+        ("b.flac", "Al", 0, 1, 1.05),
     ]
     assert all(-1 <= row["valence"] <= 1 for row in rows)
 

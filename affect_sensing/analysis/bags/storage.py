@@ -46,6 +46,16 @@ class _UriSafePath(PosixPath):
         return quote(bytes(self))
 
 
+class _EqualToAll:
+    def __eq__(self, _other: object) -> bool:
+        return True
+
+    __hash__ = object.__hash__
+
+
+ANY_QOS: Any = _EqualToAll()
+
+
 class Bag:
     """An open bag. Times are the recorder's, in nanoseconds."""
 
@@ -64,7 +74,13 @@ class Bag:
         self, topics: Sequence[str], types: Sequence[str]
     ) -> Iterator[tuple[int, str, Any]]:
         """Each message with its time and its type, in the order of recording."""
-        wanted = [c for c in self._connections if c.topic in topics and c.msgtype in types]
+        # rosbags would pass over storage whose QoS or type hash is not that of metadata.yaml,
+        # which people edit to play a bag on another distribution.
+        wanted = [
+            connection._replace(ext=ANY_QOS, digest="")
+            for connection in self._connections
+            if connection.topic in topics and connection.msgtype in types
+        ]
         with _faults_of_storage():
             # Given no connections, rosbags would read them all.
             for connection, time_ns, data in self._reader.messages(wanted) if wanted else ():

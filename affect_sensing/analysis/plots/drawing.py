@@ -1,4 +1,4 @@
-"""Draws a recording's outline."""
+"""Draws a recording's waveform and estimates."""
 
 import io
 import warnings
@@ -20,6 +20,7 @@ from affect_sensing.errors import AffectError
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.display import POLES
 from affect_sensing.support.escaping import printable
+from affect_sensing.support.files import replacing
 
 MOST_DOTS = 200
 """More estimates are drawn as this many averages over equal times."""
@@ -46,18 +47,21 @@ STYLE = {
 
 
 def save_plot(outline: Outline, title: str, target: Path) -> None:
+    """Write the picture whole, or leave ``target`` as it was. Its suffix gives the format."""
     suffix, picture = target.suffix.lower(), io.BytesIO()
     with matplotlib.style.context(STYLE, after_reset=True), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = draw(outline, title)
         figure.savefig(picture, format=suffix[1:], metadata={MARK_FIELDS[suffix]: MARK})
     try:
-        target.write_bytes(picture.getvalue())
+        with replacing(target) as scratch:
+            scratch.write_bytes(picture.getvalue())
     except OSError as error:
         raise AffectError(f"cannot write the plot {target}: {error.strerror}") from None
 
 
 def draw(outline: Outline, title: str) -> Figure:
+    """The waveform and its turns, above a panel for each dimension."""
     figure = Figure()
     margins = {"left": 0.14, "right": 0.89, "top": 0.915, "bottom": 0.135, "hspace": 0.24}
     waveform, *panels = figure.subplots(1 + len(DIMENSIONS), sharex=True, gridspec_kw=margins)
@@ -74,7 +78,7 @@ def draw(outline: Outline, title: str) -> Figure:
         if not is_averaged:
             _shade(axes, turns / unit)
         if not len(trace) or np.isnan(trace[:, 2]).all():
-            note = "not learned by this model" if len(trace) else "no speech"
+            note = "no speech" if np.isnan(trace[:, 4]).all() else "not learned by this model"
             axes.text(0.5, 0.6, note, color=GREY, ha="center", transform=axes.transAxes)
             continue
         line, dots = _averaged(trace, outline.duration) if is_averaged else _by_turn(trace, turns)
@@ -134,6 +138,7 @@ def _by_turn(trace: Numbers, turns: Numbers) -> tuple[Numbers, Numbers]:
 
 def _averaged(trace: Numbers, duration: float) -> tuple[Numbers, Numbers]:
     """The same, with one dot for each equal part of the time that has speech."""
+    trace = trace[~np.isnan(trace[:, 2])]
     parts = np.minimum(trace[:, 1] / duration * MOST_DOTS, MOST_DOTS - 1).astype(int)
     sums = [np.bincount(parts, column, MOST_DOTS) for column in trace[:, 1:].T]
     with np.errstate(invalid="ignore"):

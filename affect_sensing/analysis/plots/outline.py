@@ -5,7 +5,7 @@ from array import array
 import numpy as np
 from numpy.typing import NDArray
 
-from affect_sensing.audio.capture import to_mono
+from affect_sensing.audio.channels import to_mono
 from affect_sensing.audio.source import Block
 from affect_sensing.stream import DIMENSIONS, SECOND_NS, Estimate, Result, TurnEnd
 
@@ -37,11 +37,15 @@ class Outline:
         return table[:, [0, 1, first, first + 1, first + 2]]
 
     def add_audio(self, block: Block) -> None:
+        """Take frames by channels. For stereo, ``"auto"`` draws each block's louder side."""
         start = self.duration if block.stamp_ns is None else block.stamp_ns / SECOND_NS
         self.duration = max(self.duration, start + block.duration)
         while self.duration > self.column_seconds * (COLUMNS - 1):
             self._widen_columns()
-        mono = to_mono(block.samples, self._channel)
+        channel = self._channel
+        if channel == "auto" and block.samples.shape[1] == 2:
+            channel = str(np.argmax([side.var() for side in block.samples.T]))
+        mono = to_mono(block.samples, channel)
         columns = ((start + np.arange(len(mono)) / block.rate) / self.column_seconds).astype(int)
         firsts = np.flatnonzero(np.diff(columns, prepend=-1))
         for peaks, outer in ((self.lows, np.fmin), (self.highs, np.fmax)):

@@ -1,0 +1,148 @@
+"""What analyze makes of recordings and places that are not as they should be."""
+
+import csv
+import io
+import resource
+import signal
+
+import numpy as np
+import pytest
+import yaml
+from click.testing import CliRunner
+from helpers import SAMPLE, silence, tone, write
+from media import encode
+from recorder import audio, info, record
+
+from affect_sensing import DIMENSIONS, AffectError, Analyzer
+from affect_sensing.cli.analyze import command
+
+QOS = {
+    "history": 3,
+    "depth": 0,
+    "reliability": 1,
+    "durability": 2,
+    "liveliness": 1,
+    "avoid_ros_namespace_conventions": False,
+} | {name: {"sec": 0, "nsec": 0} for name in ("deadline", "lifespan", "liveliness_lease_duration")}
+
+
+@pytest.fixture
+def analyze(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def analyze(*words):
+        """The rows, and what went to stderr."""
+        words = [*map(str, words), "--format", "csv", "--jobs", "1"]
+        result = CliRunner().invoke(command, words, catch_exceptions=False)
+        assert result.exit_code == 0, result.stderr
+        return list(csv.DictReader(io.StringIO(result.stdout))), result.stderr
+
+    return analyze
+
+
+def test_a_folder_gives_every_format_and_counts_what_it_skips(analyze, tmp_path, sentence):
+    for name in ("a.m4a", "b.WEBM", "c.mov", "d.wma"):
+        (tmp_path / name).write_bytes(encode(name[2:].lower(), sentence))
+    for name in ("a.txt", "b.TXT", "c.dss", "README"):
+        (tmp_path / name).touch()
+    rows, told = analyze(".", "--per", "turn")
+    assert [row["file"] for row in rows] == ["a.m4a", "b.WEBM", "c.mov", "d.wma"]
+    assert "Skipped 4 other files in .: 2 .txt, 1 without a suffix, 1 .dss\n" in told
+
+
+def test_damage_is_told_by_the_command_and_by_python(analyze, tmp_path, speech):
+    data = encode("opus", speech)
+    (tmp_path / "a.opus").write_bytes(data[: len(data) // 8] + data[len(data) // 8 + 512 :])
+    rows, told = analyze("a.opus", "--per", "turn")
+    assert float(rows[-1]["end"]) == pytest.approx(15.45, abs=0.15)
+    assert told.startswith("warning: a.opus: audio is damaged or missing at")
+    with pytest.warns(UserWarning, match="a.opus: audio is damaged"):
+        Analyzer().analyze_file(tmp_path / "a.opus")
+
+
+@pytest.mark.parametrize("segments", [[], ["--segments", "turns.csv"]])
+def test_clipping_and_the_channel_in_use_are_told(analyze, tmp_path, sentence, segments):
+    (tmp_path / "turns.csv").write_text("start,end\n0,0.9\n")
+    write(tmp_path / "a.wav", np.column_stack([sentence, (30 * sentence).clip(-1, 1)]))
+    _, told = analyze("a.wav", *segments)
+    assert "a.wav: used channel 1 of 2\n" in told
+    assert "warning: a.wav: the audio is clipping" in told
+    assert "clipping" in analyze("a.wav", "--channel", "mix", *segments)[1]
+    assert "clipping" not in analyze("a.wav", "--channel", "0", *segments)[1]
+
+
+@pytest.mark.parametrize(
+    "pause",
+    [
+        silence(2),
+        silence(2) + 0.2,
+        tone(2, 50, 0.005),
+        np.random.default_rng(0).normal(0, 0.003, 32_000),
+    ],
+    ids=["zeros", "offset", "hum", "hiss"],
+)
+def test_a_silent_segment_is_empty_and_moves_no_other(analyze, tmp_path, sentence, pause):
+    write(tmp_path / "a.wav", np.concatenate([pause, sentence]))
+    (tmp_path / "both.csv").write_text("start,end\n0,2\n2,4.5\n")
+    (tmp_path / "speech.csv").write_text("start,end\n2,4.5\n")
+    for per in ("estimate", "turn", "file"):
+        both, alone = (
+            analyze("a.wav", "--per", per, "--segments", table)[0]
+            for table in ("both.csv", "speech.csv")
+        )
+        if per != "file":
+            silent = both.pop(0)
+            assert (silent["start"], silent["end"]) == ("0.0", "2.0")
+            ends = ("", "_spread", "_confidence")
+            assert {silent[name + end] for name in DIMENSIONS for end in ends} == {""}
+        assert [row["valence"] for row in both] == [row["valence"] for row in alone] != []
+
+
+def test_a_segment_of_faint_speech_is_not_silence(analyze, tmp_path, sentence):
+    write(tmp_path / "a.wav", sentence / 300, subtype="FLOAT")
+    (tmp_path / "turns.csv").write_text("start,end\n0,2.5\n")
+    assert analyze("a.wav", "--per", "turn", "--segments", "turns.csv")[0][0]["valence"]
+
+
+def test_silent_segments_can_be_plotted(analyze, tmp_path):
+    pytest.importorskip("matplotlib", reason="the extra 'plots' is absent")
+    (tmp_path / "turns.csv").write_text("start,end\n2,2.8\n3,4\n")
+    analyze(SAMPLE, "--segments", "turns.csv", "--plot", "a.svg")
+    assert "turn 1" in (tmp_path / "a.svg").read_text()
+
+
+def test_a_plot_that_finds_no_room_leaves_the_earlier_one(tmp_path):
+    pytest.importorskip("matplotlib", reason="the extra 'plots' is absent")
+    from affect_sensing.analysis.plots.drawing import save_plot
+    from affect_sensing.analysis.plots.outline import Outline
+
+    save_plot(Outline("auto"), "earlier", target := tmp_path / "a.png")
+    earlier, limits = target.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(AffectError, match="cannot write the plot"):
+            save_plot(Outline("auto"), "later", target)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+    assert (target.read_bytes(), list(tmp_path.iterdir())) == (earlier, [target])
+
+
+@pytest.mark.parametrize("storage", ["MCAP", "SQLITE3"])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"offered_qos_profiles": yaml.safe_dump([QOS])},
+        {"offered_qos_profiles": [QOS]},
+        {"type_description_hash": "RIHS01_" + "0" * 64},
+    ],
+)
+def test_a_bag_whose_metadata_was_edited_is_read(analyze, tmp_path, sentence, storage, edit):
+    bag = record(tmp_path / "bag", audio((sentence * 32_767).astype("i2")) + info(), storage)
+    expected, _ = analyze("bag")
+    metadata = yaml.safe_load((bag / "metadata.yaml").read_text())
+    for topic in metadata["rosbag2_bagfile_information"]["topics_with_message_count"]:
+        topic["topic_metadata"] |= edit
+    (bag / "metadata.yaml").write_text(yaml.safe_dump(metadata, sort_keys=False))
+    assert analyze("bag")[0] == expected != []
