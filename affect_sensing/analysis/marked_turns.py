@@ -4,30 +4,27 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from affect_sensing.audio.capture import Capture
-from affect_sensing.audio.files import read_blocks
+from affect_sensing.audio.files import AUDIO_SUFFIXES, read_blocks
+from affect_sensing.corpora.tables.columns import Layout, meaning
 from affect_sensing.corpora.tables.recordings import (
-    FileIndex,
+    AudioIndex,
     Recording,
     Recordings,
-    beside,
     duration_of,
+    locate,
     span,
 )
-from affect_sensing.corpora.tables.table import Layout, Row, Table, open_table
+from affect_sensing.corpora.tables.table import Row, Table
 from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import Model
 from affect_sensing.model.tracker import MemorySettings, Tracker
 from affect_sensing.pipeline import Chain
-from affect_sensing.stream import NO_SAMPLES, SAMPLE_NS, Result, Speech, to_samples
+from affect_sensing.stream import DIMENSIONS, NO_SAMPLES, SAMPLE_NS, Result, Speech, to_samples
 
-LAYOUT = Layout(
-    ("file", "speaker", "start", "end"),
-    lambda named: "start" in named and "end" in named,
-    "start and end",
-)
+LAYOUT = Layout(("file", "speaker", "start", "end"), needs=[["start"], ["end"]])
 MIN_SECONDS = 0.05
 
 
@@ -41,16 +38,16 @@ class Boundary:
 
 
 def read_boundaries(path: Path, files: Sequence[str] = ()) -> dict[str, list[Boundary]]:
-    """The turns of these files, or else of every file in the table, in the order of time."""
-    turns: dict[Recording, list[Boundary]] = defaultdict(list)
-    with open_table(path, LAYOUT) as table:
-        if "file" not in table.columns and len(files) != 1:
-            raise AffectError(f"{path} has no file column, so give exactly one audio file")
-        given = {file: Recording(Path(file), duration_of(Path(file))) for file in files}
-        rows = _rows_of(table, given.values()) if given else _all_rows(table)
-        for row, recording in rows:
-            if (bounds := _bounds(table, row, recording)) and recording:
-                turns[recording].append(Boundary(*bounds, table.name(row, "speaker")))
+    """Each file's turns, in the order of time, from a table or from ELAN's or Audacity's export.
+
+    Without ``files``, it takes every file that the table names. Rows that repeat a turn, as those
+    of several raters do, give it once.
+    """
+    table = Table(path, LAYOUT, exports=True)
+    if "file" not in table.columns and len(files) != 1:
+        raise AffectError(f"{path} has no file column, so give exactly one audio file")
+    given = {file: Recording(Path(file), duration_of(Path(file))) for file in files}
+    turns = _turns(table, _rows_of(table, given.values()) if given else _all_rows(table))
     table.faults.raise_any()
     for file, recording in given.items():
         if recording not in turns:
@@ -58,6 +55,7 @@ def read_boundaries(path: Path, files: Sequence[str] = ()) -> dict[str, list[Bou
     table.faults.raise_any()
     if not turns:
         raise AffectError(f"{path}: there are no rows below the header")
+    table.show_columns()
     names = given or {str(recording.path): recording for recording in turns}
     return {name: sorted(turns[recording]) for name, recording in names.items()}
 
@@ -77,7 +75,11 @@ class MarkedPipeline:
         turns: Sequence[Boundary],
         on_progress: Callable[[float], None] = lambda _share: None,
     ) -> Iterator[Result]:
-        """As on a robot, a change of speaker clears the memory."""
+        """The estimates and the end of each turn of the file at ``path``.
+
+        As on a robot, a change of speaker clears the memory. ``on_progress`` gets the share of the
+        turns that is done, from 0 to 1.
+        """
         for _, in_a_row in groupby(enumerate(turns), key=lambda turn: turn[1].speaker):
             self._stages.reset()
             for turn_id, turn in in_a_row:
@@ -97,11 +99,26 @@ class MarkedPipeline:
         yield Speech(NO_SAMPLES, stamp_ns, turn_id, offset, end_of_turn=True, voice_id=turn.speaker)
 
 
-def _bounds(table: Table, row: Row, recording: Recording | None) -> tuple[float, float] | None:
-    bounds = span(table, row, recording, required=True)
-    if bounds and round(bounds[1] - bounds[0], 6) < MIN_SECONDS:
-        table.faults.add(row.line, f"a segment should last at least {MIN_SECONDS} s")
-    return bounds
+def _turns(
+    table: Table, rows: Iterable[tuple[Row, Recording | None]]
+) -> dict[Recording, list[Boundary]]:
+    # In a ratings table, a row without times rates the whole recording.
+    has_ratings = any(meaning(heading) in DIMENSIONS for heading in table.other_headings)
+    speakers: dict[tuple[Recording, float, float], set[str]] = defaultdict(set)
+    points = 0
+    for row, recording in rows:
+        if table.is_export and row["start"] == row["end"]:
+            points += 1
+        elif (bounds := span(table, row, recording, required=not has_ratings)) and recording:
+            if round(bounds[1] - bounds[0], 6) < MIN_SECONDS:
+                table.faults.add(row.line, f"a segment should last at least {MIN_SECONDS} s")
+            speakers[(recording, *bounds)].add(table.name(row, "speaker"))
+    if points:
+        table.faults.note(f"labels that mark only a moment are left out: {points:,}")
+    turns: dict[Recording, list[Boundary]] = defaultdict(list)
+    for (recording, start, end), names in speakers.items():
+        turns[recording] += [Boundary(start, end, name) for name in names - {""} or {""}]
+    return turns
 
 
 def _all_rows(table: Table) -> Iterator[tuple[Row, Recording | None]]:
@@ -114,18 +131,20 @@ def _rows_of(table: Table, recordings: Iterable[Recording]) -> Iterator[tuple[Ro
     by_path: dict[Path, list[Recording]] = defaultdict(list)
     for recording in recordings:
         by_path[recording.path.resolve()].append(recording)
-    index = FileIndex(r.path for spellings in by_path.values() for r in spellings)
+    paths = [recording.path for spellings in by_path.values() for recording in spellings]
+    index = AudioIndex(paths)
     others = 0
     for row in table.rows():
         try:
-            if "file" in table.columns and not row["file"]:
-                raise AffectError("the file is not named")
-            path = beside(table, row["file"]) or index.find(row["file"])
+            path = (
+                locate(table, row["file"], lambda: index) if "file" in table.columns else paths[0]
+            )
         except AffectError as error:
             table.faults.add(row.line, str(error))
             continue
-        if "file" not in table.columns:
-            path = next(iter(by_path))
+        # A row for talk.mp4 is not for the given talk.wav, if both are there.
+        if path and (suffix := PurePath(row["file"]).suffix).lower() in AUDIO_SUFFIXES:
+            path = namesake if (namesake := path.with_suffix(suffix)).is_file() else path
         meant = by_path.get(path.resolve(), []) if path else []
         others += not meant
         yield from ((row, recording) for recording in meant)

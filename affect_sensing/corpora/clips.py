@@ -47,10 +47,11 @@ class Clip:
     """Ratings that change within the clip. ``labels`` then holds their means over all of it."""
 
     def read(self) -> Floats:
+        """The clip's audio as 16 kHz mono samples."""
         return read_mono(self.path, self.start, self.end)
 
     def duration(self) -> float:
-        """Seconds. It opens the file, unless ``end`` is known."""
+        """The length in seconds. It opens the file, unless ``end`` is known."""
         return (duration_of(self.path) if self.end is None else self.end) - self.start
 
     def labels_between(self, start: float, end: float) -> Mapping[str, Label]:
@@ -60,7 +61,7 @@ class Clip:
         return mean_labels(self.traces, self.start + start, self.start + end)
 
     def segment(self, start: float, end: float) -> "Clip":
-        """The same stretch as a clip of its own, with fixed labels."""
+        """A segment, in seconds from the start of the clip, as a clip with fixed labels."""
         labels = self.labels_between(start, end)
         return replace(
             self, start=self.start + start, end=self.start + end, labels=labels, traces={}
@@ -83,6 +84,7 @@ class Clip:
         return self.end - self.start > LONG_CLIP_SECONDS
 
     def training_pieces(self) -> list["Clip"]:
+        """The clip itself, or if it is long, its pieces of up to ``PIECE_SECONDS``."""
         return self.pieces(PIECE_SECONDS) if self.is_long else [self]
 
     def pieces(self, seconds: float) -> list["Clip"]:
@@ -102,13 +104,17 @@ class CorpusReader(Protocol):
     credit: str
     """The corpus's makers and licence, for the cards of models that are trained on it."""
 
-    def recognises(self, path: Path) -> bool: ...
+    def recognises(self, path: Path) -> bool:
+        """Whether this file or folder is a corpus for this reader."""
 
-    def read(self, path: Path) -> list[Clip]: ...
+    def read(self, path: Path) -> list[Clip]:
+        """The labelled clips, in any order. A fault in the corpus is an ``AffectError``."""
 
 
 @dataclass(frozen=True)
 class Corpus:
+    """The clips that a reader found, under the name and credit that a model's card gives."""
+
     name: str
     credit: str
     clips: list[Clip]
@@ -119,7 +125,7 @@ class Corpus:
 
     @property
     def knows_speakers(self) -> bool:
-        """If not, one voice can be in two splits, and scores may be too good."""
+        """Whether any speaker is named. If not, one voice can be in two splits."""
         return not all(clip.anonymous for clip in self.clips)
 
     @property

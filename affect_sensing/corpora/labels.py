@@ -49,18 +49,19 @@ ORDINARY_TALK = {
 def from_ratings(
     ratings: Sequence[float], *, raters: Sequence[str] = (), derived: bool = False
 ) -> Label:
-    """Sum up one rating from each listener."""
+    """The label for one rating from each listener, from -1 to 1."""
     spread = float(np.std(ratings, ddof=1)) if len(ratings) > 1 else math.nan
     return Label(float(np.mean(ratings)), spread, derived, tuple(ratings), tuple(raters))
 
 
 def from_raters(ratings: Mapping[str, float]) -> Label:
-    """The same for ratings by name. A lone rater's name can be empty."""
+    """The label for ratings from -1 to 1, by their raters' names. A lone rater's can be empty."""
     raters = sorted(ratings)
     return from_ratings([ratings[rater] for rater in raters], raters=raters if any(raters) else ())
 
 
 def from_intention(emotion: str) -> dict[str, Label]:
+    """Derived labels, by dimension, for an emotion in ``POINTS`` that an actor was asked for."""
     return {
         name: Label(INTENDED_STRENGTH * coordinate, derived=True)
         for name, coordinate in zip(DERIVED, POINTS[emotion], strict=True)
@@ -68,9 +69,9 @@ def from_intention(emotion: str) -> dict[str, Label]:
 
 
 def from_votes(votes: Mapping[str, tuple[int, float]], acted: str) -> dict[str, Label]:
-    """Sum up listeners who each chose an emotion and a level. ``votes`` has counts and mean levels.
+    """Labels, by dimension, from listeners who each chose an emotion and a level from 0 to 100.
 
-    Levels run from 0 to 100. They rate intensity, and scale each emotion's point.
+    ``votes`` has each emotion's count and mean level. Levels rate intensity, and scale its point.
     """
     intensities: list[float] = []
     points: list[list[float]] = []

@@ -1,7 +1,8 @@
 """The 2008 paper's normalisation of each rater: a mean of zero, and 98% within -1 to 1."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,55 +15,34 @@ SHARE_IN_RANGE = 0.98
 
 Ratings = Mapping[str, Mapping[str, float]]
 """One clip's, by dimension and then by rater."""
+Rated = TypeVar("Rated")
 
 
 def normalise_traces(recordings: Sequence[Traces]) -> list[Traces]:
-    norms = _norms(
-        (dimension, rater, trace.values)
-        for traces in recordings
-        for dimension, by_rater in traces.items()
-        for rater, trace in by_rater.items()
-    )
+    """Each recording's traces, with each rater normalised over all of the recordings."""
 
-    def normalised(trace: Trace, mean: float, reach: float) -> Trace:
+    def rescale(trace: Trace, mean: float, reach: float) -> Trace:
         return Trace(trace.times, (trace.values - np.float32(mean)) / np.float32(reach))
 
-    return [
-        {
-            dimension: {r: normalised(trace, *norms[dimension, r]) for r, trace in by_rater.items()}
-            for dimension, by_rater in traces.items()
-        }
-        for traces in recordings
-    ]
+    return _normalise(recordings, lambda trace: trace.values, rescale)
 
 
 def normalise_ratings(clips: Sequence[Ratings]) -> list[Ratings]:
-    norms = _norms(
-        (dimension, rater, [rating])
-        for ratings in clips
-        for dimension, by_rater in ratings.items()
-        for rater, rating in by_rater.items()
-    )
-
-    def normalised(rating: float, mean: float, reach: float) -> float:
-        return (rating - mean) / reach
-
-    return [
-        {
-            dimension: {r: normalised(value, *norms[dimension, r]) for r, value in by_rater.items()}
-            for dimension, by_rater in ratings.items()
-        }
-        for ratings in clips
-    ]
+    """Each clip's ratings, with each rater normalised over all of the clips."""
+    return _normalise(clips, lambda rating: [rating], lambda x, mean, reach: (x - mean) / reach)
 
 
-def _norms(
-    ratings: Iterable[tuple[str, str, ArrayLike]],
-) -> dict[tuple[str, str], tuple[float, float]]:
-    """Each rater's mean on each dimension, and how far from it their ratings reach."""
+def _normalise(
+    clips: Sequence[Mapping[str, Mapping[str, Rated]]],
+    values_of: Callable[[Rated], ArrayLike],
+    rescale: Callable[[Rated, float, float], Rated],
+) -> list[Mapping[str, Mapping[str, Rated]]]:
+    """``rescale`` gets the rater's mean on that dimension, and how far from it they reach."""
     pooled = defaultdict(list)
-    for dimension, rater, values in ratings:
-        pooled[dimension, rater].append(np.asarray(values))
+    for clip in clips:
+        for dimension, by_rater in clip.items():
+            for rater, rated in by_rater.items():
+                pooled[dimension, rater].append(values_of(rated))
     norms = {}
     for (dimension, rater), pieces in pooled.items():
         given = np.concatenate(pieces).astype(float)
@@ -72,4 +52,10 @@ def _norms(
             raise AffectError(f"{who} cannot be normalised, as their {dimension} never varies")
         reach = np.quantile(np.abs(given - given.mean()), SHARE_IN_RANGE)
         norms[dimension, rater] = float(given.mean()), float(reach or np.ptp(given))
-    return norms
+    return [
+        {
+            dimension: {r: rescale(rated, *norms[dimension, r]) for r, rated in by_rater.items()}
+            for dimension, by_rater in clip.items()
+        }
+        for clip in clips
+    ]

@@ -37,6 +37,7 @@ class Scale:
         return bool(match and {*map(float, match.groups())} != {self.lowest, self.highest})
 
     def apply(self, rating: float) -> float:
+        """A rating on this scale, as one from -1 to 1."""
         if self == UNIT_SCALE:
             return rating
         return 2 * (rating - self.lowest) / (self.highest - self.lowest) - 1

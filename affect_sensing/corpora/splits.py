@@ -1,13 +1,11 @@
 """Divides a corpus's speakers between training, development and test."""
 
-from collections.abc import Collection
-
 from affect_sensing.corpora.clips import OWN_SPLITS, Clip, Corpus, CorpusEntry
+from affect_sensing.corpora.tables.faults import some_of
 from affect_sensing.corpora.tables.table import name_key
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.model.card import Card, TrainingCorpus
 from affect_sensing.support.console import say
-from affect_sensing.support.escaping import printable
 from affect_sensing.support.files import fingerprint
 
 HELD_OUT_SHARE = 0.125
@@ -16,8 +14,9 @@ NAMES_SHOWN = 8
 
 
 def split_speakers(corpus: Corpus, entry: CorpusEntry) -> TrainingCorpus:
-    """Take the recipe's lists, then the corpus's own, and draw the rest from the speakers' names.
+    """The corpus's train, dev and test speakers, as a model's card records them.
 
+    The entry's lists come first, then the corpus's own, and the rest is drawn by name.
     A corpus with splits of its own gets no test speakers beyond those.
     """
     dev, test = entry.dev_speakers, entry.test_speakers
@@ -57,7 +56,7 @@ def split_speakers(corpus: Corpus, entry: CorpusEntry) -> TrainingCorpus:
 
 
 def split_for_adapting(corpus: Corpus, entry: CorpusEntry) -> TrainingCorpus:
-    """Everyone is learned from, but for test speakers whom the recipe or the corpus names."""
+    """The same with no dev split, and only the test speakers that the entry or the corpus names."""
     test = entry.test_speakers
     test = sorted(corpus.own_splits.get("test", ())) if test is None else test
     listed = entry.model_copy(update={"dev_speakers": [], "test_speakers": test})
@@ -78,7 +77,8 @@ def clips_in_split(corpus: Corpus, card: Card, split: str) -> list[Clip]:
     if seen and (is_table or split == "test"):
         advice = ". If these are other people, name the table: --option name=NAME"
         say(
-            f"Left out, as the model '{card.name}' learned from speakers called: {_some(seen)}"
+            f"Left out, as the model '{card.name}' learned from speakers called: "
+            + some_of(seen, NAMES_SHOWN)
             + advice * (is_table and corpus.knows_speakers)
         )
     chosen = chosen - seen
@@ -93,7 +93,10 @@ def clips_in_split(corpus: Corpus, card: Card, split: str) -> list[Clip]:
 
 
 def speakers_on_card(corpus: Corpus, card: Card) -> dict[str, set[str]]:
-    """A table without a name could be any that the card lists, so it counts as all of them."""
+    """The corpus's speakers whom a model's card lists, under train, dev and test.
+
+    A table without a name could be any that the card lists, so it counts as all of them.
+    """
     records = [
         record
         for record in card.training_data
@@ -106,8 +109,3 @@ def speakers_on_card(corpus: Corpus, card: Card) -> dict[str, set[str]]:
         }
         groups[split] = {speaker for speaker in speakers if name_key(speaker) in keys}
     return groups
-
-
-def _some(names: Collection[str]) -> str:
-    more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
-    return printable(", ".join(sorted(names)[:NAMES_SHOWN])) + more

@@ -9,21 +9,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from affect_sensing.corpora.agreement import correlation, rater_correlations
 from affect_sensing.corpora.clips import OWN_SPLITS, Clip, Corpus
 from affect_sensing.corpora.labels import Label
-from affect_sensing.evaluation.metrics import mean, pearson
 from affect_sensing.stream import DIMENSIONS
 
 # A whole conversation's mean says little, so its traces are summed up over such windows.
 WINDOW_SECONDS = 5.0
-MIN_SHARED = 4
 # Beyond this many raters, only the mean over their pairs is given.
 MAX_LISTED_RATERS = 12
 NORMAL_975 = 1.96
 
 
 def summarise(corpus: Corpus) -> dict[str, Any]:
-    """Figures that are undefined are NaN."""
+    """The figures of ``affect-sensing corpus --format json``, with NaN for what is undefined."""
     clips = corpus.clips
     hours = [clip.duration() / 3600 for clip in clips]
     units = [
@@ -71,19 +70,26 @@ def _best_labels(units: Sequence[Mapping[str, Label]], dimension: str) -> dict[i
 
 def _dimension(labels: Sequence[Label]) -> dict[str, Any]:
     raters = sorted({rater for label in labels for rater in label.raters})
-    pairs = _between_raters(labels, raters)
+    total, count, listed = 0.0, 0, []
+    for first, others, shared, r in rater_correlations(labels, raters):
+        total, count = total + float(r.sum()), count + len(r)
+        if len(raters) <= MAX_LISTED_RATERS:
+            listed += [
+                {"raters": [raters[first], raters[other]], **_correlation(pair_r, pair_count)}
+                for other, pair_count, pair_r in zip(
+                    others, shared.tolist(), r.tolist(), strict=True
+                )
+            ]
+    sizes = [len(label.ratings) for label in labels if label.ratings]
     return {
         "derived": labels[0].derived,
         "labels": len(labels),
         **_statistics([label.mean for label in labels]),
         "spread": _statistics([label.spread for label in labels if math.isfinite(label.spread)]),
         "raters": len(raters),
-        "ratings_per_label": mean([len(label.ratings) for label in labels if label.ratings]),
-        "rater_r": mean([r for _, _, _, r in pairs]),
-        "rater_pairs": [
-            {"raters": [raters[first], raters[second]], **_correlation(r, count)}
-            for first, second, count, r in (pairs if len(raters) <= MAX_LISTED_RATERS else [])
-        ],
+        "ratings_per_label": _statistics(sizes)["mean"],
+        "rater_r": total / count if count else math.nan,
+        "rater_pairs": listed,
     }
 
 
@@ -99,37 +105,11 @@ def _statistics(values: ArrayLike) -> dict[str, float]:
     }
 
 
-def _between_raters(
-    labels: Sequence[Label], raters: Sequence[str]
-) -> list[tuple[int, int, int, float]]:
-    """Each pair of raters, how many labels they share, and their r over those.
-
-    Of a crowd's thousands of workers, few pairs ever meet. Only those that do cost any time.
-    """
-    numbers = {rater: number for number, rater in enumerate(raters)}
-    heard: list[list[tuple[Label, float]]] = [[] for _ in raters]
-    for label in labels:
-        for rater, rating in zip(label.raters, label.ratings, strict=False):
-            heard[numbers[rater]].append((label, rating))
-    pairs = []
-    for first, rated in enumerate(heard):
-        others = np.array([numbers[rater] for label, _ in rated for rater in label.raters])
-        own = np.repeat([rating for _, rating in rated], [len(label.raters) for label, _ in rated])
-        theirs = np.array([rating for label, _ in rated for rating in label.ratings])
-        order = np.argsort(others, kind="stable")
-        seconds, starts, counts = np.unique(others[order], return_index=True, return_counts=True)
-        for index in np.flatnonzero((seconds > first) & (counts >= MIN_SHARED)):
-            shared = order[starts[index] : starts[index] + counts[index]]
-            if math.isfinite(r := pearson(own[shared], theirs[shared])):
-                pairs.append((first, int(seconds[index]), len(shared), r))
-    return pairs
-
-
 def _between_dimensions(
     columns: Mapping[str, Mapping[int, Label]], first: str, second: str
 ) -> dict[str, Any]:
     shared = [index for index in columns[first] if index in columns[second]]
-    r = pearson(*([columns[name][index].mean for index in shared] for name in (first, second)))
+    r = correlation(*([columns[name][index].mean for index in shared] for name in (first, second)))
     return {"dimensions": [first, second], **_correlation(r, len(shared))}
 
 

@@ -33,6 +33,7 @@ class Trace:
 
     @classmethod
     def from_samples(cls, times: ArrayLike, values: ArrayLike, delay: float = 0.0) -> "Trace":
+        """From seconds in any order and their values from -1 to 1, moved earlier by ``delay``."""
         order = np.argsort(times, kind="stable")
         moments = np.asarray(times, float)[order] - delay
         steps = np.diff(moments)
@@ -44,14 +45,14 @@ class Trace:
         )
 
     def part(self, start: float, end: float) -> "Trace":
-        """Just the samples that bear on this stretch."""
+        """The samples that hold between these seconds into the recording."""
         # Searching for a float64 would convert every time first.
         after, last = np.searchsorted(self.times, np.array([start, end], np.float32), "right")
         kept = slice(max(0, after - 1), last + 1)
         return Trace(self.times[kept], self.values[kept])
 
     def mean(self, start: float, end: float, coverage: float = MIN_COVERAGE) -> float:
-        """The mean over time, or NaN if too little of the stretch was rated."""
+        """The mean between these seconds. NaN unless over the share ``coverage`` is rated."""
         part = self.part(start, end)
         known = np.isfinite(part.values[:-1])
         held = np.diff(np.clip(part.times.astype(float), start, end))[known]
@@ -65,6 +66,7 @@ Traces = Mapping[str, Mapping[str, Trace]]
 
 
 def traces_between(traces: Traces, start: float, end: float) -> Traces:
+    """Each trace's part between these seconds into the recording."""
     return {
         dimension: {rater: trace.part(start, end) for rater, trace in by_rater.items()}
         for dimension, by_rater in traces.items()
@@ -74,7 +76,7 @@ def traces_between(traces: Traces, start: float, end: float) -> Traces:
 def mean_labels(
     traces: Traces, start: float, end: float, coverage: float = MIN_COVERAGE
 ) -> dict[str, Label]:
-    """Average each rater over the stretch, then take the raters' mean and spread."""
+    """Labels by dimension: the mean and spread of each rater's mean between these seconds."""
     labels = {}
     for dimension, by_rater in traces.items():
         means = {rater: trace.mean(start, end, coverage) for rater, trace in by_rater.items()}
@@ -84,5 +86,5 @@ def mean_labels(
 
 
 def within_range(label: Label) -> Label:
-    """Normalising leaves 2% of the ratings beyond -1 to 1, where no estimate can follow."""
+    """The label with its mean held to -1 to 1, as normalising leaves 2% of ratings beyond."""
     return replace(label, mean=min(1.0, max(-1.0, label.mean)))

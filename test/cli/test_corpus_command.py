@@ -1,13 +1,18 @@
+import cProfile
 import json
+import pstats
 import subprocess
 import sys
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import cli, tone, write
 
-from affect_sensing.corpora.clips import read_corpus
+from affect_sensing.corpora.agreement import rater_correlations
+from affect_sensing.corpora.clips import Clip, Corpus, read_corpus
+from affect_sensing.corpora.labels import from_raters
 from affect_sensing.corpora.summary import summarise
 
 # By clip, rater and dimension, from 1 to 5.
@@ -83,3 +88,41 @@ def test_a_whole_traced_recording_is_summed_up_in_windows(tmp_path):
     (tmp_path / "t.csv").write_text("\n".join(["file,time,power", *rows]))
     power = summarise(read_corpus(tmp_path))["dimensions"]["power"]
     assert (power["labels"], power["min"], power["max"]) == (4, -0.5, 0.5)
+
+
+@pytest.mark.parametrize(("raters", "each"), [(140, 100), (100, 4)], ids=["panel", "crowd"])
+def test_many_raters_agreement_equals_a_direct_calculation(raters, each):
+    random = np.random.default_rng(0)
+    grid = np.full((1500 // each + 10, raters), np.nan)
+    for ratings in grid:
+        ratings[random.choice(raters, each, replace=False)] = random.integers(-3, 4, each) / 3
+    grid[:8, :4], grid[:8, 4:] = random.random((8, 4)), np.nan
+    grid[np.isfinite(grid[:, 0]), 0] = 1 / 3  # A rater who never varies has no r.
+    labels = [from_raters({f"{i:03}": r for i, r in enumerate(row) if r == r}) for row in grid]
+    found = {
+        (first, other): r
+        for first, others, _, rs in rater_correlations(labels, [f"{i:03}" for i in range(raters)])
+        for other, r in zip(others, rs, strict=True)
+    }
+    expected = {}
+    for pair in combinations(range(raters), 2):
+        shared = grid[:, pair][np.isfinite(grid[:, pair]).all(axis=1)]
+        if len(shared) >= 4 and np.ptp(shared, axis=0).all():
+            expected[pair] = np.corrcoef(shared.T)[0, 1]
+    assert expected
+    assert found == pytest.approx(expected, abs=1e-9)
+
+
+def test_the_steps_of_the_summary_grow_with_the_raters_and_not_with_their_pairs():
+    def calls(raters):
+        grid = np.random.default_rng(0).random((10, raters))
+        labels = [
+            {"power": from_raters(dict(zip(map(str, range(raters)), row, strict=True)))}
+            for row in grid
+        ]
+        clips = [Clip(Path("a.wav"), "Al", rated, end=1) for rated in labels]
+        with cProfile.Profile() as profile:
+            summarise(Corpus("table", "", clips))
+        return pstats.Stats(profile).total_calls
+
+    assert calls(200) < 10 * calls(20)

@@ -51,11 +51,16 @@ def test_a_table_saved_on_windows_reads_the_same(crema):
     clean = read_corpus(crema).clips
     (crema / "tabulatedVotes.csv").write_text(VOTES + ",,\n\n", "utf-8-sig", newline="\r\n")
     assert read_corpus(crema).clips == clean
+    (crema / "tabulatedVotes.csv").write_text(VOTES.replace(",", ";"), "utf-16")
+    assert read_corpus(crema).clips == clean
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [(",75,", ",175,", "line 2: meanAngerResp is '175'"), (",", ";", "separated by commas")],
+    [
+        (",75,", ",175,", "line 2: meanAngerResp is '175'"),
+        ('"A",', "", "no header that names .*A and"),
+    ],
 )
 def test_a_bad_table_names_the_cause(crema, old, new, message):
     (crema / "tabulatedVotes.csv").write_text(VOTES.replace(old, new))

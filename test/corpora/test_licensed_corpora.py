@@ -177,3 +177,51 @@ def test_msp_podcast_keeps_its_splits_and_its_workers(tmp_path):
     assert [labels[name].mean for name in ("activation", "valence", "power")] == [0.5, -1, 0]
     assert labels["activation"].ratings == (0, 1)
     assert read_corpus(tmp_path, None, {"test_set": "test2"}).own_splits["test"] == {"9"}
+
+
+def test_an_older_msp_podcast_has_clips_outside_its_splits(tmp_path):
+    rows = ["FileName,EmoClass,EmoAct,EmoVal,EmoDom,SpkrID,Gender,Split_Set"]
+    for index, (speaker, split) in enumerate(
+        [("1", "Train"), ("1", "NA"), ("2", "NA"), ("3", "Test1"), ("3", "NA")]
+    ):
+        put(tmp_path / "Audios" / f"MSP_{index}.wav", "")
+        rows.append(f"MSP_{index}.wav,N,5.5,1,4,{speaker},Female,{split}")
+    put(tmp_path / "Labels/labels_concensus.csv", "\n".join(rows))
+    clips = [(clip.speaker, clip.split) for clip in read_corpus(tmp_path).clips]
+    assert clips == [("1", "train"), ("1", ""), ("2", ""), ("3", "test")]
+
+
+@pytest.mark.parametrize(
+    "name", ["R4S1TUCXxDA", "R4S1TUCPoDA (1)", "r4s1tucpoda", "R4S1TUCPoDX", "R1S1TUCPoDA", "mine"]
+)
+def test_a_semaine_trace_that_is_not_read_is_named(tmp_path, capsys, name):
+    trace(session(tmp_path, 19), name, 0.5)
+    assert read_corpus(tmp_path).clips[0].labels["activation"].mean == pytest.approx(0.2)
+    said = capsys.readouterr().err
+    assert f"19/{name}.txt" in said
+    assert said.count(".txt") == 1
+
+
+def test_recola_names_what_it_does_not_read_and_refuses_two_ratings_of_a_subject(tmp_path, capsys):
+    write(tmp_path / "P16.wav", silence(1))
+    text, others = "time;FM1\n0;0.5\n0.04;0.5", ["arousal/P17.txt", "liking/P16.csv", "P18.csv"]
+    for name in ["arousal/P16.csv", "arousal/P19.csv", *others]:
+        put(tmp_path / "emotional_behaviour" / name, text)
+    assert len(read_corpus(tmp_path).clips) == 1
+    said = capsys.readouterr().err
+    assert [name for name in [*others, "P19.csv"] if name not in said] == []
+    put(tmp_path / "ratings_individual/arousal/P16.csv", text.replace("0.5", "0"))
+    with pytest.raises(AffectError, match=r"'P16.csv' could be"):
+        read_corpus(tmp_path)
+
+
+def test_iemocap_names_what_it_does_not_read_and_refuses_two_ratings_of_a_turn(tmp_path, capsys):
+    folder = tmp_path / "Session1/dialog/EmoEvaluation"
+    put(tmp_path / "Ses01F_impro01_M000.wav", "")
+    for name in ("Ses01F_impro01.txt", "impro02.txt"):
+        put(folder / name, EVALUATION)
+    read_corpus(tmp_path)
+    assert "EmoEvaluation/impro02.txt" in capsys.readouterr().err
+    put(folder / "Ses01F_impro01 (1).txt", EVALUATION.replace("3.5000", "1.0000"))
+    with pytest.raises(AffectError, match="Ses01F_impro01_M000 is rated in"):
+        read_corpus(tmp_path)

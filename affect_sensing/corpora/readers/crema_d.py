@@ -4,9 +4,13 @@ from pathlib import Path
 
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.corpora.labels import from_votes
-from affect_sensing.corpora.readers.files import audio_by_stem, find_file, read_rows, require_file
+from affect_sensing.corpora.readers.files import files_called, published_table, require_file
+from affect_sensing.corpora.tables.recordings import AudioIndex
 
 VOTES = "tabulatedVotes.csv"
+ACTORS = "VideoDemographics.csv"
+# The first column has no heading. Its number starts with 1 where listeners had the voice alone.
+ROW_ID = ""
 # Each emotion's code in file names, its column of votes and its column of mean levels.
 EMOTIONS = {
     "anger": ("ANG", "A", "meanAngerResp"),
@@ -27,33 +31,36 @@ class CremaD:
     credit = "CREMA-D: Cao et al. 2014. Open Database License 1.0"
 
     def recognises(self, path: Path) -> bool:
-        return find_file(path, VOTES) is not None
+        return bool(files_called(path, VOTES))
 
     def read(self, path: Path) -> list[Clip]:
-        audio = audio_by_stem(path)
-        sexes = _sexes(path)
+        audio, sexes = AudioIndex.under(path), _sexes(path)
         columns = ["fileName", *(name for _, *names in EMOTIONS.values() for name in names)]
+        table = published_table(require_file(path, VOTES), [ROW_ID, *columns])
         clips = []
-        for row in read_rows(require_file(path, VOTES), columns):
+        for row in table.rows():
             stem = row["fileName"]
-            file = audio.get(stem) or audio.get(MISSPELT.get(stem, stem))
-            voice_alone = row.first.startswith("1")
-            if not voice_alone or stem in FAULTY or file is None:
+            if not row[ROW_ID].startswith("1") or stem in FAULTY:
+                continue
+            file = audio.find_best(stem) or audio.find_best(MISSPELT.get(stem, stem))
+            if file is None:
                 continue
             votes = {
-                emotion: (count, row.number(levels, 0, 100))
+                emotion: (count, table.number_within(row, levels, 0, 100))
                 for emotion, (_, counts, levels) in EMOTIONS.items()
-                if (count := round(row.number(counts, 0, MAX_VOTES)))
+                if (count := round(table.number_within(row, counts, 0, MAX_VOTES)))
             }
             speaker = stem.partition("_")[0]
             acted = next((name for name, (code, *_) in EMOTIONS.items() if f"_{code}_" in stem), "")
             if votes and acted:
                 labels = from_votes(votes, acted)
                 clips.append(Clip(file, speaker, labels, sexes.get(speaker, ""), acted))
+        table.faults.raise_any()
         return clips
 
 
 def _sexes(folder: Path) -> dict[str, str]:
-    table = find_file(folder, "VideoDemographics.csv")
-    rows = read_rows(table, ["ActorID", "Sex"]) if table else []
-    return {row["ActorID"]: row["Sex"].lower() for row in rows}
+    if not files_called(folder, ACTORS):
+        return {}
+    table = published_table(require_file(folder, ACTORS), ["ActorID", "Sex"])
+    return {row["ActorID"]: row["Sex"].lower() for row in table.rows()}

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.corpora.labels import Label, from_raters
-from affect_sensing.corpora.readers.files import audio_by_stem, tell_left_out
+from affect_sensing.corpora.readers.files import tell_left_out, tell_unread
 from affect_sensing.corpora.scales import Scale
-from affect_sensing.corpora.tables.recordings import files_under
+from affect_sensing.corpora.tables.recordings import AudioIndex, files_under
 from affect_sensing.errors import AffectError
 
+EVALUATIONS = "Ses*.txt"
 SCALE = Scale(1, 5)
 # In the order of the published means.
 CODES = {"valence": "val", "activation": "act", "power": "dom"}
@@ -31,18 +32,23 @@ class Iemocap:
     credit = "IEMOCAP: Busso et al. 2008. Under its own licence agreement"
 
     def recognises(self, path: Path) -> bool:
-        return any(_evaluations(path))
+        return any(file.match(EVALUATIONS) for file in _evaluations(path))
 
     def read(self, path: Path) -> list[Clip]:
-        audio = audio_by_stem(path)
+        audio, files = AudioIndex.under(path), list(_evaluations(path))
+        unread = [file for file in files if not file.match(EVALUATIONS)]
+        tell_unread(path, unread, f"the name is not {EVALUATIONS}")
         left_out: Counter[str] = Counter()
-        clips = {}
-        for file in _evaluations(path):
+        clips, rated_in = {}, dict[str, Path]()
+        for file in (file for file in files if file not in unread):
             # Raters' comments can be in any encoding, and are not used.
             for block in re.split(r"(?m)^(?=\[)", file.read_text("latin-1"))[1:]:
                 if not (turn := TURN.match(block)):
                     raise AffectError(f"{file}: {block.splitlines()[0]!r} is no turn with 3 means")
-                if turn["stem"] not in audio:
+                earlier = rated_in.setdefault(turn["stem"], file)
+                if earlier != file and earlier.read_bytes() != file.read_bytes():
+                    raise AffectError(f"{turn['stem']} is rated in {earlier} and in {file}")
+                if (recording := audio.find_best(turn["stem"])) is None:
                     left_out["turns without audio"] += 1
                     continue
                 labels = _labels(turn, block)
@@ -50,16 +56,13 @@ class Iemocap:
                 # The letter in the dialog's name is not the speaker's.
                 speaker, sex = turn["session"] + turn["sex"], SEXES[turn["sex"]]
                 if labels:
-                    clip = Clip(audio[turn["stem"]], speaker, labels, sex, session=file.stem)
-                    clips[turn["stem"]] = clip
+                    clips[recording] = Clip(recording, speaker, labels, sex, session=earlier.stem)
         tell_left_out(path, left_out)
         return list(clips.values())
 
 
 def _evaluations(root: Path) -> Iterator[Path]:
-    for file in files_under(root):
-        if file.parent.name == "EmoEvaluation" and file.match("Ses*.txt"):
-            yield file
+    return (file for file in files_under(root) if file.parent.name == "EmoEvaluation")
 
 
 def _labels(turn: re.Match[str], block: str) -> dict[str, Label]:

@@ -8,6 +8,7 @@ from typing import ClassVar
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.corpora.labels import from_intention
 from affect_sensing.corpora.readers.files import audio_by_stem
+from affect_sensing.corpora.tables.recordings import SOUND_SUFFIXES, AudioIndex
 
 # Both corpora name files alike: seven fields, with the emotion third and the speaker last.
 NAME = re.compile(r"\d\d-01-(\d\d)-\d\d-(\d\d)-\d\d-(\d\d)")
@@ -18,9 +19,11 @@ class _NamedCorpus:
 
     def read(self, path: Path) -> list[Clip]:
         clips = []
-        for stem, file in audio_by_stem(path).items():
+        for stem, file in audio_by_stem(path, NAME).items():
             match = NAME.fullmatch(stem)
-            if match and (emotion := self.emotions.get(match[1])):
+            # RAVDESS has each utterance twice more as a video, with 01 or 02 in place of 03.
+            is_video = not stem.startswith("03") and file.suffix.lower() not in SOUND_SUFFIXES
+            if match and not is_video and (emotion := self.emotions.get(match[1])):
                 speaker = match[3]
                 sex = "male" if int(speaker) % 2 else "female"
                 clips.append(Clip(file, speaker, from_intention(emotion), sex, emotion))
@@ -64,7 +67,7 @@ class Ravdess(_NamedCorpus):
 
 def _marks(folder: Path) -> set[str]:
     """What tells them apart: only BanglaSER has a third sentence, only RAVDESS a sixth emotion."""
-    names = [match for stem in audio_by_stem(folder) if (match := NAME.fullmatch(stem))]
+    names = [match for p in AudioIndex.under(folder).paths if (match := NAME.fullmatch(p.stem))]
     marks = {
         "third sentence": any(name[2] == "03" for name in names),
         "sixth emotion": any(name[1] >= "06" for name in names),

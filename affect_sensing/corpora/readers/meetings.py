@@ -1,7 +1,6 @@
 """Unrated recordings of ordinary talk, which teach a model where the middle is."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -10,17 +9,20 @@ import numpy as np
 
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.corpora.labels import ORDINARY_TALK
-from affect_sensing.corpora.readers.files import audio_by_stem, find_file, read_rows, require_file
-from affect_sensing.errors import AffectError
+from affect_sensing.corpora.readers.files import files_called, require_file
+from affect_sensing.corpora.tables.columns import Layout
+from affect_sensing.corpora.tables.recordings import Recordings
+from affect_sensing.corpora.tables.table import Table
 
 MARKS = "speech.csv"
+COLUMNS = ("file", "speaker", "start", "end")
 MIN_SECONDS = 0.8
 MAX_SECONDS = 6.0
 DAY_SECONDS = 86_400
 
 
 @dataclass(frozen=True)
-class Mark:
+class SpeechSpan:
     """Someone speaks, from ``start`` to ``end`` in seconds."""
 
     path: Path
@@ -29,14 +31,22 @@ class Mark:
     end: float
 
 
-def read_marks(folder: Path) -> Iterator[Mark]:
-    audio = audio_by_stem(folder)
-    for row in read_rows(require_file(folder, MARKS), ["file", "speaker", "start", "end"]):
-        path = audio.get(Path(row["file"]).stem)
-        if path is None:
-            raise AffectError(f"{row.place}: there is no recording '{row['file']}'")
-        start = row.number("start", 0, DAY_SECONDS)
-        yield Mark(path, row["speaker"], start, row.number("end", start, DAY_SECONDS))
+def read_marks(folder: Path) -> list[SpeechSpan]:
+    """Who speaks when in the folder's recordings, from its speech.csv."""
+    table = Table(require_file(folder, MARKS), Layout(COLUMNS, [[name] for name in COLUMNS]))
+    recordings, spans = Recordings(table, folder), []
+    for row in table.rows():
+        recording = recordings.of(row)
+        start, end = table.seconds(row, "start"), table.seconds(row, "end")
+        if start is None or end is None:
+            table.faults.add(row.line, "a time is missing")
+        elif end < start or end > DAY_SECONDS:
+            table.complain(row, "end", f"not from the start at {start:g} s to {DAY_SECONDS} s")
+        elif recording:
+            spans.append(SpeechSpan(recording.path, row["speaker"], start, end))
+    table.faults.raise_any()
+    table.show_columns()
+    return spans
 
 
 class Meetings:
@@ -46,7 +56,7 @@ class Meetings:
         self.credit = credit
 
     def recognises(self, path: Path) -> bool:
-        return find_file(path, MARKS) is not None
+        return bool(files_called(path, MARKS))
 
     def read(self, path: Path) -> list[Clip]:
         return [
@@ -57,7 +67,7 @@ class Meetings:
         ]
 
 
-def _cuts(mark: Mark) -> list[float]:
+def _cuts(mark: SpeechSpan) -> list[float]:
     pieces = math.ceil((mark.end - mark.start) / MAX_SECONDS)
     cuts: list[float] = np.linspace(mark.start, mark.end, pieces + 1).tolist()
     return cuts

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -11,23 +11,26 @@ from typing import Literal
 from affect_sensing.corpora.clips import OWN_SPLITS, Clip
 from affect_sensing.corpora.labels import Label, from_raters
 from affect_sensing.corpora.readers.files import (
-    Row,
-    audio_by_stem,
-    find_file,
-    read_rows,
+    files_called,
+    published_table,
     require_file,
     tell_left_out,
 )
 from affect_sensing.corpora.scales import Scale
-from affect_sensing.errors import AffectError, unknown
+from affect_sensing.corpora.tables.recordings import AudioIndex
+from affect_sensing.corpora.tables.table import Row, Table
+from affect_sensing.errors import unknown
 
-CONSENSUS = "labels_consensus.csv"
+# Older releases misspell it.
+CONSENSUS = ("labels_consensus.csv", "labels_concensus.csv")
 DETAILS = "labels_detailed.csv"
 SCALE = Scale(1, 7)
 # In the order of a worker's ratings.
 COLUMNS = {"activation": "EmoAct", "valence": "EmoVal", "power": "EmoDom"}
 SPLITS = {"train": "train", "development": "dev", "validation": "dev"}
 SPLITS |= dict.fromkeys(["test", "test1", "test2", "test3"], "test")
+# In no split. pandas saves NA again as an empty cell.
+SPLITS |= dict.fromkeys(["na", ""], "")
 # From the end, as the free text before it can hold semicolons.
 RATING = re.compile(r";\s*".join(rf"{code}:\s*(\d+(?:\.\d+)?)" for code in "AVD") + r"[;\s]*$")
 
@@ -43,33 +46,35 @@ class MspPodcast:
         self._test_set = test_set
 
     def recognises(self, path: Path) -> bool:
-        return find_file(path, CONSENSUS) is not None
+        return bool(files_called(path, *CONSENSUS))
 
     def read(self, path: Path) -> list[Clip]:
-        audio = audio_by_stem(path)
+        audio = AudioIndex.under(path)
         left_out: Counter[str] = Counter()
-        ratings = _read_details(find_file(path, DETAILS), audio, left_out)
+        ratings = _read_details(path, audio, left_out) if files_called(path, DETAILS) else {}
         columns = ["FileName", *COLUMNS.values(), "SpkrID", "Gender", "Split_Set"]
+        table = published_table(require_file(path, *CONSENSUS), columns)
         clips = []
-        for row in read_rows(require_file(path, CONSENSUS), columns):
+        for row in table.rows():
             stem, part = Path(row["FileName"]).stem, row["Split_Set"].lower()
             if part not in SPLITS:
-                raise AffectError(f"{row.place}: {unknown('Split_Set', part, SPLITS)}")
-            if stem not in audio:
+                table.faults.add(row.line, unknown("Split_Set", part, filter(None, SPLITS)))
+            elif (file := audio.find_best(stem)) is None:
                 left_out["clips without audio"] += 1
             elif SPLITS[part] != "test" or self._test_set in ("all", part):
-                clips.append(_clip(audio[stem], row, SPLITS[part], ratings.pop(stem, {})))
+                clips.append(_clip(file, table, row, SPLITS[part], ratings.pop(stem, {})))
+        table.faults.raise_any()
         kept = _speakers_apart(clips)
         left_out["clips whose speaker is also in a later split"] += len(clips) - len(kept)
         tell_left_out(path, left_out)
         return kept
 
 
-def _read_details(
-    file: Path | None, stems: Container[str], left_out: Counter[str]
-) -> dict[str, Workers]:
+def _read_details(folder: Path, audio: AudioIndex, left_out: Counter[str]) -> dict[str, Workers]:
     ratings: dict[str, Workers] = defaultdict(dict)
-    for row in read_rows(file, ["FileName", "EmoDetail"]) if file else ():
+    stems = {path.stem for path in audio.paths}
+    table = published_table(require_file(folder, DETAILS), ["FileName", "EmoDetail"])
+    for row in table.rows():
         stem, detail = row["FileName"].rpartition(".")[0], row["EmoDetail"]
         if stem in stems:
             match = RATING.search(detail)
@@ -78,23 +83,27 @@ def _read_details(
                 ratings[stem][sys.intern(detail.partition(";")[0].strip())] = values
             else:
                 left_out[f"workers' ratings that are not three numbers from {SCALE}"] += 1
+    left_out["workers' ratings with an unquoted comma"] += table.faults.count
     return ratings
 
 
-def _clip(file: Path, row: Row, split: str, workers: Workers) -> Clip:
+def _clip(file: Path, table: Table, row: Row, split: str, workers: Workers) -> Clip:
     labels = {}
     for index, (dimension, column) in enumerate(COLUMNS.items()):
         ratings = {worker: SCALE.apply(values[index]) for worker, values in workers.items()}
-        mean = SCALE.apply(row.number(column, SCALE.lowest, SCALE.highest))
+        mean = SCALE.apply(table.number_within(row, column, SCALE.lowest, SCALE.highest))
         labels[dimension] = replace(from_raters(ratings), mean=mean) if ratings else Label(mean)
     anonymous = row["SpkrID"].lower() in ("", "unknown")
-    speaker = f"unknown-{split}" if anonymous else row["SpkrID"]
+    speaker = f"unknown-{split or 'na'}" if anonymous else row["SpkrID"]
     sex = row["Gender"].lower() if row["Gender"].lower() in ("female", "male") else ""
     return Clip(file, speaker, labels, sex, split=split, anonymous=anonymous)
 
 
 def _speakers_apart(clips: Iterable[Clip]) -> list[Clip]:
-    """Keep each speaker in one split: test before dev, and dev before train."""
-    ordered = sorted(clips, key=lambda clip: OWN_SPLITS.index(clip.split))
-    latest = {clip.speaker: clip.split for clip in ordered}
-    return [clip for clip in ordered if clip.split == latest[clip.speaker]]
+    """Keep each speaker in one split: test before dev, and dev before train.
+
+    A clip in no split counts as one for training, so it never adds to dev or test.
+    """
+    ordered = sorted(clips, key=lambda clip: OWN_SPLITS.index(clip.split or "train"))
+    latest = {clip.speaker: clip.split or "train" for clip in ordered}
+    return [clip for clip in ordered if (clip.split or "train") == latest[clip.speaker]]

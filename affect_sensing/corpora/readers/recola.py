@@ -1,18 +1,12 @@
 """RECOLA, as its makers publish it and as AVEC 2016 does."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 
 from affect_sensing.corpora.clips import OWN_SPLITS, Clip
 from affect_sensing.corpora.normalisation import normalise_traces
-from affect_sensing.corpora.readers.files import (
-    audio_by_stem,
-    check_trace,
-    read_numbers,
-    tell_left_out,
-)
-from affect_sensing.corpora.tables.recordings import files_under
+from affect_sensing.corpora.readers.files import parse_trace, read_lines, tell_left_out, tell_unread
+from affect_sensing.corpora.tables.recordings import AudioIndex, files_under, only_one
 from affect_sensing.corpora.traces import Delay, Trace, Traces
 from affect_sensing.errors import AffectError
 
@@ -29,34 +23,41 @@ class Recola:
         self._normalise, self._delay = normalise, delay
 
     def recognises(self, path: Path) -> bool:
-        return any(_ratings_files(path))
+        return any(map(_is_trace, files_under(path)))
 
     def read(self, path: Path) -> list[Clip]:
-        audio = audio_by_stem(path)
-        found: dict[str, dict[str, dict[str, Trace]]] = defaultdict(dict)
-        for file in _ratings_files(path):
-            found[file.stem][FOLDERS[file.parent.name]] = self._read_traces(file)
-        subjects = [subject for subject in found if subject in audio]
-        traces: list[Traces] = [found[subject] for subject in subjects]
+        files = [file for file in files_under(path) if {*file.parts} & {*RATINGS_FOLDERS}]
+        others = [file for file in files if not _is_trace(file)]
+        tell_unread(path, others, "the name is not arousal/*.csv or valence/*.csv")
+        audio, unheard = AudioIndex.under(path), []
+        read_from: dict[tuple[str, str], Path] = {}
+        found: dict[Path, dict[str, dict[str, Trace]]] = defaultdict(dict)
+        for file in filter(_is_trace, files):
+            dimension = FOLDERS[file.parent.name]
+            earlier = read_from.setdefault((file.stem, dimension), file)
+            only_one(file.name, [earlier, file], copies=True)
+            if recording := audio.find_best(file.stem):
+                found[recording][dimension] = self._read_traces(file)
+            else:
+                unheard.append(file)
+        tell_unread(path, unheard, "no recording has the same name")
+        traces: list[Traces] = list(found.values())
         if self._normalise:
             traces = normalise_traces(traces)
         clips = [
-            Clip(audio[name], name, {}, session=name, split=_split(name), traces=rated).part(
-                0, None
-            )
-            for name, rated in zip(subjects, traces, strict=True)
+            Clip(file, file.stem, {}, session=file.stem, split=_split(file.stem), traces=rated)
+            for file, rated in zip(found, traces, strict=True)
         ]
-        clips = [clip for clip in clips if clip.labels]
-        tell_left_out(path, {"subjects without audio or ratings": len(found) - len(clips)})
+        clips = [whole for clip in clips if (whole := clip.part(0, None)).labels]
+        tell_left_out(path, {"subjects without ratings": len(found) - len(clips)})
         return clips
 
     def _read_traces(self, file: Path) -> dict[str, Trace]:
-        with file.open(encoding="utf-8-sig", errors="replace") as lines:
-            raters = [name.strip() for name in lines.readline().strip("; \n").split(";")][1:]
+        header, *lines = read_lines(file) or [""]
+        raters = [name.strip() for name in header.strip("; ").split(";")][1:]
         if not raters or len(set(raters)) < len(raters):
             raise AffectError(f"{file}: the first line should be like time;FM1;FM2;FM3;FF1;FF2;FF3")
-        numbers = read_numbers(file, delimiter=";", skiprows=1, usecols=range(len(raters) + 1))
-        check_trace(file, numbers, -1, 1)
+        numbers = parse_trace(file, lines, -1, 1, delimiter=";", usecols=range(len(raters) + 1))
         return {
             rater: Trace.from_samples(numbers[:, 0], numbers[:, column], self._delay)
             for column, rater in enumerate(raters, start=1)
@@ -64,14 +65,12 @@ class Recola:
         }
 
 
-def _ratings_files(root: Path) -> Iterator[Path]:
-    for file in files_under(root):
-        is_placed = file.parent.name in FOLDERS and file.parent.parent.name in RATINGS_FOLDERS
-        if is_placed and file.suffix.lower() == ".csv":
-            yield file
+def _is_trace(file: Path) -> bool:
+    is_placed = file.parent.name in FOLDERS and file.parent.parent.name in RATINGS_FOLDERS
+    return is_placed and file.suffix.lower() == ".csv"
 
 
 def _split(subject: str) -> str:
-    """AVEC's names, such as dev_3, give it."""
+    """The split that one of AVEC's names, such as dev_3, starts with."""
     prefix = subject.partition("_")[0]
     return prefix if prefix in OWN_SPLITS else ""

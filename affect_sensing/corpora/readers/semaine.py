@@ -14,11 +14,12 @@ from affect_sensing.corpora.clips import Clip
 from affect_sensing.corpora.normalisation import normalise_traces
 from affect_sensing.corpora.readers.files import (
     audio_by_stem,
-    check_trace,
-    read_numbers,
+    parse_trace,
+    read_lines,
     tell_left_out,
+    tell_unread,
 )
-from affect_sensing.corpora.tables.recordings import files_under
+from affect_sensing.corpora.tables.recordings import files_under, only_one
 from affect_sensing.corpora.traces import Delay, Trace, Traces
 from affect_sensing.errors import AffectError, first_line
 from affect_sensing.support.console import say
@@ -38,6 +39,9 @@ SPLITS = {
 MIN_RATERS = 3
 CODES = {"A": "activation", "E": "expectation", "I": "intensity", "P": "power", "V": "valence"}
 TRACE = re.compile(rf"(R\d+)S\d+TUC(?:Ob|Po|Pr|Sp)2?D([{''.join(CODES)}])\.txt")
+# Those of the operator, and those of other qualities than the five dimensions.
+OTHER_TRACE = re.compile(r"R\d+S\d+T(?:OC\w+|UC(?:Ob|Po|Pr|Sp)2?D[A-Za-z]{2,})\.txt")
+MAYBE_TRACE = re.compile(r"(?i)R\d+[\W_]?S\d+")
 MICROPHONE = "User HeadMounted"
 TRANSCRIPTS = "wordLevel_alignedTranscript*_user*"
 WORD = re.compile(r"^[ \t]*(\d+)[ \t]+(\d+)[ \t]", re.MULTILINE)
@@ -62,7 +66,7 @@ class Semaine:
             split = SPLITS.get(int(name)) if name.isdecimal() else None
             if split is None:
                 left_out["sessions that the 2012 paper does not use"] += 1
-            elif not (traces := self._read_traces(files)):
+            elif not (traces := self._read_traces(path, files)):
                 left_out[f"sessions with fewer than {MIN_RATERS} raters"] += 1
             elif not (audio := _microphone(folder)):
                 left_out[f"sessions without a '{MICROPHONE}' recording"] += 1
@@ -78,20 +82,22 @@ class Semaine:
         tell_left_out(path, left_out)
         return [turn for turn in turns if turn.labels]
 
-    def _read_traces(self, files: list[Path]) -> Traces:
+    def _read_traces(self, root: Path, files: list[Path]) -> Traces:
         found: dict[str, dict[str, Trace]] = defaultdict(dict)
+        empty, repeated = [], []
         for file in files:
-            match = TRACE.fullmatch(file.name)
-            numbers = read_numbers(file, usecols=(0, 1))
-            if match and len(numbers):
-                rater, dimension = match[1], CODES[match[2]]
-                times, values = numbers.T
-                if dimension == "expectation":
-                    check_trace(file, numbers, 0, 100)
-                    values = values / 50 - 1
-                else:
-                    check_trace(file, numbers, -1, 1)
-                found[dimension].setdefault(rater, Trace.from_samples(times, values, self._delay))
+            rater, code = TRACE.findall(file.name)[0]
+            low, high = (0, 100) if CODES[code] == "expectation" else (-1, 1)
+            times, values = parse_trace(file, read_lines(file), low, high, usecols=(0, 1)).T
+            if not len(times):
+                empty.append(file)
+            elif rater in found[CODES[code]]:
+                repeated.append(file)
+            else:
+                values = values / 50 - 1 if CODES[code] == "expectation" else values
+                found[CODES[code]][rater] = Trace.from_samples(times, values, self._delay)
+        tell_unread(root, empty, "the trace is empty")
+        tell_unread(root, repeated, "the session has another trace of that rater and dimension")
         return {
             dimension: _while_enough_rate(by_rater)
             for dimension, by_rater in found.items()
@@ -100,10 +106,15 @@ class Semaine:
 
 
 def _trace_files(root: Path) -> dict[Path, list[Path]]:
-    by_session = defaultdict(list)
+    """The user's traces by session. Files that may be such traces, but are misnamed, are named."""
+    by_session, unknown = defaultdict(list), []
     for file in files_under(root):
+        is_text = file.suffix.lower() == ".txt" and "transcript" not in file.name.lower()
         if TRACE.fullmatch(file.name):
             by_session[file.parent].append(file)
+        elif MAYBE_TRACE.search(file.name) or (is_text and file.parent.name.isdecimal()):
+            unknown += [] if OTHER_TRACE.fullmatch(file.name) else [file]
+    tell_unread(root, unknown, "the name is not a trace's, such as R1S1TUCPoDV")
     return by_session
 
 
@@ -114,7 +125,7 @@ def _while_enough_rate(by_rater: dict[str, Trace]) -> dict[str, Trace]:
 
 
 def _microphone(folder: Path) -> Path | None:
-    return next((file for stem, file in audio_by_stem(folder).items() if MICROPHONE in stem), None)
+    return only_one(MICROPHONE, [*audio_by_stem(folder, f".*{MICROPHONE}.*").values()], copies=True)
 
 
 def _recording(folder: Path) -> str | None:

@@ -1,5 +1,6 @@
 """The user's own ratings, from a spreadsheet."""
 
+import re
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,20 +12,20 @@ import numpy as np
 from affect_sensing.corpora.clips import LONG_CLIP_SECONDS, Clip
 from affect_sensing.corpora.labels import from_raters
 from affect_sensing.corpora.normalisation import Ratings, normalise_ratings, normalise_traces
-from affect_sensing.corpora.readers.table_ratings import Entry, Gatherer
+from affect_sensing.corpora.readers.table_rows import ClipRows, RowCollector
 from affect_sensing.corpora.scales import StatedScales, parse_scales
+from affect_sensing.corpora.tables.columns import Layout
 from affect_sensing.corpora.tables.faults import quoted
 from affect_sensing.corpora.tables.sheets import TABLE_SUFFIXES
-from affect_sensing.corpora.tables.table import Layout, Table, open_table
+from affect_sensing.corpora.tables.table import Table
 from affect_sensing.corpora.traces import Delay, Trace, Traces, within_range
-from affect_sensing.errors import AffectError
+from affect_sensing.errors import AffectError, unknown
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.escaping import printable
 
 LAYOUT = Layout(
     ("file", "speaker", "session", "rater", "start", "end", "time", "split", "sex", *DIMENSIONS),
-    lambda named: "file" in named and any(name in named for name in DIMENSIONS),
-    f"file and at least one of {', '.join(DIMENSIONS)}",
+    needs=[["file"], DIMENSIONS],
 )
 # A model's card lists them all.
 MAX_SPEAKERS = 20_000
@@ -32,33 +33,42 @@ IDENTIFYING_BYTES = 2**16
 
 
 class RatingsTable:
-    """Your own ratings in CSV, TSV or XLSX: a row for each clip, each rater or each moment."""
+    """Your own ratings, as text or a workbook: a row for each clip, each rater or each moment.
+
+    ``columns`` chooses columns by their headings, as in ``power=control,file=Datei``. The manual's
+    page on corpora describes the other options.
+    """
 
     def __init__(
         self,
         *,
         scale: StatedScales | None = None,
+        columns: str | dict[str, str] = "",
         normalise: bool = False,
         delay: Delay = 0.0,
         name: str = "",
         credit: str = "",
     ) -> None:
         self._scales, self._normalise, self._delay = parse_scales(scale), normalise, delay
+        self._layout = replace(LAYOUT, chosen=_parse_columns(columns))
         self.edition, self.credit = printable(name), credit
 
     def recognises(self, path: Path) -> bool:
-        return any(_tables_in(path)) if path.is_dir() else path.suffix.lower() in TABLE_SUFFIXES
+        return (
+            any(self._tables_in(path)) if path.is_dir() else path.suffix.lower() in TABLE_SUFFIXES
+        )
 
     def read(self, path: Path) -> list[Clip]:
-        with open_table(_only_table(path) if path.is_dir() else path, LAYOUT) as table:
-            is_traced = self._check_columns(table)
-            entries = Gatherer(table, self._scales).gather()
+        table = self._only_table(path) if path.is_dir() else Table(path, self._layout)
+        is_traced = self._check_columns(table)
+        entries = RowCollector(table, self._scales).collect()
         if is_traced:
             _check_traces(table, entries)
         clips = _unlabelled_clips(table, entries)
         table.faults.raise_any()
         if not entries:
             raise AffectError(f"{table.path}: no row has a rating")
+        table.show_columns()
         if clips[0].anonymous:
             table.faults.note(
                 "no speakers are named, so splits are by file. One voice can then be in both "
@@ -66,6 +76,23 @@ class RatingsTable:
             )
         label = self._with_traces if is_traced else self._with_ratings
         return [clip for clip in label(clips, entries) if clip.labels]
+
+    def _tables_in(self, folder: Path) -> Iterator[Table]:
+        for path in sorted(folder.iterdir()):
+            if path.suffix.lower() in TABLE_SUFFIXES and not path.name.startswith((".", "~$")):
+                try:
+                    table = Table(path, self._layout)
+                except (AffectError, OSError):
+                    continue
+                if "use_in_training" not in table.other_headings:  # That is evaluate's report.
+                    yield table
+
+    def _only_table(self, folder: Path) -> Table:
+        tables = list(self._tables_in(folder))
+        if len(tables) != 1:
+            found = " and ".join(t.path.name for t in tables) or "no ratings table that can be read"
+            raise AffectError(printable(f"{folder} holds {found}. Give the table's own path"))
+        return tables[0]
 
     def _check_columns(self, table: Table) -> bool:
         """Whether the table holds traces."""
@@ -84,11 +111,9 @@ class RatingsTable:
                     f"{table.path}: the heading {quoted(heading)} is at odds with the scale of "
                     f"{scale}. Give this column its own, as in --scale {dimension}=1..5"
                 )
-        if others := table.other_headings:
-            table.faults.note(f"these columns are not used: {quoted(', '.join(others))}")
         return is_traced
 
-    def _with_ratings(self, clips: Sequence[Clip], entries: Sequence[Entry]) -> Iterator[Clip]:
+    def _with_ratings(self, clips: Sequence[Clip], entries: Sequence[ClipRows]) -> Iterator[Clip]:
         # Someone who rated a clip twice must still count once.
         ratings: list[Ratings] = [
             {
@@ -103,7 +128,7 @@ class RatingsTable:
             labels = {name: within_range(from_raters(by_rater)) for name, by_rater in rated.items()}
             yield replace(clip, labels=labels)
 
-    def _with_traces(self, clips: Sequence[Clip], entries: Sequence[Entry]) -> Iterator[Clip]:
+    def _with_traces(self, clips: Sequence[Clip], entries: Sequence[ClipRows]) -> Iterator[Clip]:
         traces: list[Traces] = [
             {
                 dimension: {
@@ -121,27 +146,19 @@ class RatingsTable:
             yield replace(clip, traces=traced).part(0.0, None)
 
 
-def _tables_in(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
-        if path.suffix.lower() in TABLE_SUFFIXES and not path.name.startswith((".", "~$")):
-            try:
-                with open_table(path, LAYOUT) as table:
-                    is_report = "use_in_training" in table.other_headings
-            except (AffectError, OSError):
-                continue
-            if not is_report:
-                yield path
+def _parse_columns(columns: str | dict[str, str]) -> dict[str, str]:
+    if isinstance(columns, str):
+        pairs = [pair.partition("=") for pair in re.split(r",(?=\s*\w+\s*=)", columns) if pair]
+        columns = {name.strip(): heading for name, _, heading in pairs}
+    for name, heading in columns.items():
+        if not heading.strip():
+            raise AffectError("columns should be given as in power=control, with the heading last")
+        if name not in LAYOUT.columns:
+            raise AffectError(f"columns: {unknown('column', name, LAYOUT.columns)}")
+    return columns
 
 
-def _only_table(folder: Path) -> Path:
-    tables = list(_tables_in(folder))
-    if len(tables) != 1:
-        found = " and ".join(path.name for path in tables) or "no ratings table that can be read"
-        raise AffectError(printable(f"{folder} holds {found}. Give the table's own path"))
-    return tables[0]
-
-
-def _check_traces(table: Table, entries: Sequence[Entry]) -> None:
+def _check_traces(table: Table, entries: Sequence[ClipRows]) -> None:
     for entry in entries:
         faults = {}
         for by_rater in entry.series.values():
@@ -158,7 +175,7 @@ def _check_traces(table: Table, entries: Sequence[Entry]) -> None:
             table.faults.add(line, fault)
 
 
-def _unlabelled_clips(table: Table, entries: Sequence[Entry]) -> list[Clip]:
+def _unlabelled_clips(table: Table, entries: Sequence[ClipRows]) -> list[Clip]:
     """Each entry's place and speaker. A split that one row gives holds for all of that speaker."""
     anonymous = not any("speaker" in entry.facts for entry in entries)
     if anonymous:

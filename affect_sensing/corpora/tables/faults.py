@@ -1,6 +1,7 @@
 """Collects what is wrong with a table, so that all of it can be mended in one go."""
 
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 from affect_sensing.errors import AffectError
@@ -14,35 +15,45 @@ MAX_QUOTED = 200
 
 
 class Faults:
+    """The faults of the table at ``path``, by line."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._listed: list[tuple[int, str]] = []
         self._alike: Counter[str] = Counter()
-        self._count = 0
+        self.count = 0
 
     def add(self, line: int, fault: str) -> None:
-        """Line 0 stands for the whole table."""
-        self._count += 1
+        """Record a fault. Line 0 stands for the whole table."""
+        self.count += 1
         if not line or (len(self._listed) < MAX_LISTED and self._alike[fault] < MAX_ALIKE):
             self._alike[fault] += 1
             self._listed.append((line, fault))
 
     def note(self, remark: str) -> None:
         """Tell of something that is allowed, but may not be meant."""
-        say(printable(f"{self._path}: {remark}"))
+        say(f"{self._path}: {remark}")
 
     def raise_any(self) -> None:
+        """Raise one ``AffectError`` that lists the faults so far, if there are any."""
         lines = [
             f"{self._path}{f', line {line}' * bool(line)}: {fault}"
             for line, fault in sorted(self._listed, key=lambda listed: listed[0])
         ]
-        if unlisted := self._count - len(lines):
+        if unlisted := self.count - len(lines):
             lines.append(f"and {unlisted:,} more")
-        if self._count > 1:
-            lines.insert(0, f"{self._path} has {self._count:,} faults")
+        if self.count > 1:
+            lines.insert(0, f"{self._path} has {self.count:,} faults")
         if lines:
             raise AffectError("\n".join(map(printable, lines)))
 
 
 def quoted(text: str) -> str:
+    """A cell's text for a message, cut short if it is long."""
     return f"'{text[:MAX_QUOTED]}{'...' * (len(text) > MAX_QUOTED)}'"
+
+
+def some_of(names: Collection[str], shown: int) -> str:
+    """The first few names in order, and a count of the rest."""
+    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(sorted(names)[:shown]) + more

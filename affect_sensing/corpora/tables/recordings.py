@@ -1,32 +1,40 @@
-"""Finds the recordings that a table names, and the parts of them that its rows mean."""
+"""Finds recordings by name, and the parts of them that a table's rows mean."""
 
+import filecmp
 import math
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from affect_sensing.audio.files import AUDIO_SUFFIXES, open_audio
 from affect_sensing.corpora.tables.faults import quoted
+from affect_sensing.corpora.tables.headers import ELAN_SUFFIX
 from affect_sensing.corpora.tables.table import Row, Table
 from affect_sensing.errors import AffectError
+from affect_sensing.support.escaping import printable
 
 # Seconds that a time may pass the end of its recording, as it was rounded to a tenth.
 ROUNDING = 0.05
+# Lossless first. A file in any other format, such as a video, is often what one of these came from.
+SOUND_SUFFIXES = (".wav", ".flac", ".aiff", ".aif", ".opus", ".ogg", ".oga", ".mp3")
 
 
 @dataclass(frozen=True)
 class Recording:
+    """An audio file, and its length in seconds."""
+
     path: Path
     duration: float
 
 
 def duration_of(path: Path) -> float:
+    """An audio file's length in seconds."""
     with open_audio(path) as sound:
-        return float(sound.frames / sound.samplerate)
+        return sound.duration
 
 
 def files_under(folder: Path) -> Iterator[Path]:
@@ -42,35 +50,73 @@ def files_under(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 
 
-class FileIndex:
+def only_one(name: str, paths: Sequence[Path], *, copies: bool = False) -> Path | None:
+    """The file that ``name`` means, of those that fit it. Two different files are refused.
+
+    With ``copies``, files with the same content count as one.
+    """
+    for other in paths[1:]:
+        is_same = other.resolve() == paths[0].resolve()
+        if not (is_same or (copies and filecmp.cmp(paths[0], other, shallow=False))):
+            raise AffectError(printable(f"{quoted(name)} could be {paths[0]} or {other}"))
+    return paths[0] if paths else None
+
+
+class AudioIndex:
     """Finds files by the end of their path, in any letter case and with any audio extension."""
 
     def __init__(self, paths: Iterable[Path]) -> None:
-        self._by_ending: dict[tuple[str, ...], list[Path]] = defaultdict(list)
-        for path in paths:
-            parts = _parts(str(path.absolute()))
-            for first in range(len(parts)):
-                self._by_ending[parts[first:]].append(path)
+        self.paths = list(paths)
+        self._by_length: dict[int, dict[tuple[str, ...], list[Path]]] = {}
+
+    @classmethod
+    def under(cls, folder: Path) -> "AudioIndex":
+        """Of the audio files in a folder and its subfolders."""
+        return cls(path for path in files_under(folder) if path.suffix.lower() in AUDIO_SUFFIXES)
 
     def find(self, name: str) -> Path | None:
-        matches = self._by_ending.get(_parts(name), [])
-        suffix = PurePosixPath(name).suffix.lower()
-        matches = [path for path in matches if path.suffix.lower() == suffix] or matches
-        if len({path.resolve() for path in matches}) > 1:
-            raise AffectError(f"{quoted(name)} could be {matches[0]} or {matches[-1]}")
-        return matches[0] if matches else None
+        """The file that a user means by ``name``, if any. A name that fits two is refused.
+
+        The extension decides if it can. If not, ``talk.wav`` goes before a ``talk.mp4`` beside it.
+        """
+        fitting, suffix = self._fitting(name), PurePosixPath(name).suffix.lower()
+        sounds = {path.parent for path in fitting if path.suffix.lower() in SOUND_SUFFIXES}
+        exact = [path for path in fitting if path.suffix.lower() == suffix]
+        others = [
+            p for p in fitting if p.suffix.lower() in SOUND_SUFFIXES or p.parent not in sounds
+        ]
+        return only_one(name, exact or others)
+
+    def find_best(self, stem: str) -> Path | None:
+        """A published corpus's recording, in the best of the formats that it is there in."""
+        fitting = self._fitting(stem)
+        suffixes = [path.suffix.lower() for path in fitting]
+        best = next((suffix for suffix in (*SOUND_SUFFIXES, *suffixes) if suffix in suffixes), "")
+        return only_one(stem, [p for p in fitting if p.suffix.lower() == best], copies=True)
+
+    def _fitting(self, name: str) -> list[Path]:
+        ending = _parts(name)
+        if (length := len(ending)) not in self._by_length:
+            self._by_length[length] = defaultdict(list)
+            for path in self.paths:
+                self._by_length[length][_parts(str(path.absolute()))[-length:]].append(path)
+        return self._by_length[length].get(ending, [])
 
 
 class Recordings:
-    """A name starts from the table's folder. Failing that, it must fit just one file below it."""
+    """The recordings that a table's rows name.
 
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    A name starts from the table's folder. Failing that, it must fit just one file below ``folder``,
+    which is the table's by default.
+    """
+
+    def __init__(self, table: Table, folder: Path | None = None) -> None:
+        self._table, self._folder = table, folder or table.path.parent
         self._by_name: dict[str, Recording | str] = {}
         self._by_target: dict[Path, Recording] = {}
 
     def of(self, row: Row) -> Recording | None:
-        """None if the row is at fault."""
+        """The row's recording. None if the row is at fault."""
         name = row["file"]
         if name not in self._by_name:
             try:
@@ -84,9 +130,7 @@ class Recordings:
         return found
 
     def _open(self, name: str) -> Recording:
-        if not name:
-            raise AffectError("the file is not named")
-        path = beside(self._table, name) or self._index.find(name)
+        path = locate(self._table, name, lambda: self._index)
         if path is None:
             raise AffectError(f"there is no recording {quoted(name)} in the table's folder")
         if (target := path.resolve()) not in self._by_target:
@@ -94,24 +138,26 @@ class Recordings:
         return self._by_target[target]
 
     @cached_property
-    def _index(self) -> FileIndex:
-        files = files_under(self._table.path.parent)
-        return FileIndex(path for path in files if path.suffix.lower() in AUDIO_SUFFIXES)
+    def _index(self) -> AudioIndex:
+        return AudioIndex.under(self._folder)
 
 
-def beside(table: Table, name: str) -> Path | None:
-    """The file at exactly this path from the table's folder, if there is one."""
+def locate(table: Table, name: str, index: Callable[[], AudioIndex]) -> Path | None:
+    """The file at exactly this path from the table's folder, or else the one in the index."""
+    if not name:
+        raise AffectError("the file is not named")
+    name = name.removesuffix(ELAN_SUFFIX)  # ELAN names its own file, not the recording.
     # Unlike Path's methods, these do not raise on text that no file could be called.
     path = table.path.parent / os.path.expanduser(name.replace("\\", "/"))  # noqa: PTH111
-    return path if os.path.isfile(path) else None  # noqa: PTH113
+    return path if os.path.isfile(path) else index().find(name)  # noqa: PTH113
 
 
 def span(
     table: Table, row: Row, recording: Recording | None, *, required: bool = False
 ) -> tuple[float, float] | None:
-    """A row's start and end, or else the whole recording's. None if the row is at fault."""
-    start, end = table.seconds(row, "start"), table.seconds(row, "end")
+    """A row's start and end in seconds, or else the whole recording's. None after a fault."""
     duration = recording.duration if recording else math.inf
+    start, end = table.seconds(row, "start", duration), table.seconds(row, "end", duration)
     past = f"past the end of the recording at {duration:.2f} s"
     if start is None and end is None and not required:
         return (0.0, duration) if recording else None

@@ -1,59 +1,79 @@
-"""A CSV, TSV or XLSX file as numbered rows of text."""
+"""A text file or a workbook as numbered rows of text."""
 
 import csv
 import datetime
+import io
+import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from affect_sensing.errors import AffectError, first_line
 
+# The libraries are imported on use, as a node's plugins import this file and read no table.
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
-UNREADABLE_SUFFIXES = (".xls", ".ods", ".numbers")
-TABLE_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, *UNREADABLE_SUFFIXES)
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+# Apple's is listed so that it is refused with advice.
+TABLE_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, ".numbers")
 DELIMITERS = ",;\t|"
 MAX_BYTES = 256 * 2**20
+# A table has too few words to choose among more. With cp1250, João would be read as Joăo.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932"]
+UNTYPED_CELL = re.compile(rb"<table:table-cell(?![^>]*office:value-type)(?=[^>]*>\s*<text:p)")
+AS_TEXT = b'<table:table-cell office:value-type="string"'
 
 Lines = Iterator[tuple[int, list[str]]]
+"""Each row's line number, from 1, and its cells."""
 
 
 @dataclass(frozen=True)
 class Sheet:
     """One way to read a file: a worksheet, or the text split at one delimiter."""
 
-    lines_after: Callable[[int], Lines]
+    lines_after: Callable[..., Lines]
+    """Gives the rows that follow this many lines. Text also takes ``quoting``, as ``csv`` does."""
     title: str = ""
     delimiter: str = ""
+    encoding: str = ""
 
 
-@contextmanager
-def open_sheets(path: Path) -> Iterator[list[Sheet]]:
+def read_sheets(path: Path) -> list[Sheet]:
+    """A workbook's visible sheets, or a text file split at each of ``DELIMITERS``."""
     suffix = path.suffix.lower()
     if not path.is_file():
         raise AffectError(f"{path}: no such table")
     if suffix not in (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES):
-        raise AffectError(f"{path}: a table should be saved as .csv, .tsv or .xlsx")
-    _check_size(path, path.stat().st_size)
-    if suffix in TEXT_SUFFIXES:
-        yield [Sheet(partial(_text_lines, path, mark), delimiter=mark) for mark in DELIMITERS]
-        return
-    import openpyxl  # Slow to import, and seldom needed.
+        raise AffectError(f"{path}: a table should be saved as .csv, .tsv, .xlsx, .xls or .ods")
+    if suffix in WORKBOOK_SUFFIXES:
+        return [Sheet(partial(_workbook_lines, sheet), sheet.name) for sheet in _worksheets(path)]
+    text, encoding = decode(path)
+    lines = partial(_csv_lines, path, text.encode())  # A quarter of a StringIO's memory.
+    return [Sheet(partial(lines, mark), "", mark, encoding) for mark in DELIMITERS]
 
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="openpyxl")  # About styles that it would not save.
-        with _workbook_faults(path), zipfile.ZipFile(path) as archive:
-            _check_size(path, sum(member.file_size for member in archive.infolist()))
-            book = openpyxl.load_workbook(path, read_only=True, data_only=True)
-        with closing(book):
-            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            yield [Sheet(partial(_worksheet_lines, path, sheet), sheet.title) for sheet in visible]
+
+def decode(path: Path) -> tuple[str, str]:
+    """A file's text, and the name of the encoding that it was read in."""
+    import charset_normalizer
+
+    _check_size(path, path.stat().st_size)
+    # All of the file is weighed, and none is too untidy, as a table does not look like prose.
+    matches = charset_normalizer.from_path(
+        path, steps=1, chunk_size=MAX_BYTES, threshold=10, cp_isolation=ENCODINGS
+    )
+    # Its own ranking can put cp1252 before valid UTF-8, as for a table with typeset minus signs.
+    match = min(matches, key=lambda match: (match.encoding != "utf_8", match), default=None)
+    if match is None:
+        raise AffectError(f"{path}: not text in a known encoding. Save it as CSV UTF-8")
+    return str(match), match.encoding
 
 
 def _check_size(path: Path, size: int) -> None:
@@ -61,48 +81,64 @@ def _check_size(path: Path, size: int) -> None:
         raise AffectError(f"{path}: holds more than the limit of {MAX_BYTES // 2**20} MB")
 
 
-def _text_lines(path: Path, delimiter: str, skipped: int) -> Lines:
-    line = skipped
-    with path.open(encoding="utf-8-sig") as file:
-        texts = (text.rstrip(" \n") + "\n" for text in islice(file, skipped, None))
-        # A title may hold any quotes. Below the header, an open one would swallow rows.
-        reader = csv.reader(texts, delimiter=delimiter, skipinitialspace=True, strict=skipped > 0)
-        try:
-            for cells in reader:
-                line = skipped + reader.line_num
-                yield line, cells
-        except UnicodeDecodeError:
-            raise AffectError(f"{path}: not UTF-8 text. Save it as CSV UTF-8 or XLSX") from None
-        except csv.Error as error:
-            if skipped:
-                cause = f"a quotation mark or character is out of place ({error})"
-                raise AffectError(f"{path}, line {line + 1}: {cause}") from None
-
-
-def _worksheet_lines(path: Path, sheet: Any, skipped: int) -> Lines:
-    sheet.reset_dimensions()  # Some programs state a wrong size, which would hide rows.
-    with _workbook_faults(path):
-        for line, cells in enumerate(sheet.iter_rows(min_row=skipped + 1), start=skipped + 1):
-            yield line, [_text(cell) for cell in cells]
-
-
-def _text(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, datetime.time):
-        value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
-    if isinstance(value, datetime.timedelta):
-        # Someone who types 1:30 means a minute and a half, which Excel keeps as 90 minutes.
-        value = value.total_seconds() / (1 if "s" in cell.number_format.lower() else 60)
-    if isinstance(value, float):
-        return f"{value:.15g}"
-    return "" if value is None else str(value)
-
-
-@contextmanager
-def _workbook_faults(path: Path) -> Iterator[None]:
+def _csv_lines(path: Path, text: bytes, delimiter: str, skipped: int, **dialect: Any) -> Lines:
+    line, rows = skipped, io.TextIOWrapper(io.BytesIO(text), "utf-8")
+    texts = (row.rstrip(" \n") + "\n" for row in islice(rows, skipped, None))
+    # A title may hold any quotes. Below the header, an open one would swallow rows.
+    dialect |= {"delimiter": delimiter, "skipinitialspace": True, "strict": skipped > 0}
+    reader = csv.reader(texts, **dialect)
     try:
-        yield
-    except AffectError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever its parsers raise.
-        raise AffectError(f"{path}: not readable as XLSX ({first_line(error)})") from None
+        for cells in reader:
+            line = skipped + reader.line_num
+            yield line, cells
+    except csv.Error as error:
+        if skipped:
+            cause = f"a quotation mark or character is out of place ({error})"
+            raise AffectError(f"{path}, line {line + 1}: {cause}") from None
+
+
+def _worksheets(path: Path) -> list["CalamineSheet"]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    _check_size(path, path.stat().st_size)
+    try:
+        with _for_calamine(path) as file, warnings.catch_warnings():
+            # It asks for an argument that its releases for Python 3.10 do not take.
+            warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
+            book = CalamineWorkbook.from_filelike(file)  # By its content, not by its extension.
+            return [
+                book.get_sheet_by_name(sheet.name)
+                for sheet in book.sheets_metadata
+                if sheet.visible == SheetVisibleEnum.Visible
+            ]
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+        raise AffectError(f"{path}: not readable as a workbook ({first_line(error)})") from None
+
+
+def _for_calamine(path: Path) -> BinaryIO:
+    """The workbook's bytes, once it is known that they do not unpack to too many."""
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            _check_size(path, sum(member.file_size for member in archive.infolist()))
+            if "content.xml" in archive.namelist():
+                # Scripts write ODS cells that state no type, which calamine would take as empty.
+                typed = io.BytesIO()
+                with zipfile.ZipFile(typed, "w") as copy:
+                    for name in {"mimetype", "META-INF/manifest.xml"} & {*archive.namelist()}:
+                        copy.writestr(name, archive.read(name))
+                    content = archive.read("content.xml")
+                    copy.writestr("content.xml", UNTYPED_CELL.sub(AS_TEXT, content))
+                return io.BytesIO(typed.getvalue())
+    return path.open("rb")
+
+
+def _workbook_lines(sheet: "CalamineSheet", skipped: int) -> Lines:
+    rows = enumerate(sheet.iter_rows() if sheet.height else (), start=1)
+    for line, cells in islice(rows, skipped, None):
+        yield line, [_text(cell) for cell in cells]
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, datetime.time):
+        return cell.isoformat()
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)

@@ -1,41 +1,31 @@
-"""A table's header and rows, and the names, numbers and times in its cells."""
+"""A table's rows, and the names, numbers and times in its cells."""
 
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice
+from functools import cached_property, lru_cache
 from pathlib import Path
 
-from affect_sensing.corpora.tables.columns import find_columns, meaning
+from affect_sensing.corpora.tables.columns import CLOCK_FORMAT, TIMES, Layout
 from affect_sensing.corpora.tables.faults import Faults, quoted
-from affect_sensing.corpora.tables.sheets import Sheet, open_sheets
-from affect_sensing.errors import AffectError
-from affect_sensing.support.escaping import printable
+from affect_sensing.corpora.tables.headers import find_export, find_header
+from affect_sensing.corpora.tables.sheets import read_sheets
 
-HEADER_LINES = 100
 MISSING = {"", "-", "--", "?", ".", "na", "n/a", "#n/a", "nan", "none", "null"}
 DASHES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}", "---")
 NUMBER = re.compile(r"[+-]?(?:\d+([.,])?\d*|([.,])\d+)(?:e[+-]?\d{1,2})?")
 MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
+# pandas writes 0 days 00:00:02.8, and Python 1 day, 0:00:02.8.
+CLOCK = re.compile(r"(?:(\d{1,3}) days?,? )?(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
 MAX_NUMBER_LENGTH = 40
 
 
 @dataclass(frozen=True)
-class Layout:
-    """The columns that a kind of table may have, and those that make a row its header."""
-
-    columns: Sequence[str]
-    suffices: Callable[[Collection[str | None]], bool]
-    needs: str
-
-
-@dataclass(frozen=True)
 class Row:
+    """A row's line number and its text by column. A column that it lacks reads as empty."""
+
     line: int
     cells: dict[str, str]
 
@@ -44,36 +34,60 @@ class Row:
 
 
 class Table:
-    """Its rows can be gone through once. A bad cell is noted in ``faults``, and reads as NaN."""
+    """A text file or a workbook, read as ``layout`` says.
 
-    def __init__(self, path: Path, sheets: Sequence[Sheet], layout: Layout) -> None:
-        self.path, self.faults = path, Faults(path)
-        self._sheet, self._line, self._headings = _find_header(path, sheets, layout)
-        try:
-            self.columns = find_columns(self._headings, layout.columns)
-        except AffectError as error:
-            raise AffectError(printable(f"{path}, line {self._line}: {error}")) from None
+    With ``exports``, ELAN's and Audacity's text is taken too. A bad cell is recorded in ``faults``
+    and reads as NaN, so call ``faults.raise_any`` before using what was read.
+    """
+
+    def __init__(self, path: Path, layout: Layout, *, exports: bool = False) -> None:
+        sheets = read_sheets(path)
+        export = find_export(sheets) if exports else None
+        self._header, self._layout = export or find_header(path, sheets, layout), layout
+        self.path, self.faults, self.columns = path, Faults(path), self._header.columns
+        self.is_export = export is not None
         self._decimal_marks: set[str] = set()
-        self._doubtful: dict[str, tuple[int, str]] = {}
+        self._maybe_thousands: dict[str, tuple[int, str]] = {}
+        self._maybe_hours: tuple[Row, str] | None = None
+        self._hours_are_too_long = False
         self._spellings: dict[tuple[str, str], str] = {}
 
     @property
     def other_headings(self) -> list[str]:
+        """The headings of the columns that are not used."""
         used = {column.index for column in self.columns.values()}
-        return [text for index, text in enumerate(self._headings) if text and index not in used]
+        return [text for i, text in enumerate(self._header.headings) if text and i not in used]
+
+    def show_columns(self) -> None:
+        """Tell the user which column was taken for what, and what had to be inferred."""
+        readings = (
+            name if column.heading == name else f"{quoted(column.heading)} as {name}"
+            for name, column in sorted(self.columns.items(), key=lambda item: item[1].index)
+        )
+        others = ", ".join(map(quoted, self.other_headings))
+        advice = self._layout.advice(self.other_headings, self.columns)
+        self.faults.note(
+            f"took {', '.join(readings)}{f'. Not used: {others}' * bool(others)}{advice}"
+        )
+        if (encoding := self._header.sheet.encoding).startswith("cp"):
+            self.faults.note(f"read as {encoding}. If names look wrong, save it as CSV UTF-8")
+        if self._hours_are_too_long:
+            self.faults.note("times such as 1:30 are read as minutes and seconds")
 
     def rows(self) -> Iterator[Row]:
+        """The rows below the header that are not empty."""
         places = [(name, column.index) for name, column in self.columns.items()]
-        width, delimiter = len(self._headings), self._sheet.delimiter
-        for line, cells in self._sheet.lines_after(self._line):
-            if delimiter and "".join(cells[width:]).strip():
-                hint = ". Decimal commas need semicolons between the cells" * (delimiter == ",")
-                self.faults.add(line, f"{len(cells)} cells, but {width} headings{hint}")
+        sheet, width = self._header.sheet, len(self._header.headings)
+        for line, cells in sheet.lines_after(self._header.line):
+            if sheet.delimiter and width and "".join(cells[width:]).strip():
+                hint = ". Decimal commas need semicolons between the cells"
+                fault = f"{len(cells)} cells, but {width} headings{hint * (sheet.delimiter == ',')}"
+                self.faults.add(line, fault)
                 continue
             named = {name: cells[index].strip() for name, index in places if index < len(cells)}
             if any(named.values()):
                 yield Row(line, named)
-        self._check_decimal_marks()
+        self._check_ambiguous_cells()
 
     def name(self, row: Row, column: str) -> str:
         """A name as it was first spelt, since Anna and anna are one person."""
@@ -81,7 +95,7 @@ class Table:
         return self._spellings.setdefault((column, name_key(text)), text)
 
     def number(self, row: Row, column: str) -> float | None:
-        """None if the cell is empty, or says so."""
+        """A cell's number, with either decimal mark. None if the cell is empty, or says so."""
         text = _plain(row[column])
         if text in MISSING:
             return None
@@ -91,16 +105,26 @@ class Table:
             return math.nan
         if mark := match[1] or match[2]:
             if MAYBE_THOUSANDS.fullmatch(text):
-                self._doubtful.setdefault(mark, (row.line, text))
+                self._maybe_thousands.setdefault(mark, (row.line, text))
             else:
                 self._decimal_marks.add(mark)
         return float(text.replace(",", "."))
 
-    def seconds(self, row: Row, column: str) -> float | None:
-        """A time as a number, as m:ss or as h:mm:ss."""
+    def number_within(self, row: Row, column: str, low: float, high: float) -> float:
+        """A cell's number, which must be there and lie in this range. ``low`` after a fault."""
+        value = self.number(row, column)
+        if value is None or value < low or value > high:
+            self.complain(row, column, f"not a number from {low:g} to {high:g}")
+        return value if value is not None and low <= value <= high else low
+
+    def seconds(self, row: Row, column: str, duration: float = math.inf) -> float | None:
+        """A cell's time: a number, m:ss or h:mm:ss. ``duration`` is the recording's, in seconds."""
         if ":" in row[column] and (clock := CLOCK.fullmatch(_plain(row[column]))):
-            hours, minutes, seconds = (float(x.replace(",", ".")) for x in clock.groups("0"))
-            return 3600 * hours + 60 * minutes + seconds
+            days, hours, minutes, seconds = (float(x.replace(",", ".")) for x in clock.groups("0"))
+            time = 86_400 * days + 3600 * hours + 60 * minutes + seconds
+            if time and clock[2] and self._has_whole_minutes:
+                return self._whole_minutes(row, column, time, duration)
+            return time
         value = self.number(row, column)
         if value is not None and value < 0:
             self.complain(row, column, "before the recording starts")
@@ -108,14 +132,40 @@ class Table:
         return None if value is None else value * self.columns[column].unit
 
     def complain(self, row: Row, column: str, cause: str) -> None:
+        """Record a fault in one cell."""
         heading = " ".join(self.columns[column].heading.split())
         self.faults.add(row.line, f"{heading} is {quoted(row[column])}, {cause}")
 
-    def _check_decimal_marks(self) -> None:
-        """1,234 is a decimal only if nothing in the table says that a comma groups thousands."""
-        marks = self._decimal_marks or ({"."} if self._sheet.delimiter == "," else set())
-        for mark, (line, text) in self._doubtful.items():
-            if (marks or set(self._doubtful)) - {mark}:
+    @cached_property
+    def _has_whole_minutes(self) -> bool:
+        """Whether this is a worksheet in which no time has seconds."""
+        if self._header.sheet.delimiter:
+            return False
+        places = [column.index for name, column in self.columns.items() if name in TIMES]
+        rows = self._header.sheet.lines_after(self._header.line)
+        return all(
+            cells[i].endswith(":00") for _, cells in rows for i in places if cells[i].count(":") > 1
+        )
+
+    def _whole_minutes(self, row: Row, column: str, time: float, duration: float) -> float:
+        """A spreadsheet keeps a typed 1:30 as 1:30:00, though a minute and a half was meant.
+
+        The heading can say which it is. If not, hours must be far too long for some recording.
+        """
+        if stated := CLOCK_FORMAT.search(self.columns[column].heading):
+            return time if stated[1] else time / 60
+        self._maybe_hours = self._maybe_hours or (row, column)
+        self._hours_are_too_long |= time > 2 * duration
+        return time / 60
+
+    def _check_ambiguous_cells(self) -> None:
+        if self._maybe_hours and not self._hours_are_too_long:
+            advice = "Add (h:mm:ss) to the times' headings, or (m:ss) if 1:30 was typed for 90 s"
+            self.complain(*self._maybe_hours, f"which could be minutes or seconds. {advice}")
+        # 1,234 is a decimal only if nothing in the table says that a comma groups thousands.
+        marks = self._decimal_marks or ({"."} if self._header.sheet.delimiter == "," else set())
+        for mark, (line, text) in self._maybe_thousands.items():
+            if (marks or set(self._maybe_thousands)) - {mark}:
                 self.faults.add(
                     line,
                     f"'{text}' could be a decimal or thousands. "
@@ -123,14 +173,8 @@ class Table:
                 )
 
 
-@contextmanager
-def open_table(path: Path, layout: Layout) -> Iterator[Table]:
-    with open_sheets(path) as sheets:
-        yield Table(path, sheets, layout)
-
-
 def name_key(name: str) -> str:
-    """What outlasts retyping, and a spreadsheet that turns 03 into 3."""
+    """What two spellings of a name share: it ignores letter case, and a number's leading zeros."""
     return (name.lstrip("0") or "0") if name.isdecimal() else name.casefold()
 
 
@@ -145,25 +189,3 @@ def _plain(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(DASHES)
     return text.lower()
-
-
-def _find_header(
-    path: Path, sheets: Sequence[Sheet], layout: Layout
-) -> tuple[Sheet, int, list[str]]:
-    headers = []
-    nearest: tuple[int, int, list[str]] = (0, 0, [])
-    for sheet in sheets:
-        for line, cells in islice(sheet.lines_after(0), HEADER_LINES):
-            meanings = {meaning(cell) for cell in cells}
-            if layout.suffices(meanings):
-                headers.append((sheet, line, [cell.strip() for cell in cells]))
-                break
-            nearest = max(nearest, (len(meanings - {None}), -line, cells))
-    if not headers:
-        known, above, cells = nearest
-        seen = f". Line {-above} has {quoted(', '.join(filter(None, cells)))}" if known else ""
-        raise AffectError(printable(f"{path}: found no header that names {layout.needs}{seen}"))
-    if len(titles := [quoted(sheet.title) for sheet, _, _ in headers if sheet.title]) > 1:
-        cause = f"the sheets {' and '.join(titles)} each hold a table. Hide or remove all but one"
-        raise AffectError(printable(f"{path}: {cause}"))
-    return headers[0]

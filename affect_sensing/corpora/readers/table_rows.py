@@ -1,4 +1,4 @@
-"""Checks a ratings table's rows, and gathers them by clip."""
+"""Checks a ratings table's rows, and collects them by clip."""
 
 import math
 from array import array
@@ -23,13 +23,13 @@ SEXES |= dict.fromkeys(["m", "man", "male"], "male")
 # Seconds that a trace may run on after its recording, as raters stop a little late.
 TRACE_OVERRUN = 2.0
 
-Said = tuple[str, int]
-"""What a cell said, and its line."""
+Cell = tuple[str, int]
+"""A cell's text, and its line."""
 
 
 @dataclass
-class Series:
-    """All that one rater said of one dimension of one clip."""
+class RaterRows:
+    """One rater's ratings of one dimension of one clip, from -1 to 1, and a trace's seconds."""
 
     line: int
     values: "array[float]" = field(default_factory=lambda: array("d"))
@@ -37,30 +37,35 @@ class Series:
 
 
 @dataclass
-class Entry:
-    """A clip's rows. ``facts`` has its speaker, session, split and sex."""
+class ClipRows:
+    """What the rows say of one clip, which runs from ``start`` to ``end`` in seconds.
+
+    ``facts`` has its speaker, session, split and sex. ``series`` is by dimension, then by rater.
+    """
 
     line: int
     recording: Recording
     start: float
     end: float
-    facts: dict[str, Said] = field(default_factory=dict)
-    series: dict[str, dict[str, Series]] = field(default_factory=lambda: defaultdict(dict))
+    facts: dict[str, Cell] = field(default_factory=dict)
+    series: dict[str, dict[str, RaterRows]] = field(default_factory=lambda: defaultdict(dict))
 
 
-class Gatherer:
+class RowCollector:
+    """Reads a ratings table, with the stated scale of each dimension that has one."""
+
     def __init__(self, table: Table, scales: Mapping[str, Scale]) -> None:
         self._table, self._scales = table, scales
         self._recordings = Recordings(table)
         self._dimensions = [name for name in DIMENSIONS if name in table.columns]
         self._is_traced = "time" in table.columns
-        self._entries: dict[tuple[Recording, float, float], Entry] = {}
+        self._entries: dict[tuple[Recording, float, float], ClipRows] = {}
         self._unscaled: dict[str, tuple[float, float]] = {}
         self._beyond_unit: list[tuple[Row, str]] = []
-        self._splits: dict[str, Said] = {}
+        self._splits: dict[str, Cell] = {}
 
-    def gather(self) -> list[Entry]:
-        """What is wrong goes into the table's faults."""
+    def collect(self) -> list[ClipRows]:
+        """Each rated clip's rows. What is wrong goes into the table's faults."""
         unrated = 0
         for row in self._table.rows():
             ratings = {name: self._rating(row, name) for name in self._dimensions}
@@ -113,7 +118,7 @@ class Gatherer:
         if recording is None or bounds is None:
             return
         if (key := (recording, *bounds)) not in self._entries:
-            self._entries[key] = Entry(row.line, *key)
+            self._entries[key] = ClipRows(row.line, *key)
         entry = self._entries[key]
         for column, text in facts.items():
             earlier, line = entry.facts.setdefault(column, (text, row.line))
@@ -122,14 +127,14 @@ class Gatherer:
         self._record(row, entry, ratings, time)
 
     def _record(
-        self, row: Row, entry: Entry, ratings: Mapping[str, float | None], time: float | None
+        self, row: Row, entry: ClipRows, ratings: Mapping[str, float | None], time: float | None
     ) -> None:
         rater = self._table.name(row, "rater")
         repeated = 0
         given = {dimension: rating for dimension, rating in ratings.items() if rating is not None}
         for dimension, rating in (given or dict.fromkeys(ratings, math.nan)).items():
             if (series := entry.series[dimension].get(rater)) is None:
-                series = entry.series[dimension][rater] = Series(row.line)
+                series = entry.series[dimension][rater] = RaterRows(row.line)
             elif not rater and time is None:
                 repeated = series.line
             series.values.append(rating)
@@ -143,7 +148,7 @@ class Gatherer:
             )
 
     def _time(self, row: Row, recording: Recording | None) -> float:
-        time = self._table.seconds(row, "time")
+        time = self._table.seconds(row, "time", recording.duration if recording else math.inf)
         if time is None:
             self._table.faults.add(row.line, "the time is missing")
         elif recording and time > recording.duration + TRACE_OVERRUN:
