@@ -1,13 +1,11 @@
 """Turns that the user marked in a table, in place of those that a detector would find."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path, PurePath
 
-from affect_sensing.audio.capture import Capture
-from affect_sensing.audio.files import AUDIO_SUFFIXES, read_blocks
+from affect_sensing.audio.files import AUDIO_SUFFIXES
 from affect_sensing.corpora.tables.columns import Layout, meaning
 from affect_sensing.corpora.tables.recordings import (
     AudioIndex,
@@ -19,10 +17,7 @@ from affect_sensing.corpora.tables.recordings import (
 )
 from affect_sensing.corpora.tables.table import Row, Table
 from affect_sensing.errors import AffectError
-from affect_sensing.model.folder import Model
-from affect_sensing.model.tracker import MemorySettings, Tracker
-from affect_sensing.pipeline import Chain
-from affect_sensing.stream import DIMENSIONS, NO_SAMPLES, SAMPLE_NS, Result, Speech, to_samples
+from affect_sensing.stream import DIMENSIONS
 
 LAYOUT = Layout(("file", "speaker", "start", "end"), needs=[["start"], ["end"]])
 MIN_SECONDS = 0.05
@@ -58,45 +53,6 @@ def read_boundaries(path: Path, files: Sequence[str] = ()) -> dict[str, list[Bou
     table.show_columns()
     names = given or {str(recording.path): recording for recording in turns}
     return {name: sorted(turns[recording]) for name, recording in names.items()}
-
-
-class MarkedPipeline:
-    """The nodes' feature and estimator stages, fed with marked turns."""
-
-    def __init__(
-        self, model: Model, *, channel: str, memory: MemorySettings, step: float | None = None
-    ) -> None:
-        self._capture = Chain(Capture(channel))
-        self._stages = Chain(model.create_segmenter(step), Tracker(model, memory))
-
-    def run(
-        self,
-        path: Path,
-        turns: Sequence[Boundary],
-        on_progress: Callable[[float], None] = lambda _share: None,
-    ) -> Iterator[Result]:
-        """The estimates and the end of each turn of the file at ``path``.
-
-        As on a robot, a change of speaker clears the memory. ``on_progress`` gets the share of the
-        turns that is done, from 0 to 1.
-        """
-        for _, in_a_row in groupby(enumerate(turns), key=lambda turn: turn[1].speaker):
-            self._stages.reset()
-            for turn_id, turn in in_a_row:
-                on_progress(turn_id / len(turns))
-                for speech in self._speech(path, turn_id, turn):
-                    yield from self._stages.push(speech)
-
-    def _speech(self, path: Path, turn_id: int, turn: Boundary) -> Iterator[Speech]:
-        first, offset = to_samples(turn.start), 0
-        for audio in self._capture.run(read_blocks(path, start=turn.start, end=turn.end)):
-            stamp_ns = (first + offset) * SAMPLE_NS
-            yield Speech(audio.samples, stamp_ns, turn_id, offset, voice_id=turn.speaker)
-            offset += len(audio.samples)
-        if not offset:
-            raise AffectError(f"{path}: the audio stops before {turn.start:g} s")
-        stamp_ns = (first + offset) * SAMPLE_NS
-        yield Speech(NO_SAMPLES, stamp_ns, turn_id, offset, end_of_turn=True, voice_id=turn.speaker)
 
 
 def _turns(

@@ -3,8 +3,8 @@
 import shutil
 
 import pytest
-from audio.media import encode
 from helpers import tone, write
+from media import encode
 
 from affect_sensing.analysis.marked_turns import Boundary, read_boundaries
 from affect_sensing.corpora.clips import read_corpus
