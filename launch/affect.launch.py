@@ -24,7 +24,7 @@ from affect_sensing.ros.startup.processes import GRACE_SECONDS, AfterExit, Resta
 LAUNCH_OPTIONS = ("launch-prefix", "emulate_tty", "sigterm_timeout", "sigkill_timeout")
 
 
-class Processes:
+class ProcessGroup:
     """Starts the nodes' processes, restarts one that is killed, and ends them together."""
 
     def __init__(self, scope: dict[str, Any], *, is_top_level: bool) -> None:
@@ -76,14 +76,16 @@ class Processes:
 
 
 def start_nodes(context: LaunchContext) -> list[Action]:
+    """Check the arguments that were given, and return an action for each process."""
     # When this file is included, the command line and the exit belong to the file that did so.
     is_top_level = any(Path(word).name == Path(__file__).name for word in sys.argv)
     if is_top_level:
         parse_arguments(word for word in context.argv if not word.startswith(LAUNCH_OPTIONS))
-    return Processes(dict(context.launch_configurations), is_top_level=is_top_level).start_all()
+    return ProcessGroup(dict(context.launch_configurations), is_top_level=is_top_level).start_all()
 
 
 def generate_launch_description() -> LaunchDescription:
+    """What ``ros2 launch`` calls."""
     declarations = [
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, (default, description) in ARGUMENTS.items()

@@ -78,9 +78,13 @@ def test_a_live_channel_is_offered_for_a_dead_one(sentence):
     assert judge(*array, channel="2").verdict == OK
 
 
+def test_an_inverted_channel_is_heard_as_the_nodes_hear_it(sentence):
+    assert judge(sentence, -sentence) == judge(sentence)
+
+
 def test_only_the_channels_in_use_can_clip(sentence):
     loud = np.clip(tone(len(sentence) / 16_000, height=2), -1, 1)
-    assert judge(sentence * 0.1, loud).text.startswith("Clipping")
+    assert judge(sentence * 0.1, loud, channel="mix").text.startswith("Clipping")
     assert judge(sentence, loud, channel="0").verdict == OK
 
 

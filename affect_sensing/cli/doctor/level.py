@@ -1,8 +1,6 @@
 """Judges a microphone's signal as it passes, and keeps only numbers."""
 
-import numpy as np
-
-from affect_sensing.audio.capture import Capture, to_mono
+from affect_sensing.audio.capture import Capture
 from affect_sensing.audio.meter import MAX_CLIPPED_SHARE, Levels, Meter
 from affect_sensing.audio.source import Block
 from affect_sensing.cli.doctor.check import FAIL, NOTE, OK, CheckResult
@@ -16,35 +14,32 @@ LOUDER_DB = 20.0
 MIXER = "in the system's sound settings or alsamixer"
 
 
-class _Extremes:
-    """The loudest and the most clipped second of a signal, and whether all were dead."""
+class _PeakMeter(Meter):
+    """Also keeps the loudest and the most clipped second, and whether every second was dead."""
 
     def __init__(self) -> None:
-        self.levels = Levels(is_dead=True)
+        super().__init__()
+        self.peaks = Levels(is_dead=True)
         self.seconds = 0
-        self._meter = Meter()
 
-    def add(self, block: Block) -> None:
-        before = self._meter.latest
-        self._meter.add(block)
-        if (latest := self._meter.latest) is not before:
-            self.seconds += 1
-            self.levels = Levels(
-                max(self.levels.level_db, latest.level_db),
-                max(self.levels.clipped_share, latest.clipped_share),
-                self.levels.is_dead and latest.is_dead,
-            )
+    def flush(self) -> None:
+        super().flush()
+        self.seconds += 1
+        self.peaks = Levels(
+            max(self.peaks.level_db, self.latest.level_db),
+            max(self.peaks.clipped_share, self.latest.clipped_share),
+            self.peaks.is_dead and self.latest.is_dead,
+        )
 
 
 class LevelCheck:
     """Tells speech at a good level from a dead, quiet or clipping input, on ``channel``."""
 
     def __init__(self, channel: str) -> None:
-        self._channel = channel
-        self._turns = Chain(Capture(channel), TurnTaker(TurnSettings()))
+        self._chosen = _PeakMeter()
+        self._channels: list[_PeakMeter] = []
+        self._turns = Chain(Capture(channel, meter=self._chosen), TurnTaker(TurnSettings()))
         self._has_speech = False
-        self._chosen = _Extremes()
-        self._channels: list[_Extremes] = []
 
     @property
     def seconds(self) -> int:
@@ -54,18 +49,14 @@ class LevelCheck:
     def add(self, block: Block) -> None:
         """Measure a block of frames by channels."""
         self._has_speech |= bool(self._turns.push(block))
-        self._chosen.add(Block(to_mono(block.samples, self._channel), block.rate))
-        self._channels = self._channels or [_Extremes() for _ in block.samples.T]
-        for extremes, samples in zip(self._channels, block.samples.T, strict=True):
-            extremes.add(Block(samples, block.rate))
+        self._channels = self._channels or [_PeakMeter() for _ in block.samples.T]
+        for meter, samples in zip(self._channels, block.samples.T, strict=True):
+            meter.add(Block(samples, block.rate))
 
     def result(self) -> CheckResult:
         """The verdict on the whole seconds so far, of which there must be one."""
-        chosen, channels = self._chosen.levels, [channel.levels for channel in self._channels]
+        chosen, channels = self._chosen.peaks, [channel.peaks for channel in self._channels]
         loudest = f"{chosen.level_db:.0f} dBFS in the loudest second"
-        # A mix hides the clipping of one of its channels.
-        weights = to_mono(np.eye(len(channels), dtype=np.float32), self._channel)
-        clipped = max(channels[number].clipped_share for number in np.flatnonzero(weights))
         best = max(range(len(channels)), key=lambda number: channels[number].level_db)
         other = ""
         if channels[best].level_db > chosen.level_db + LOUDER_DB and not channels[best].is_dead:
@@ -73,11 +64,10 @@ class LevelCheck:
         if chosen.is_dead:
             remedy = other or f"Unmute it, on the device and {MIXER}. Check --device and --channel."
             return CheckResult(FAIL, "level", "Silent: the microphone is muted or dead.", remedy)
-        if clipped > MAX_CLIPPED_SHARE:
-            text = f"Clipping: {clipped:.1%} of the samples in the worst second."
-            return CheckResult(
-                FAIL, "level", text, f"Lower the gain {MIXER}, or move further away."
-            )
+        if chosen.clipped_share > MAX_CLIPPED_SHARE:
+            text = f"Clipping: {chosen.clipped_share:.1%} of the samples in the worst second."
+            remedy = f"Lower the gain {MIXER}, or move further away."
+            return CheckResult(FAIL, "level", text, remedy)
         if chosen.level_db < QUIET_DB:
             remedy = other or f"Raise the gain {MIXER}, or move closer."
             if self._has_speech:

@@ -24,15 +24,15 @@ def names(options: DoctorOptions) -> Iterator[CheckResult]:
     # A robot whose driver publishes the audio needs no microphone, unless one was asked for.
     verdict = FAIL if options.device else NOTE
     try:
-        import sounddevice
-    except OSError:
-        text = "PortAudio is missing, so only files and topics can be heard."
-        yield CheckResult(verdict, "microphones", text, "sudo apt install libportaudio2")
+        from affect_sensing.live import microphone
+    except AffectError as error:
+        yield CheckResult(verdict, "microphones", "Only files and topics can be heard.", str(error))
         return
+    from sounddevice import default
+
     found = [
-        device["name"] + " (the default)" * (device["index"] == sounddevice.default.device[0])
-        for device in sounddevice.query_devices()
-        if device["max_input_channels"]
+        device["name"] + " (the default)" * (device["index"] == default.device[0])
+        for device in microphone._microphones()
     ]
     if found:
         text = f"{len(found)} found. Choose with --device, and device:= for the nodes."
