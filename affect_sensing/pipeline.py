@@ -1,66 +1,102 @@
 """The four stages joined, without ROS."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any, Protocol
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Generic, Protocol, TypeVar
 
 from affect_sensing.audio.capture import Capture
 from affect_sensing.audio.source import Block
 from affect_sensing.model.folder import Model
 from affect_sensing.model.tracker import MemorySettings, Tracker
-from affect_sensing.stream import SAMPLE_RATE, Floats, Marker
+from affect_sensing.stream import SAMPLE_RATE, Floats, Marker, Result
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
 
+In_contra = TypeVar("In_contra", contravariant=True)
+Out_co = TypeVar("Out_co", covariant=True)
+Middle = TypeVar("Middle")
+Next = TypeVar("Next")
 
-class Stage(Protocol):
+
+class Stage(Protocol[In_contra, Out_co]):
     """Takes a piece of the stream and returns what is ready. It never reads a clock."""
 
-    def push(self, piece: Any, /) -> list[Any]: ...
+    @property
+    def due_ns(self) -> float:
+        """The capture time before which more audio can bring no result of this stage.
 
-    def flush(self) -> list[Any]:
-        """Return what is still held, as the stream has ended."""
+        It is infinite while the stage waits for nothing. Only the live ``Gatherer`` reads it, to
+        wake the stages no more often than they have something to say.
+        """
+
+    def push(self, piece: In_contra, /) -> Sequence[Out_co]: ...
+
+    def flush(self) -> Sequence[Out_co]:
+        """Return what is still held, as the stream has ended or is interrupted."""
 
     def reset(self) -> None:
         """Go back to the state of a new stage."""
 
 
-class Chain:
-    """Stages in a row, which together are a stage."""
+def run_stage(
+    stage: Stage[Block, Next],
+    pieces: Iterable[Block | Marker],
+    forget: Callable[[], None] = lambda: None,
+) -> Iterator[Next]:
+    """Stream one voice's recording through a stage, from a fresh state, and obey its markers."""
+    stage.reset()
+    voice_id = ""
+    for piece in pieces:
+        if isinstance(piece, Block):
+            voice_id = piece.voice_id
+            yield from stage.push(piece)
+        elif piece.concerns(voice_id):
+            yield from stage.flush()
+            if piece.kind.forgets:
+                forget()
+    yield from stage.flush()
 
-    def __init__(self, *stages: Stage) -> None:
-        self._stages = stages
 
-    def push(self, piece: Any, /) -> list[Any]:
-        pieces = [piece]
-        for stage in self._stages:
-            pieces = [result for piece in pieces for result in stage.push(piece)]
-        return pieces
+class Chain(Generic[In_contra, Out_co]):
+    """Two stages in a row, which together are a stage."""
 
-    def flush(self) -> list[Any]:
-        pieces: list[Any] = []
-        for stage in self._stages:
-            pieces = [result for piece in pieces for result in stage.push(piece)] + stage.flush()
-        return pieces
+    def __init__(self, first: Stage[In_contra, Middle], second: Stage[Middle, Out_co]) -> None:
+        self._first, self._second = first, second
+
+    def then(self, following: Stage[Out_co, Next]) -> "Chain[In_contra, Next]":
+        return Chain(self, following)
+
+    @property
+    def due_ns(self) -> float:
+        return min(self._first.due_ns, self._second.due_ns)
+
+    def push(self, piece: In_contra, /) -> list[Out_co]:
+        return [out for middle in self._first.push(piece) for out in self._second.push(middle)]
+
+    def flush(self) -> list[Out_co]:
+        ready = [out for middle in self._first.flush() for out in self._second.push(middle)]
+        return [*ready, *self._second.flush()]
 
     def reset(self) -> None:
-        for stage in self._stages:
-            stage.reset()
+        self._first.reset()
+        self._second.reset()
 
-    def run(self, pieces: Iterable[Block | Marker]) -> Iterator[Any]:
-        """Stream a whole recording through, from a fresh state. A marker ends the open turn."""
-        self.reset()
-        for piece in pieces:
-            yield from self.flush() if isinstance(piece, Marker) else self.push(piece)
-        yield from self.flush()
+    def forget(self) -> None:
+        """Clear what is remembered of a voice that has left. Times and turn ids go on."""
 
-    def run_samples(self, samples: Floats) -> Iterator[Any]:
-        """The same for 16 kHz mono samples in memory."""
+    def run(self: "Chain[Block, Out_co]", pieces: Iterable[Block | Marker]) -> Iterator[Out_co]:
+        return run_stage(self, pieces, self.forget)
+
+    def run_samples(self: "Chain[Block, Out_co]", samples: Floats) -> Iterator[Out_co]:
+        """The same for 16 kHz mono samples in memory, of shape (samples,)."""
         size = 10 * SAMPLE_RATE
         firsts = range(0, len(samples), size)
         return self.run(Block(samples[first : first + size], SAMPLE_RATE) for first in firsts)
 
 
-class Pipeline(Chain):
-    """Blocks of audio in; ``TurnStart``, ``Estimate`` and ``TurnEnd`` out."""
+class Pipeline(Chain[Block, Result]):
+    """Blocks of audio in; ``TurnStart``, ``Estimate`` and ``TurnEnd`` out.
+
+    ``step`` is the seconds between estimates, or None for the model's own.
+    """
 
     def __init__(
         self,
@@ -71,9 +107,9 @@ class Pipeline(Chain):
         memory: MemorySettings | None = None,
         step: float | None = None,
     ) -> None:
-        super().__init__(
-            Capture(channel),
-            TurnTaker(turns or TurnSettings()),
-            model.create_segmenter(step),
-            Tracker(model, memory or MemorySettings()),
-        )
+        finding = Chain(Capture(channel), TurnTaker(turns or TurnSettings()))
+        rating = Chain(model.create_segmenter(step), Tracker(model, memory or MemorySettings()))
+        super().__init__(finding, rating)
+
+    def forget(self) -> None:
+        self._second.reset()

@@ -6,6 +6,7 @@ Stamps are capture times in nanoseconds, and positions count 16 kHz samples.
 import enum
 import math
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,10 @@ NO_SAMPLES: Floats = np.zeros(0, np.float32)
 
 def to_samples(seconds: float) -> int:
     return round(seconds * SAMPLE_RATE)
+
+
+def to_ns(seconds: float) -> int:
+    return round(seconds * SECOND_NS)
 
 
 def variance(samples: Floats) -> float:
@@ -46,8 +51,15 @@ def level_db(samples: Floats) -> float:
     return 20 * math.log10(rms(samples))
 
 
+class Piece(Protocol):
+    """Anything that flows between the stages."""
+
+    @property
+    def voice_id(self) -> str: ...
+
+
 class Cut(enum.IntEnum):
-    """The kinds of break in a live stream, numbered as in ``Marker.msg``. Each ends open turns."""
+    """The kinds of break in a stream, numbered as in ``Marker.msg``. Each ends open turns."""
 
     BREAK = 1
     LEAVE = 2
@@ -63,6 +75,8 @@ class Cut(enum.IntEnum):
 
 @dataclass(frozen=True)
 class Marker:
+    """A break that travels with the audio, so that every stage meets it at the same place."""
+
     kind: Cut
     voice_id: str = ""
 
@@ -101,6 +115,8 @@ class Speech:
 
 @dataclass(frozen=True)
 class TurnStart:
+    """The start of a turn, stamped at its first sample."""
+
     stamp_ns: int
     turn_id: int
     voice_id: str = ""
@@ -131,6 +147,8 @@ class Segment:
 
 @dataclass(frozen=True)
 class Features:
+    """A segment, and the extractor's ``values`` for it, of shape (features,)."""
+
     segment: Segment
     values: Floats
 
@@ -155,8 +173,14 @@ Reading = dict[str, Dimension]
 
 @dataclass(frozen=True)
 class Estimate:
+    """How a segment sounds."""
+
     segment: Segment
     reading: Reading
+
+    @property
+    def voice_id(self) -> str:
+        return self.segment.voice_id
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ class Soak:
         self._nodes = nodes
         self._due: deque[Segment] = deque()
         segmenter = Segmenter(Loudness(Path()), SegmentSettings())
-        self._reference = Chain(Capture(), TurnTaker(TurnSettings()), segmenter)
+        self._reference = Chain(Capture(), TurnTaker(TurnSettings())).then(segmenter)
         self._node = rclpy.create_node("soak")
         self._node.create_subscription(Affect, topics.ESTIMATE, self._check, topics.STREAM)
         self._audio = self._node.create_publisher(

@@ -97,7 +97,7 @@ class Graph:
         capture = f"{namespace}/audio_capture".lstrip("/")
         parameters = self.parameters(**nodes)
         process = self.start(f"source:={source}", *arguments, parameters, environment=environment)
-        self._wait_for_match(process, namespace)
+        self._wait_for_match(namespace)
         assert change_state(self, capture, "configure"), process.log()
         assert change_state(self, capture, "activate"), process.log()
         process.wait(120)
@@ -110,12 +110,11 @@ class Graph:
     def wait_until_heard(self, process):
         """Wait until the nodes have found this listener, which a live source does not wait for."""
         self.wait_for_listening(process)
-        self._wait_for_match(process)
+        self._wait_for_match()
 
-    def _wait_for_match(self, process, namespace=""):
-        # The launcher reads the estimates too, and a feature node in its own process the turns.
-        turn_readers = "2" if "composed:=false" in process.args else "1"
-        found = {"active": "True", "estimate_subscribers": "2", "turn_subscribers": turn_readers}
+    def _wait_for_match(self, namespace=""):
+        # The launcher reads the estimates too.
+        found = {"active": "True", "estimate_subscribers": "2", "turn_subscribers": "1"}
         HealthPage(self).wait("affect_estimator", lambda s: found.items() <= s.values.items())
         # And the other way round, as affect/turn keeps only its last message for a late match.
         turns = f"{namespace}/affect/turn"

@@ -7,14 +7,17 @@ from helpers import blocks, estimates, silence, values, write
 
 from affect_sensing.audio.files import read_blocks
 from affect_sensing.audio.source import Block
+from affect_sensing.live.pipeline import PerVoice
 from affect_sensing.model.folder import load_model
 from affect_sensing.model.tracker import MemorySettings, Tracker
 from affect_sensing.pipeline import Pipeline
 from affect_sensing.stream import (
     DIMENSIONS,
     SAMPLE_RATE,
+    Cut,
     Estimate,
     Features,
+    Marker,
     Segment,
     TurnEnd,
     TurnStart,
@@ -171,3 +174,26 @@ def test_a_long_turn_keeps_memory_flat_and_answers_every_second_on_time(pipeline
     assert len(delays) >= 178
     assert max(delays) < 1.6
     assert np.median(sizes[-30:]) - np.median(sizes[30:60]) < 100_000
+
+
+@pytest.mark.parametrize("kind", [Cut.BREAK, Cut.LEAVE, Cut.BREAK_ALL, Cut.LEAVE_ALL])
+def test_a_marker_means_the_same_offline_as_live(sentence, kind):
+    model = load_model("default")
+    pipeline = Pipeline(model)
+    pieces = [
+        Block(sentence, SAMPLE_RATE, 0),
+        Marker(kind),
+        Block(sentence, SAMPLE_RATE, 3 * 10**9),
+    ]
+    first, second = (
+        [
+            estimate.reading
+            for estimate in estimates(pipeline.run(pieces))
+            if estimate.segment.turn_id == turn
+        ]
+        for turn in (0, 1)
+    )
+    assert (first == second) == kind.forgets
+    live = PerVoice(lambda: Pipeline(model), pytest.fail)
+    results = [result for piece in [*pieces, Marker(Cut.END)] for result in live.push(piece)]
+    assert [estimate.reading for estimate in estimates(results)] == first + second

@@ -34,6 +34,8 @@ def check_format(rate: int, channels: int) -> None:
 class Capture:
     """Turns a source's blocks into stamped 16 kHz mono audio. The arguments are ``Downmixer``'s."""
 
+    due_ns = float("inf")
+
     def __init__(
         self,
         channel: str = "auto",

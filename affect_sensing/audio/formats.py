@@ -1,19 +1,20 @@
 """The format of a driver's bytes, and the decoding that follows from it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
+from affect_sensing.audio.format_check import MP3_SEARCH_BYTES, Pace, describe_pace, looks_like_mp3
 from affect_sensing.audio.pcm import PcmDecoder
 from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError, unknown
-from affect_sensing.stream import MAX_GAP_NS, SECOND_NS
+from affect_sensing.stream import MAX_GAP_NS, SECOND_NS, to_ns
 
 CODINGS = ("wave", "mp3")
 MAX_MESSAGE_BYTES = {"wave": 16 * 2**20, "mp3": 2**19}
 MAX_MESSAGE_SECONDS = 60
-# ros-drivers/audio_common repeats its format every 5 s, and only newer versions latch it.
-FORMAT_WAIT_SECONDS = 6
-RESTART_SECONDS = 0.2
+# A driver can be replaced at any time, so its bytes are searched for mp3 this often.
+MP3_CHECK_SECONDS = 10
 PORTAUDIO_FORMATS = {
     1: ("float32_data", "F32LE"),
     2: ("int32_data", "S32LE"),
@@ -43,60 +44,107 @@ def read_info(info: Any) -> Format:
     return Format(info.coding_format, info.sample_format, info.sample_rate, info.channels)
 
 
-def driver_stamp(message: Any) -> int | None:
-    """The capture time in a driver's message. A driver that leaves the header empty gives none."""
-    stamp = message.header.stamp
-    return int(stamp.sec * SECOND_NS + stamp.nanosec) or None
+@dataclass(frozen=True)
+class Chunk:
+    """The bytes of one message, with its stamp and format if it has them."""
+
+    data: bytes
+    stamp_ns: int | None = None
+    arrival_ns: int = 0
+    format: Format | None = None
+    missed: int = 0
+    """How many messages are known to be missing just before it."""
 
 
-def unpack(audio: Any) -> tuple[bytes, Format]:
-    """The bytes and the format of an ``Audio`` message of mgonzs13/audio_common."""
-    info = audio.info
+def read_chunk(message: Any, arrival_ns: int = 0, missed: int = 0) -> Chunk:
+    """Read any audio message of either audio_common. An empty header gives no stamp."""
+    stamp_ns = None
+    if header := getattr(message, "header", None):
+        stamp_ns, message = header.stamp.sec * SECOND_NS + header.stamp.nanosec, message.audio
+    if not (info := getattr(message, "info", None)):
+        return Chunk(bytes(message.data), stamp_ns or None, arrival_ns, None, missed)
     if info.format not in PORTAUDIO_FORMATS:
         raise AffectError(unknown("format", str(info.format), map(str, PORTAUDIO_FORMATS)))
     field, sample_format = PORTAUDIO_FORMATS[info.format]
+    data = bytes(getattr(message.audio_data, field))
     form = Format("wave", sample_format, info.rate, info.channels)
-    return bytes(getattr(audio.audio_data, field)), form
+    return Chunk(data, stamp_ns or None, arrival_ns, form, missed)
 
 
 class Decoder:
-    """Turns one stream's messages into blocks, and refuses absurd ones."""
+    """Turns one stream's chunks into blocks. It refuses absurd ones, and a format that is wrong.
 
-    def __init__(self, form: Format) -> None:
+    A format that is only doubtful goes to ``warn``.
+    """
+
+    def __init__(
+        self, form: Format, warn: Callable[[str], None] = lambda _text: None, voice_id: str = ""
+    ) -> None:
         self.format = form
+        self._warn, self._voice_id = warn, voice_id
         self._coding = form.coding.strip().lower() or "wave"
         self._expected_ns: int | None = None
         if self._coding not in CODINGS:
             raise AffectError(unknown("coding_format", form.coding[:40], CODINGS))
         self._restart()
+        # Stamps show a gross error before the first estimate. A small one takes longer to be sure.
+        rate = form.rate or 1
+        self._quick_pace = Pace(rate, seconds=0.3, tolerance=0.06, least_ratio=1.9)
+        self._slow_pace = Pace(rate, seconds=3.0, tolerance=0.03)
+        self._searched, self._is_mp3, self._search_at_ns = b"", False, 0
 
-    def decode(self, data: bytes, stamp_ns: int | None) -> list[Block]:
-        if (
-            stamp_ns is not None
-            and self._expected_ns is not None
-            and stamp_ns > self._expected_ns + MAX_GAP_NS
-        ):
+    def decode(self, chunk: Chunk) -> list[Block]:
+        stamp_ns = chunk.stamp_ns
+        is_after_gap = stamp_ns and self._expected_ns and stamp_ns > self._expected_ns + MAX_GAP_NS
+        if is_after_gap or chunk.missed:
             self._restart()  # What is held belongs with a message that was lost.
-        if len(data) > (limit := MAX_MESSAGE_BYTES[self._coding]):
-            raise AffectError(f"a message of {len(data):,} bytes is over the limit of {limit:,}")
-        blocks = self._blocks(data)
-        for block in blocks:
-            if block.duration > MAX_MESSAGE_SECONDS:
-                raise AffectError(
-                    f"a message of {block.duration:.0f} s is over the limit "
-                    f"of {MAX_MESSAGE_SECONDS} s"
-                )
-        if stamp_ns is not None:
-            self._expected_ns = stamp_ns + round(
-                sum(block.duration for block in blocks) * SECOND_NS
+        if (size := len(chunk.data)) > (limit := MAX_MESSAGE_BYTES[self._coding]):
+            self._restart()
+            raise AffectError(f"a message of {size:,} bytes is over the limit of {limit:,}")
+        block = self._decode(chunk.data)
+        if block is None or not len(block.samples):
+            return []
+        if (seconds := block.duration) > MAX_MESSAGE_SECONDS:
+            raise AffectError(
+                f"a message of {seconds:.0f} s is over the limit of {MAX_MESSAGE_SECONDS} s"
             )
-        return [replace(block, stamp_ns=stamp_ns) for block in blocks]
+        self._expected_ns = stamp_ns and stamp_ns + to_ns(seconds)
+        if self._coding == "wave":
+            self._refuse_mp3(chunk)
+            self._check_pace(chunk, seconds)
+        lost = chunk.missed * seconds
+        return [Block(block.samples, block.rate, stamp_ns, self._voice_id, chunk.arrival_ns, lost)]
 
     def _restart(self) -> None:
+        self._decode: Callable[[bytes], Block | None]
         if self._coding == "mp3":
             from affect_sensing.audio.mp3 import Mp3Decoder  # It loads all of FFmpeg.
 
-            self._blocks = Mp3Decoder().blocks
+            self._decode = Mp3Decoder().decode
         else:
             pcm = PcmDecoder(self.format.sample_format[:40], self.format.rate, self.format.channels)
-            self._blocks = lambda chunk: [Block(pcm.decode(chunk), pcm.rate)]
+            self._decode = lambda data: Block(pcm.decode(data), pcm.rate)
+
+    def _refuse_mp3(self, chunk: Chunk) -> None:
+        if chunk.arrival_ns >= self._search_at_ns:
+            self._searched += chunk.data[:MP3_SEARCH_BYTES]
+        if len(self._searched) >= MP3_SEARCH_BYTES:
+            self._is_mp3, self._searched = looks_like_mp3(self._searched), b""
+            self._search_at_ns = 0 if self._is_mp3 else chunk.arrival_ns + to_ns(MP3_CHECK_SECONDS)
+        if self._is_mp3:
+            raise AffectError("it is stated to be PCM, but is mp3. Give mp3 as its format")
+
+    def _check_pace(self, chunk: Chunk, seconds: float) -> None:
+        self._slow_pace.add(chunk.stamp_ns or chunk.arrival_ns, seconds)
+        if chunk.stamp_ns:
+            self._quick_pace.add(chunk.stamp_ns, seconds)
+        ratio = self._quick_pace.ratio if self._quick_pace.ratio != 1 else self._slow_pace.ratio
+        if ratio == 1:
+            return
+        fault = describe_pace(ratio, self.format.rate, self.format.channels)
+        if ratio < 1:
+            self._warn(f"{fault}, unless messages are being lost")
+        elif chunk.stamp_ns:
+            raise AffectError(f"by its stamps, {fault}")
+        else:
+            self._warn(f"{fault}, unless it is a recording that is played faster")

@@ -21,10 +21,13 @@ class Mp3Decoder:
     """Decodes chunks of any size. Each MP3 frame says its own rate and channel count."""
 
     def __init__(self) -> None:
+        self._restart()
+
+    def _restart(self) -> None:
         self._codec = av.CodecContext.create("mp3float", "r")
         self._barren_bytes = 0
 
-    def blocks(self, chunk: bytes) -> list[Block]:
+    def decode(self, chunk: bytes) -> Block | None:
         frames = []
         # An empty chunk would tell the parser that the stream has ended.
         for packet in self._codec.parse(chunk) if chunk else ():
@@ -33,10 +36,11 @@ class Mp3Decoder:
                 frames += self._codec.decode(packet)
         self._barren_bytes = 0 if frames else self._barren_bytes + len(chunk)
         if self._barren_bytes > MAX_BARREN_BYTES:
+            self._restart()
             raise AffectError("this is not mp3. Check coding_format")
         if not frames:
-            return []
+            return None
         # Across a change of format, or a false start, only the latest format is kept.
         last = frames[-1]
         alike = [f for f in frames if (f.rate, f.layout.name) == (last.rate, last.layout.name)]
-        return [Block(np.concatenate([frame.to_ndarray().T for frame in alike]), last.rate)]
+        return Block(np.concatenate([frame.to_ndarray().T for frame in alike]), last.rate)

@@ -9,9 +9,6 @@ from pydantic import Field, field_validator
 from affect_sensing.settings import Settings
 from affect_sensing.stream import Floats, Marker
 
-# The longest that a source should rest: short, so that one that stops is soon missed.
-MAX_REST_SECONDS = 0.25
-
 
 @dataclass(frozen=True)
 class Block:
@@ -26,19 +23,22 @@ class Block:
     rate: int
     stamp_ns: int | None = None
     voice_id: str = ""
-    held: float = 0.0
-    """Seconds for which the source has held it back."""
+    arrival_ns: int = 0
+    """When it reached the source, by ``time.monotonic_ns``, if it is not delivered at once."""
+    lost: float = 0.0
+    """Seconds of audio that are known to be missing just before it."""
 
     @property
     def duration(self) -> float:
         return len(self.samples) / self.rate
 
 
-Deliver = Callable[[Block | Marker], None]
+Deliver = Callable[[Block | Marker], float | None]
+"""Returns the seconds for which the next audio is not needed. A source may rest for that long."""
 
 
 class ChannelSettings(Settings):
-    channel: str = "auto"
+    channel: str = Field("auto", description="A channel's number from 0, mix or auto.")
 
     @field_validator("channel")
     @classmethod
@@ -49,14 +49,24 @@ class ChannelSettings(Settings):
 
 
 class CaptureSettings(ChannelSettings):
-    source: str = "microphone"
-    source_options: dict[str, Any] = {}
-    device: str = ""
-    audio_topic: str = "audio/audio_stamped"
-    chunk_duration: float = Field(0.032, ge=0.005, le=1)
-    idle_wait: float = Field(0.25, ge=0, le=1)
-    mute_while_speaking: bool = True
-    echo_tail: float = Field(0.5, ge=0, le=10)
+    source: str = Field(
+        "microphone", description="microphone, topic, voices, an audio file or a plugin's name."
+    )
+    source_options: dict[str, Any] = Field({}, description="An option of the source plugin.")
+    device: str = Field("", description="Part of a microphone's name. Empty for the default one.")
+    audio_topic: str = Field("audio/audio_stamped", description="What the topic source reads.")
+    chunk_duration: float = Field(
+        0.032, ge=0.005, le=1, description="Seconds that a microphone or file delivers at once."
+    )
+    idle_wait: float = Field(
+        0.25, ge=0, le=1, description="Seconds for which audio is gathered between turns."
+    )
+    mute_while_speaking: bool = Field(
+        True, description="Whether to ignore the input while robot_speaking is true."
+    )
+    echo_tail: float = Field(
+        0.5, ge=0, le=10, description="Seconds for which the input stays muted afterwards."
+    )
 
 
 @dataclass(frozen=True)
@@ -67,8 +77,6 @@ class SourceContext:
     now_ns: Callable[[], int]
     warn: Callable[[str], None]
     node: Any = None
-    patience: Callable[[str], float] = lambda _voice_id: 0.0
-    """How many more seconds of a voice's audio nothing is waiting for, so a source may rest."""
 
 
 class Source(Protocol):

@@ -1,6 +1,6 @@
 """What an extractor plugin is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 from affect_sensing.stream import Floats
@@ -28,21 +28,3 @@ class Extractor(Protocol):
 
     def reset(self) -> None:
         """Forget the turn."""
-
-
-class Twins:
-    """Gives ``preview`` to any extractor, by keeping a second instance for it."""
-
-    def __init__(self, extractor: Extractor, create: Callable[[], Extractor]) -> None:
-        self._extractor, self._second = extractor, create()
-        self.names = extractor.names
-
-    def extract(self, samples: Floats, start: int) -> Floats:
-        return self._extractor.extract(samples, start)
-
-    def preview(self, samples: Floats, start: int) -> Floats:
-        return self._second.extract(samples, start)
-
-    def reset(self) -> None:
-        self._extractor.reset()
-        self._second.reset()

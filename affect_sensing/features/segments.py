@@ -1,7 +1,7 @@
 """The feature stage: cuts turns into the paper's growing, then sliding, segments."""
 
 import math
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -41,11 +41,16 @@ class SegmentSettings(Settings):
 class Segmenter:
     """Gives each turn a start, a segment for every step, and one that ends with its speech.
 
-    A ``step`` shorter than that of the settings adds previews between their segments.
+    A ``step`` shorter than that of the settings adds previews between their segments. An extractor
+    without ``preview`` needs a second instance to read them, which ``create_second`` makes.
     """
 
     def __init__(
-        self, extractor: Extractor, settings: SegmentSettings, step: float | None = None
+        self,
+        extractor: Extractor,
+        settings: SegmentSettings,
+        step: float | None = None,
+        create_second: Callable[[], Extractor] | None = None,
     ) -> None:
         step = settings.step if step is None else step
         if not MIN_STEP <= step <= settings.step:
@@ -53,7 +58,9 @@ class Segmenter:
                 f"step should be from {MIN_STEP} s to the model's own {settings.step:g} s, "
                 f"not {step:g}"
             )
-        self._extractor: Any = extractor
+        self._extractor = self._previewer = extractor
+        if step != settings.step and create_second and not hasattr(extractor, "preview"):
+            self._previewer = create_second()
         self._step = to_samples(settings.step)
         short = to_samples(step)
         self._ends_in_step = [*range(short, self._step - MIN_SPACING, short), self._step]
@@ -62,12 +69,13 @@ class Segmenter:
 
     def reset(self) -> None:
         self.due_ns = math.inf
-        """The capture time at which the next segment ends."""
         self._latest: Speech | None = None
         self._recent = NO_SAMPLES
         self._received = 0
         self._index = 0
         self._extractor.reset()
+        if self._previewer is not self._extractor:
+            self._previewer.reset()
 
     def push(self, speech: Speech) -> list[TurnStart | Features]:
         ready: list[TurnStart | Features] = []
@@ -120,8 +128,9 @@ class Segmenter:
             voice_id=speech.voice_id,
         )
         self._index += 1
-        is_preview = segment.is_between(self._step)
-        describe = self._extractor.preview if is_preview else self._extractor.extract
+        describe = self._extractor.extract
+        if segment.is_between(self._step):
+            describe = getattr(self._previewer, "preview", self._previewer.extract)
         values = np.asarray(describe(samples, start), np.float32)
         # One NaN would stay in the estimator's memory for good.
         return Features(segment, np.where(np.isfinite(values), values, np.float32(0)))

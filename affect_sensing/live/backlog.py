@@ -5,9 +5,8 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
-from affect_sensing.stream import Cut, Marker
+from affect_sensing.stream import Cut, Marker, Piece
 
 MAX_BYTES = 64 * 2**20
 OVERHEAD_BYTES = 1024
@@ -17,7 +16,7 @@ CATCH_UP_SHARE = 0.25
 
 @dataclass(frozen=True)
 class _Entry:
-    piece: Any
+    piece: Piece
     seconds: float
     size: int
     arrival: float
@@ -38,10 +37,10 @@ class Backlog:
         self._closed = False
         self._is_busy = False
 
-    def put(self, piece: Any) -> None:
+    def put(self, piece: Piece) -> None:
         samples = getattr(piece, "samples", None)
         size = OVERHEAD_BYTES + (0 if samples is None else samples.nbytes)
-        seconds = 0.0 if samples is None else piece.duration
+        seconds = getattr(piece, "duration", 0.0)
         with self._changed:
             self._entries.append(_Entry(piece, seconds, size, time.monotonic()))
             self._bytes += size
@@ -63,7 +62,8 @@ class Backlog:
             self._closed = True
             self._changed.notify_all()
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Piece]:
+        piece: Piece
         while True:
             with self._changed:
                 self._is_busy = False

@@ -4,14 +4,14 @@ import math
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
 from affect_sensing.audio.files import open_audio, read_blocks
-from affect_sensing.audio.source import MAX_REST_SECONDS, Block, Deliver, SourceContext
+from affect_sensing.audio.source import Block, Deliver, SourceContext
+from affect_sensing.stream import SECOND_NS, to_ns
 
 CHUNKS_IN_A_READ = 32
 
@@ -26,23 +26,22 @@ class FileSource:
     ) -> None:
         self._path = Path(context.settings.source).expanduser()
         self._chunk_duration = context.settings.chunk_duration
-        self._speed, self._patience = speed, context.patience
+        self._speed = speed
         self._closed = threading.Event()
         with open_audio(self._path):
             pass  # A bad file should stop the launch, not the playing.
 
     def run(self, deliver: Deliver) -> None:
-        due, rested_until = time.monotonic(), 0.0
+        due_ns, wakes_ns, rest = time.monotonic_ns(), 0, 0.0
         for block in self._chunks():
-            due += block.duration / self._speed
-            if due > rested_until:
-                # Sleep through the blocks that would only be held, and deliver them late.
-                needless = min(self._patience("") / self._speed, MAX_REST_SECONDS)
-                period = block.duration / self._speed
-                rested_until = due + max(math.ceil(needless / period) - 1, 0) * period + 1e-6
-                if self._closed.wait(rested_until - time.monotonic()):
+            period_ns = to_ns(block.duration / self._speed)
+            due_ns += period_ns
+            if due_ns > wakes_ns:
+                # Sleep through the blocks that are not needed yet, and deliver them late.
+                wakes_ns = due_ns + max(math.ceil(rest / block.duration) - 1, 0) * period_ns
+                if self._closed.wait((wakes_ns - time.monotonic_ns()) / SECOND_NS):
                     return
-            deliver(replace(block, held=max(rested_until - due - 1e-3, 0)))
+            rest = deliver(Block(block.samples, block.rate, arrival_ns=due_ns)) or 0.0
 
     def close(self) -> None:
         self._closed.set()

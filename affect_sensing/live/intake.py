@@ -1,113 +1,180 @@
-"""Stamps, labels and gates what a source delivers, in the order in which things happen."""
+"""Takes what a source delivers: stamps it, mutes it, names its voice, and gathers it."""
 
 import math
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from affect_sensing.audio.source import Block
-from affect_sensing.live.arrival import ArrivalClock
-from affect_sensing.stream import MAX_GAP_NS, SECOND_NS, Cut, Marker
+import numpy as np
+
+from affect_sensing.audio.source import Block, CaptureSettings
+from affect_sensing.live.muting import Muting
+from affect_sensing.live.stamping import Stamper
+from affect_sensing.stream import MAX_GAP_NS, SECOND_NS, Cut, Marker, to_ns
 
 STALL_SECONDS = 1.0
-# How much later than the echo itself a driver may deliver it.
-DRIVER_DELAY_SECONDS = 1.0
+# Blocks whose stamps stray further than this are not joined, as the joined block has one stamp.
+MAX_JITTER_NS = SECOND_NS // 50
+MAX_BATCH_NS = SECOND_NS
+# Short, so that a source that stops is soon missed.
+MAX_REST_SECONDS = 0.25
+
+
+@dataclass
+class _Batch:
+    start_ns: int
+    end_ns: int
+    blocks: list[Block] = field(default_factory=list)
+
+    def is_continued_by(self, block: Block) -> bool:
+        first = self.blocks[0]
+        return (
+            block.rate == first.rate
+            and block.samples.shape[1:] == first.samples.shape[1:]
+            and abs((block.stamp_ns or 0) - self.end_ns) <= MAX_JITTER_NS
+        )
+
+
+class Gatherer:
+    """Joins each voice's stamped blocks until a result is due, or for ``idle_wait`` between turns.
+
+    Waking the stages costs far more than a block's work: this saves two thirds of the nodes' CPU.
+    ``due_ns`` gives the earliest ``Stage.due_ns`` of a voice's stages.
+    """
+
+    def __init__(
+        self,
+        hand_on: Callable[[Block | Marker], None],
+        due_ns: Callable[[str], float],
+        idle_wait: float,
+    ) -> None:
+        self._hand_on, self._due_ns = hand_on, due_ns
+        self._idle_ns = to_ns(idle_wait)
+        self._batches: dict[str, _Batch] = {}
+
+    def put(self, piece: Block | Marker) -> float:
+        """Return how many more seconds of the voice's audio would only be gathered."""
+        voice = piece.voice_id
+        if isinstance(piece, Marker):
+            for gathered in [each for each in self._batches if piece.concerns(each)]:
+                self._release(gathered)
+            self._hand_on(piece)
+            return 0.0
+        if voice in self._batches and not self._batches[voice].is_continued_by(piece):
+            self._release(voice)
+        if voice not in self._batches:
+            self._batches[voice] = _Batch(piece.stamp_ns or 0, piece.stamp_ns or 0)
+        batch, due_ns = self._batches[voice], self._due_ns(voice)
+        batch.blocks.append(piece)
+        batch.end_ns += to_ns(piece.duration)
+        longest_ns = self._idle_ns if due_ns == math.inf else MAX_BATCH_NS
+        left_ns = min(batch.start_ns + longest_ns, due_ns) - batch.end_ns
+        if left_ns <= 0:
+            self._release(voice)
+        return max(left_ns, 0) / SECOND_NS
+
+    def _release(self, voice: str) -> None:
+        blocks = self._batches.pop(voice).blocks
+        samples = np.concatenate([block.samples for block in blocks])
+        self._hand_on(Block(samples, blocks[0].rate, blocks[0].stamp_ns, voice))
 
 
 @dataclass
 class _Stream:
-    clock: ArrivalClock = field(default_factory=ArrivalClock)
-    expected_ns: int | None = None
-    stalls_at: float = math.inf
-    echo_left: float = 0.0
+    stamper: Stamper = field(default_factory=Stamper)
+    arrival_ns: int = 0
+    stalls_in: float = math.inf
+    """Seconds."""
 
 
 class Intake:
-    """Any thread may call it. Muting happens here, so queued audio cannot slip past it."""
+    """Any thread may call it. Muting happens here, so queued audio cannot slip past it.
+
+    ``now_ns`` is the robot's clock. Arrivals are on the steady clock, ``time.monotonic_ns``.
+    """
 
     def __init__(
-        self, put: Callable[[Block | Marker], None], now_ns: Callable[[], int], echo_tail: float
+        self, gatherer: Gatherer, now_ns: Callable[[], int], settings: CaptureSettings
     ) -> None:
-        self.lost_seconds = 0.0
-        self.robot_speaking = False
-        self._put, self._now_ns, self._echo_tail = put, now_ns, echo_tail
-        self._lock = threading.RLock()
-        self._streams: dict[str, _Stream] = {}
+        self.muting = Muting(settings.echo_tail)
         self.voice_id = ""
-        self._echo_until = self._stalls_at = self._changed_at = 0.0
+        self.lost_seconds = 0.0
+        self.stalls_in = math.inf
+        """Seconds without any audio until the source counts as stalled."""
+        self._gatherer, self._now_ns = gatherer, now_ns
+        self._lock = threading.Lock()
+        self._streams: dict[str, _Stream] = defaultdict(_Stream)
+        self._cut_ns = 0
 
-    @property
-    def is_stalled(self) -> bool:
-        return time.monotonic() > self._stalls_at
-
-    def expect_audio(self) -> None:
-        self._stalls_at = time.monotonic() + STALL_SECONDS
-
-    def deliver(self, piece: Block | Marker, *, live: bool = True) -> None:
+    def deliver(self, piece: Block | Marker, *, live: bool = True) -> float:
+        """A source's ``Deliver``. A recording, which is not ``live``, is stamped by counting."""
         with self._lock:
             if isinstance(piece, Marker):
                 self._cut(piece)
-            elif len(piece.samples):
-                self._take(piece, live)
+                return 0.0
+            return self._take(piece, live) if len(piece.samples) else 0.0
 
-    def set_voice(self, voice_id: str) -> None:
+    def set_voice(self, voice_id: str, arrival_ns: int) -> None:
         """Say who is talking, for sources that do not."""
         with self._lock:
-            if voice_id == self.voice_id:
-                return
-            if "" in self._streams:
-                self._put(Marker(Cut.LEAVE, self.voice_id))
-            self._changed_at = max(self._changed_at, time.monotonic())
-            self.voice_id = voice_id
+            if voice_id != self.voice_id:
+                if "" in self._streams:
+                    self._pass_on(self._streams[""], self._streams[""].stamper.flush())
+                    self._gatherer.put(Marker(Cut.LEAVE, self.voice_id))
+                self.voice_id, self._cut_ns = voice_id, arrival_ns
 
-    def set_robot_speaking(self, speaking: bool) -> None:
+    def set_robot_speaking(self, speaking: bool, arrival_ns: int) -> None:
         with self._lock:
-            if speaking and not self.robot_speaking:
-                self._put(Marker(Cut.BREAK_ALL))
-            if self.robot_speaking and not speaking:
-                self._changed_at = time.monotonic() + self._echo_tail
-                self._echo_until = self._changed_at + DRIVER_DELAY_SECONDS
-                for stream in self._streams.values():
-                    stream.echo_left = self._echo_tail
-            self.robot_speaking = speaking
+            if speaking and not self.muting.is_speaking:
+                self._cut(Marker(Cut.BREAK_ALL))
+                self._cut_ns = arrival_ns
+            self.muting.hear(speaking, arrival_ns)
 
-    def end_stalled_turns(self) -> None:
+    def tick(self, seconds: float) -> None:
+        """End the turns of stalled streams. Ticks are counted, so a paused process is no stall."""
         with self._lock:
-            for name, stream in self._streams.items():
-                if time.monotonic() > stream.stalls_at:
-                    stream.stalls_at, stream.clock = math.inf, ArrivalClock()
-                    self._put(Marker(Cut.BREAK, name or self.voice_id))
+            self.stalls_in -= seconds
+            for voice, stream in self._streams.items():
+                stream.stalls_in -= seconds
+                if stream.stalls_in < 0:
+                    stream.stalls_in = math.inf
+                    self._cut(Marker(Cut.BREAK, voice))
 
     def _cut(self, marker: Marker) -> None:
-        for name in [name for name in self._streams if marker.concerns(name)]:
-            self._streams[name].clock = ArrivalClock()
-            if marker.kind.forgets:
-                del self._streams[name]
-        self._put(replace(marker, voice_id=marker.voice_id or self.voice_id))
+        for voice in [voice for voice in self._streams if marker.concerns(voice)]:
+            stream = self._streams.pop(voice) if marker.kind.forgets else self._streams[voice]
+            self._pass_on(stream, stream.stamper.flush())
+        self._gatherer.put(replace(marker, voice_id=marker.voice_id or self.voice_id))
 
-    def _take(self, block: Block, live: bool) -> None:
-        now, seconds = time.monotonic(), block.duration
-        stream = self._streams.setdefault(block.voice_id, _Stream(echo_left=self._echo_tail))
-        self._stalls_at = now + STALL_SECONDS + seconds
-        stream.stalls_at = self._stalls_at if live else math.inf
-        stamp_ns = block.stamp_ns
-        if stamp_ns is None and live:
-            stamp_ns = stream.clock.stamp(self._now_ns() - round(block.held * SECOND_NS), seconds)
-        elif stamp_ns is None:
-            stamp_ns = stream.expected_ns
-            if stamp_ns is None:
-                stamp_ns = self._now_ns() - round(seconds * SECOND_NS)
-        if stream.expected_ns is not None and stamp_ns - stream.expected_ns > MAX_GAP_NS:
-            self.lost_seconds += (stamp_ns - stream.expected_ns) / SECOND_NS
-        stream.expected_ns = stamp_ns + round(seconds * SECOND_NS)
+    def _take(self, block: Block, live: bool) -> float:
+        stream, steady_ns = self._streams[block.voice_id], time.monotonic_ns()
+        self.stalls_in = STALL_SECONDS + block.duration
+        stream.stalls_in = self.stalls_in if live else math.inf
+        arrival_ns = block.arrival_ns or steady_ns
+        stamp_ns, now_ns = block.stamp_ns, 0
+        if stamp_ns is None:
+            now_ns = self._now_ns() - (steady_ns - arrival_ns)
+            if not live:
+                stamp_ns = stream.stamper.end_ns or now_ns - to_ns(block.duration)
+        samples = block.samples.copy()  # A source may reuse its buffer.
+        block = Block(samples, block.rate, stamp_ns, block.voice_id, arrival_ns, block.lost)
+        return min(self._pass_on(stream, stream.stamper.push(block, now_ns)), MAX_REST_SECONDS)
 
-        # Audio that was held back from before a change may be the robot's, or another person's.
-        if self.robot_speaking or (block.held and now - block.held < self._changed_at):
-            return
-        echo = min(stream.echo_left, seconds) if now < self._echo_until else 0.0
-        stream.echo_left -= echo
-        samples = block.samples[round(echo * block.rate) :].copy()  # A source may reuse its buffer.
-        if len(samples):
-            stamp_ns += round(echo * SECOND_NS)
-            self._put(Block(samples, block.rate, stamp_ns, block.voice_id or self.voice_id))
+    def _pass_on(self, stream: _Stream, stamped: list[Block]) -> float:
+        rest = 0.0
+        for block in stamped:
+            # Some drivers stop while the robot speaks, and a separated voice whenever it is silent.
+            is_pause = block.voice_id and to_ns(block.lost) > MAX_GAP_NS
+            if not (is_pause or self.muting.has_spoken_since(stream.arrival_ns)):
+                self.lost_seconds += block.lost
+            stream.arrival_ns = block.arrival_ns
+            muted = self.muting.muted_seconds(block)
+            samples = block.samples[round(muted * block.rate) :]
+            # Audio that waited for its format would open a turn across a mute or change of voice.
+            if len(samples) and block.arrival_ns >= self._cut_ns:
+                stamp_ns = (block.stamp_ns or 0) + to_ns(muted)
+                voice = block.voice_id or self.voice_id
+                rest = self._gatherer.put(Block(samples, block.rate, stamp_ns, voice))
+        return rest

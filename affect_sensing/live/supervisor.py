@@ -6,7 +6,7 @@ from functools import partial
 
 from affect_sensing.audio.source import Block, Source
 from affect_sensing.errors import AffectError
-from affect_sensing.live.intake import Intake
+from affect_sensing.live.intake import STALL_SECONDS, Intake
 from affect_sensing.stream import Cut, Marker
 from affect_sensing.support.registry import describe_fault
 
@@ -44,7 +44,7 @@ class Supervisor:
                     before_first(source)
                     prepared = True
                 if not self.closed.is_set():
-                    self._intake.expect_audio()
+                    self._intake.stalls_in = STALL_SECONDS
                     source.run(partial(self._deliver, source))
                 self._deliver(source, Marker(Cut.END))
                 return
@@ -74,9 +74,10 @@ class Supervisor:
             except Exception as error:
                 self.fault = describe_fault("source", self._name, error)
 
-    def _deliver(self, source: Source, piece: Block | Marker) -> None:
+    def _deliver(self, source: Source, piece: Block | Marker) -> float:
         if not source.live:
             self._wait_for_room()
-        if not self.closed.is_set():
-            self.fault = ""
-            self._intake.deliver(piece, live=source.live)
+        if self.closed.is_set():
+            return 0.0
+        self.fault = ""
+        return self._intake.deliver(piece, live=source.live)

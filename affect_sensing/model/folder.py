@@ -6,8 +6,10 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic import Field
+
 from affect_sensing.errors import AffectError, unknown
-from affect_sensing.features.extractor import EXTRACTOR, Extractor, Twins
+from affect_sensing.features.extractor import EXTRACTOR, Extractor
 from affect_sensing.features.segments import Segmenter, SegmentSettings
 from affect_sensing.model.card import FORMAT_VERSION, Card
 from affect_sensing.settings import Settings, parse, read_yaml
@@ -21,7 +23,7 @@ WEIGHTS = "estimator.safetensors"
 
 
 class ModelSettings(Settings):
-    model: str = "default"
+    model: str = Field("default", description="A shipped model's name, or a model's folder.")
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,7 @@ class FeatureSpec:
 
     def create_segmenter(self, step: float | None = None) -> Segmenter:
         """The feature stage, perhaps with a ``step`` in seconds that is shorter than its own."""
-        extractor = self.create_extractor()
-        if step not in (None, self.segments.step) and not hasattr(extractor, "preview"):
-            extractor = Twins(extractor, self.create_extractor)
-        return Segmenter(extractor, self.segments, step)
+        return Segmenter(self.create_extractor(), self.segments, step, self.create_extractor)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The estimator stage: keeps the memory, and sums up each turn."""
 
+import math
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal
@@ -27,12 +28,18 @@ from affect_sensing.support import registry
 
 
 class MemorySettings(Settings):
-    memory: Literal["conversation", "turn"] = "conversation"
-    memory_timeout: float = Field(30.0, ge=0, le=86_400)
+    memory: Literal["conversation", "turn"] = Field(
+        "conversation", description="How long the estimator remembers what it has heard."
+    )
+    memory_timeout: float = Field(
+        30.0, ge=0, le=86_400, description="Seconds of silence that end a conversation."
+    )
 
 
 class Tracker:
     """Gives each segment an estimate, and each turn a start and an end."""
+
+    due_ns = math.inf
 
     def __init__(self, model: Model, settings: MemorySettings) -> None:
         self._model, self._settings = model, settings

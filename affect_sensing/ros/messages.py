@@ -1,6 +1,9 @@
 """Between the stages' objects and ROS messages."""
 
 import array
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from affect_sensing_msgs import msg
@@ -8,6 +11,7 @@ from builtin_interfaces.msg import Time
 from std_msgs.msg import Header
 
 from affect_sensing.errors import AffectError
+from affect_sensing.ros import topics
 from affect_sensing.stream import (
     DIMENSIONS,
     SECOND_NS,
@@ -25,6 +29,18 @@ from affect_sensing.stream import (
 )
 
 LATEST_STAMP_NS = 2**31 * SECOND_NS - 1
+
+Carried = TypeVar("Carried")
+
+
+@dataclass(frozen=True)
+class Link(Generic[Carried]):
+    """The topic that joins two nodes in separate processes, and how pieces travel on it."""
+
+    topic: str
+    message_type: type
+    write: Callable[[Carried | Marker], Any]
+    read: Callable[[Any], Carried | Marker]
 
 
 def to_header(stamp_ns: int) -> Header:
@@ -117,8 +133,11 @@ def to_features(event: TurnStart | Features | Marker, signature: str) -> msg.Fea
 
 
 def from_features(message: msg.Features, signature: str) -> TurnStart | Features | Marker:
-    if message.signature:
-        check_same_features(message.signature, signature)
+    if message.signature not in ("", signature):
+        raise AffectError(
+            f"feature_extractor makes {message.signature} features, but affect_estimator needs "
+            f"{signature}. Give both the same model"
+        )
     if message.marker.kind:
         return Marker(Cut(message.marker.kind), message.voice_id)
     if message.start_of_turn:
@@ -136,12 +155,17 @@ def from_features(message: msg.Features, signature: str) -> TurnStart | Features
     return Features(segment, np.asarray(message.values, np.float32))
 
 
-def check_same_features(made: str, needed: str) -> None:
-    if made != needed:
-        raise AffectError(
-            f"feature_extractor makes {made} features, but affect_estimator needs {needed}. "
-            "Give both the same model"
-        )
+SPEECH_LINK: Link[Speech] = Link(topics.SPEECH, msg.Speech, to_speech, from_speech)
+
+
+def features_link(signature: Callable[[], str]) -> Link[TurnStart | Features]:
+    """``signature`` gives that of the node's present model."""
+    return Link(
+        topics.FEATURES,
+        msg.Features,
+        lambda event: to_features(event, signature()),
+        lambda message: from_features(message, signature()),
+    )
 
 
 def _dimensions(reading: Reading) -> dict[str, msg.Dimension]:

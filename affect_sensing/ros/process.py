@@ -1,91 +1,83 @@
-"""Runs one node, or all four composed, until the process ends."""
+"""Runs one node, or all of them composed, until the process ends."""
 
-import itertools
-from collections.abc import Callable, Mapping, Sequence
+import signal
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from pathlib import Path
 
+from affect_sensing.errors import AffectError
+from affect_sensing.live.pipeline import LivePipeline
+from affect_sensing.live.saved_state import SavedState
 from affect_sensing.ros.ending import Ending
-from affect_sensing.ros.messages import check_same_features
+from affect_sensing.ros.inputs.inbox import Inbox
 from affect_sensing.ros.nodes.affect_estimator import AffectEstimator
 from affect_sensing.ros.nodes.audio_capture import AudioCapture
 from affect_sensing.ros.nodes.diagnostics import Diagnostics
 from affect_sensing.ros.nodes.feature_extractor import FeatureExtractor
-from affect_sensing.ros.nodes.stage_node import StageNode
+from affect_sensing.ros.nodes.stage_node import AnyNode, Host
 from affect_sensing.ros.nodes.turn_detector import TurnDetector
 from affect_sensing.ros.parameters.declaring import CommandLine
-from affect_sensing.ros.parameters.files import check_parameter_file
 from affect_sensing.ros.spinning import ros_context, spinning
+
+NODE_CLASSES: Sequence[type[AnyNode]] = (
+    AudioCapture,
+    TurnDetector,
+    FeatureExtractor,
+    AffectEstimator,
+)
+"""In the order in which the audio passes through them."""
 
 
 def run_nodes(
     names: Sequence[str], overrides: Mapping[str, str], arguments: Sequence[str], ending: Ending
 ) -> None:
-    files = [Path(path) for flag, path in itertools.pairwise(arguments) if flag == "--params-file"]
-    for path in files:
-        check_parameter_file(path, "/")  # ROS's own parser would not say what is wrong.
-    makers: dict[str, Callable[[CommandLine], StageNode]] = {
-        "audio_capture": lambda command_line: AudioCapture(command_line, ending),
-        "turn_detector": TurnDetector,
-        "feature_extractor": FeatureExtractor,
-        "affect_estimator": AffectEstimator,
-    }
+    """Run the named nodes, with ``--set``'s overrides and the process's own arguments."""
+    command_line = CommandLine(overrides, arguments)
     with ros_context(arguments), ExitStack() as cleanup:
-        nodes = [makers[name](CommandLine(overrides, files)) for name in names]
-        cleanup.callback(_stop, nodes)
-        _connect(nodes)
-        nodes[-1].on_end = ending.finish
-        ending.start_thread(lambda: _work(nodes[0]), "pipeline")
-        for transition in ("trigger_configure", "trigger_activate"):
-            # The source starts last, so that the others are ready for it.
-            for node in reversed(nodes):
-                if node.settings.autostart:
-                    node.step_alone(getattr(node, transition))
-        # Only a process's first node reads topics.
-        with spinning(nodes, ending), nodes[0].inbox.serving(_chores_of(nodes), ending):
-            ending.wait()
+        nodes = [kind(command_line) for kind in NODE_CLASSES if kind.NAME in names]
+        host = _connect(nodes, ending)
+        cleanup.callback(_stop, host)
+        try:
+            _run(host)
+        except AffectError:
+            host.saved.discard()
+            raise
+        # A launcher restarts a process that crashed, or one of several that was terminated.
+        if len(nodes) > 1 or ending.signal != signal.SIGTERM:
+            host.saved.discard()
 
 
-def _connect(nodes: Sequence[StageNode]) -> None:
-    if len(nodes) == 1:
-        nodes[0].use_topics()
-        return
-    capture, _, extractor, estimator = nodes
-    for node, following in itertools.pairwise(nodes):
-        node.output = following.receive
-    capture.composed_with = nodes[1:]
-    if capture.settings.publish_audio:
-        capture.publish_audio()
-
-    def hand_on(event: object) -> None:
-        if extractor.signature and estimator.signature:
-            check_same_features(extractor.signature, estimator.signature)
-        estimator.receive(event)
-
-    extractor.output = hand_on
-
-
-def _work(first: StageNode) -> None:
-    for piece in first.backlog:
-        first.receive(piece)
-
-
-def _chores_of(nodes: Sequence[StageNode]) -> Callable[[], None]:
-    diagnostics = Diagnostics(nodes)
-
-    def do_chores() -> None:
-        for node in nodes:
-            for chore in list(node.chores):
-                chore()
-        diagnostics.update()
-
-    return do_chores
-
-
-def _stop(nodes: Sequence[StageNode]) -> None:
+def _connect(nodes: Sequence[AnyNode], ending: Ending) -> Host:
+    first = nodes[0]
+    pipeline = LivePipeline([node.slot for node in nodes], first.settings.max_delay)
+    saved = SavedState(f"{first.context.get_domain_id()} {first.get_fully_qualified_name()}")
+    host = Host(nodes, pipeline, Inbox(), saved, ending)
     for node in nodes:
+        node.join(host)
+    host.inbox.on_tick.append(saved.touch)
+    return host
+
+
+def _run(host: Host) -> None:
+    def work() -> None:
+        host.pipeline.run()
+        host.ending.finish()
+
+    host.ending.start_thread(work, "pipeline")
+    # The source starts last, so that the others are ready for it.
+    starting = [node for node in reversed(host.nodes) if node.settings.autostart]
+    for node in starting:
+        node.step_alone(node.trigger_configure)
+    for node in starting:
+        node.step_alone(node.trigger_activate)
+    host.inbox.on_tick.append(Diagnostics(host.nodes).update)
+    with spinning(host.nodes, host.ending), host.inbox.serving(host.ending):
+        host.ending.wait()
+
+
+def _stop(host: Host) -> None:
+    for node in host.nodes:
         node.halt()
-    nodes[0].backlog.close()
-    for node in nodes:
+    host.pipeline.backlog.close()
+    for node in host.nodes:
         node.wait_for_delivery()
         node.destroy_node()

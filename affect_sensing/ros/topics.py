@@ -16,6 +16,8 @@ VOICE_ID = "affect/voice_id"
 ROBOT_SPEAKING = "robot_speaking"
 DIAGNOSTICS = "/diagnostics"
 RESET = "affect/reset"
+CHAIN = (AUDIO, SPEECH, FEATURES, ESTIMATE)
+"""What each node publishes when it has a process of its own."""
 
 # All reliable, and all keeping only the latest, so that a stalled subscriber holds nothing up.
 RESULTS = QoSProfile(depth=100)

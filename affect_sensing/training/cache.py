@@ -12,11 +12,12 @@ from pathlib import Path
 import numpy as np
 
 from affect_sensing.audio.capture import Capture
+from affect_sensing.audio.source import Block
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import FeatureSpec
 from affect_sensing.pipeline import Chain
-from affect_sensing.stream import SAMPLE_RATE, Features
+from affect_sensing.stream import SAMPLE_RATE, Features, TurnStart
 from affect_sensing.support.files import file_identity, fingerprint, replacing
 from affect_sensing.training.augmentation import Background, augment
 from affect_sensing.training.recipe import AugmentationSettings
@@ -28,7 +29,7 @@ CLIPS_IN_SHARD = 100
 FOLDERS = FEATURES, CHECKPOINTS, STUDIES, SCRATCH = "features", "checkpoints", "studies", "scratch"
 OWNER_ONLY = 0o600
 
-_chains: dict[tuple[Path, str], Chain] = {}
+_chains: dict[tuple[Path, str], Chain[Block, TurnStart | Features]] = {}
 
 
 def default_cache() -> Path:
@@ -120,9 +121,10 @@ def _identities(clips: Sequence[Clip]) -> list[object]:
     return [(file_identity(clip.path), clip.start, clip.end) for clip in clips]
 
 
-def _chain(features: FeatureSpec) -> Chain:
+def _chain(features: FeatureSpec) -> Chain[Block, TurnStart | Features]:
     """The first three stages, which a worker makes once."""
     if (key := (features.folder, features.signature)) not in _chains:
         _chains.clear()
-        _chains[key] = Chain(Capture(), TurnTaker(TurnSettings()), features.create_segmenter())
+        turns = Chain(Capture(), TurnTaker(TurnSettings()))
+        _chains[key] = turns.then(features.create_segmenter())
     return _chains[key]

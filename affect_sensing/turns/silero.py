@@ -1,17 +1,17 @@
-"""Silero's voice detector, behind a gain control and a gate."""
+"""Silero's voice detector, behind a gain control."""
 
 import math
 from collections import deque
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from affect_sensing.stream import SAMPLE_RATE, Floats
 from affect_sensing.support.inference import open_network
-from affect_sensing.turns.gate import FRAME, Gate
 
 NETWORK = Path(__file__).with_suffix(".onnx")
+FRAME = 512
 CONTEXT = 64
 NO_STATE = np.zeros((1, 1, 128), np.float32)
 
@@ -66,8 +66,6 @@ class Silero:
         self._levels: deque[float] = deque(maxlen=LONG_FRAMES)
         self._treble_levels: deque[float] = deque(maxlen=LONG_FRAMES)
         self._context = np.zeros((1, CONTEXT), np.float32)
-        self._gate = Gate()
-        self._slept_through: list[Floats] = []
         self._clear_state()
 
     def detect(self, frames: Floats) -> Floats:
@@ -82,7 +80,7 @@ class Silero:
         levelled = frames * gains[:, None]
         contexts = np.concatenate([self._context, levelled[:, -CONTEXT:]])
         self._context = contexts[-1:]
-        heard = self._hear(np.concatenate([contexts[:-1], levelled], axis=1), slopes)
+        heard = self._run(np.concatenate([contexts[:-1], levelled], axis=1))
         return np.asarray(np.minimum(np.array(heard, np.float32), ceilings))
 
     def _follow_offset(self, mean: float) -> float:
@@ -111,41 +109,6 @@ class Silero:
             _range(self._levels, frames) < STEADY_RANGE_DB
             and _range(self._treble_levels, frames) < STEADY_TREBLE_RANGE_DB
         )
-
-    def _hear(self, frames: Floats, slopes: Floats) -> list[float]:
-        heard: list[float] = []
-        while (first := len(heard)) < len(frames):
-            # The network follows fainter speech than the gate, so it says when speech is over.
-            if self._is_following_speech:
-                self._gate.reset()
-                heard += self._run(frames[first:][: AFTER_SPEECH_FRAMES - self._quiet_frames])
-                continue
-            # So few frames that speech cannot both start and be over within them.
-            for is_awake, run in groupby(self._gate.is_awake(slopes[first:][:AFTER_SPEECH_FRAMES])):
-                if not self._is_following_speech:
-                    stretch = frames[len(heard) :][: len(list(run))]
-                    heard += self._listen(stretch) if is_awake else self._sleep(stretch)
-        return heard
-
-    @property
-    def _is_following_speech(self) -> bool:
-        return self._speech_frames > 0 and self._quiet_frames < AFTER_SPEECH_FRAMES
-
-    def _sleep(self, frames: Floats) -> list[float]:
-        """Take the frames for quiet, and keep those that the state would remember."""
-        for frame in frames:
-            self._slept_through.append(frame)
-            if self._quiet_frames + len(self._slept_through) == self._clear_after:
-                self._slept_through.clear()
-                self._clear_state()
-        return [0.0] * len(frames)
-
-    def _listen(self, frames: Floats) -> list[float]:
-        """Catch up first, so that the state is what it would be without the gate."""
-        if self._slept_through:
-            self._run(np.array(self._slept_through))
-            self._slept_through.clear()
-        return self._run(frames)
 
     def _run(self, frames: Floats) -> list[float]:
         probabilities: list[float] = []

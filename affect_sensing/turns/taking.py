@@ -1,6 +1,8 @@
 """The turn stage: finds turns in audio, and passes on only their speech."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -26,16 +28,26 @@ PROBATION = 3.0
 
 
 class TurnSettings(Settings):
-    """Durations are in seconds."""
-
-    detector: str = "silero"
-    detector_options: dict[str, Any] = {}
-    start_threshold: float = Field(0.4, gt=0, le=1)
-    continue_threshold: float = Field(0.15, gt=0, le=1)
-    min_level_db: float = Field(SILENCE_DB, ge=SILENCE_DB, le=0)
-    end_silence: float = Field(0.6, ge=0.05, le=10)
-    min_speech: float = Field(0.09, ge=0.05, le=5)
-    pre_roll: float = Field(0.19, ge=0, le=2)
+    detector: str = Field("silero", description="silero, webrtc, energy or a plugin's name.")
+    detector_options: dict[str, Any] = Field({}, description="An option of the detector plugin.")
+    start_threshold: float = Field(
+        0.4, gt=0, le=1, description="The probability of speech that starts a turn."
+    )
+    continue_threshold: float = Field(
+        0.15, gt=0, le=1, description="The lower probability that keeps a turn going."
+    )
+    min_level_db: float = Field(
+        SILENCE_DB, ge=SILENCE_DB, le=0, description="Sound below this, in dBFS, is never speech."
+    )
+    end_silence: float = Field(
+        0.6, ge=0.05, le=10, description="Seconds without speech that end a turn."
+    )
+    min_speech: float = Field(
+        0.09, ge=0.05, le=5, description="Seconds of a sound that must pass start_threshold."
+    )
+    pre_roll: float = Field(
+        0.19, ge=0, le=2, description="Seconds from before the detector fired that start a turn."
+    )
 
     @model_validator(mode="after")
     def _thresholds_in_order(self) -> "TurnSettings":
@@ -44,11 +56,38 @@ class TurnSettings(Settings):
         return self
 
 
-class TurnTaker:
-    """Holds back each pause until speech resumes, so a turn stops where its speech did."""
+@dataclass
+class TurnIds:
+    """Numbers each voice's turns, so that none is repeated when a voice leaves and comes back."""
 
-    def __init__(self, settings: TurnSettings) -> None:
-        self._settings = settings
+    first: int = 0
+    """The id at which a new voice starts."""
+    _next: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def unused(self) -> int:
+        """The lowest id that no voice has reached."""
+        return max([self.first, *self._next.values()])
+
+    def take(self, voice_id: str) -> int:
+        turn_id = self._next.get(voice_id, self.first)
+        self._next[voice_id] = turn_id + 1
+        return turn_id
+
+    def forget(self, has_left: Callable[[str], bool]) -> None:
+        for voice in list(filter(has_left, self._next)):
+            self.first = max(self.first, self._next.pop(voice))
+
+
+class TurnTaker:
+    """Holds back each pause until speech resumes, so a turn stops where its speech did.
+
+    The thresholds and the level in ``settings`` may be replaced at any time. Turns count from 0
+    after each reset, unless ``ids`` numbers them.
+    """
+
+    def __init__(self, settings: TurnSettings, ids: TurnIds | None = None) -> None:
+        self.settings, self._shared_ids = settings, ids
         self._detector: Detector = registry.create(
             "detector", settings.detector, options=settings.detector_options
         )
@@ -62,7 +101,7 @@ class TurnTaker:
         self.reset()
 
     def reset(self) -> None:
-        self._turn_id = 0
+        self._ids, self._turn_id = self._shared_ids or TurnIds(), 0
         self._voice_id = ""
         self._forget_stream()
 
@@ -74,7 +113,7 @@ class TurnTaker:
         whole = len(samples) - len(samples) % self._frame_length
         frames = samples[:whole].reshape(-1, self._frame_length)
         self._partial = samples[whole:]
-        floor_db = self._settings.min_level_db
+        floor_db = self.settings.min_level_db
         if whole:
             probabilities = np.asarray(self._detector.detect(frames)).tolist()
             for frame, probability in zip(frames, probabilities, strict=True):
@@ -92,6 +131,7 @@ class TurnTaker:
         return ready
 
     def _next_change_ns(self) -> float:
+        """The capture time from which the turn might end, or a sound prove to be one."""
         if self._offset:
             return self._end_ns + self._end_frames * self._frame_length * SAMPLE_NS
         is_starting = self._speech_frames and not self._silent_frames
@@ -102,7 +142,6 @@ class TurnTaker:
 
     def _forget_stream(self) -> None:
         self.due_ns = math.inf
-        """The capture time from which the turn might end, or a sound prove to be one."""
         self._detector.reset()
         self._latest = None
         self._partial = NO_SAMPLES
@@ -123,11 +162,11 @@ class TurnTaker:
 
     def _hear(self, frame: Audio, probability: float) -> list[Speech]:
         self._held.append(frame)
-        if probability >= self._settings.start_threshold:
+        if probability >= self.settings.start_threshold:
             self._speech_frames += 1
         ready = []
         if self._speech_frames:
-            talking = probability >= self._settings.continue_threshold
+            talking = probability >= self.settings.continue_threshold
             self._silent_frames = 0 if talking else self._silent_frames + 1
             unproven = self._speech_frames < self._min_frames and len(self._held) > self._max_held
             if self._silent_frames < self._end_frames and not unproven:
@@ -141,6 +180,8 @@ class TurnTaker:
         count = len(self._held) - self._silent_frames
         if self._speech_frames < self._min_frames or count == 0:
             return []
+        if not self._offset:
+            self._turn_id = self._ids.take(self._voice_id)
         frames, self._held = self._held[:count], self._held[count:]
         samples = np.concatenate([frame.samples for frame in frames])
         speech = Speech(
@@ -163,6 +204,5 @@ class TurnTaker:
                     voice_id=self._voice_id,
                 )
             )
-            self._turn_id += 1
         self._forget_turn()
         return ready

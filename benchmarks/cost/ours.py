@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 from timing import Job
@@ -10,7 +10,7 @@ from timing import Job
 from affect_sensing.audio.capture import Capture
 from affect_sensing.audio.meter import Meter
 from affect_sensing.audio.source import Block, CaptureSettings
-from affect_sensing.live.gathering import Gatherer
+from affect_sensing.live.intake import Gatherer
 from affect_sensing.model.folder import load_model
 from affect_sensing.model.tracker import MemorySettings, Tracker
 from affect_sensing.pipeline import Chain, Stage
@@ -20,14 +20,14 @@ from affect_sensing.turns.taking import TurnSettings, TurnTaker
 STAGES = ("capture", "turns", "features", "estimator")
 
 
-class _Timed(Chain):
+class _Timed:
     def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
+        self._stage, self.flush, self.reset = stage, stage.flush, stage.reset
         self.seconds = 0.0
 
     def push(self, piece: Any, /) -> list[Any]:
         began = time.process_time()
-        results = super().push(piece)
+        results = self._stage.push(piece)
         self.seconds += time.process_time() - began
         return results
 
@@ -42,7 +42,7 @@ class Ours:
         tracker = Tracker(model, MemorySettings())
         stages = (Capture(meter=Meter()), self._turns, self._segments, tracker)
         self._stages = [_Timed(stage) for stage in stages]
-        self._chain = Chain(*self._stages)
+        self._chain = reduce(Chain, self._stages)
 
     def __call__(self, speech: Floats) -> Job:
         self._chain.reset()

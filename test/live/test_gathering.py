@@ -10,7 +10,7 @@ from affect_sensing.audio.capture import Capture
 from affect_sensing.audio.source import Block
 from affect_sensing.features.loudness import Loudness
 from affect_sensing.features.segments import Segmenter, SegmentSettings
-from affect_sensing.live.gathering import Gatherer
+from affect_sensing.live.intake import Gatherer
 from affect_sensing.pipeline import Chain
 from affect_sensing.stream import SAMPLE_NS, SAMPLE_RATE, Cut, Marker, TurnStart
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
@@ -18,11 +18,10 @@ from affect_sensing.turns.taking import TurnSettings, TurnTaker
 
 def listen(samples, size, *, gathered):
     """Each result with the second at which it came, and how often the stages were woken."""
-    turns, segments = TurnTaker(TurnSettings()), Segmenter(Loudness(None), SegmentSettings())
-    chain, released, found, wakes = Chain(Capture(), turns, segments), [], [], 0
-    gatherer = Gatherer(
-        released.append, lambda _: min(turns.due_ns, segments.due_ns) if gathered else 0, 0.25
-    )
+    segments = Segmenter(Loudness(None), SegmentSettings())
+    chain = Chain(Capture(), TurnTaker(TurnSettings())).then(segments)
+    released, found, wakes = [], [], 0
+    gatherer = Gatherer(released.append, lambda _: chain.due_ns if gathered else 0, 0.25)
     for first in range(0, len(samples), size):
         gatherer.put(Block(samples[first : first + size], SAMPLE_RATE, first * SAMPLE_NS))
         if released:

@@ -11,21 +11,28 @@ from std_msgs.msg import String
 
 from affect_sensing.ros import topics
 from affect_sensing.ros.ending import Ending
-from affect_sensing.ros.inputs.inbox import MAX_AT_ONCE, Inbox
+from affect_sensing.ros.inputs.inbox import MAX_AT_ONCE, Inbox, Unattended
+from affect_sensing.ros.inputs.rcl import Taker, publisher_id
+
+pytestmark = pytest.mark.quick
 
 
 class Desk:
     """An inbox that reads audio, which can wait, and mutes, which cannot."""
 
-    def __init__(self, node, patience):
-        self.inbox, self.read, self._publishers = Inbox(node), [], {}
-        for topic, wait in {"mute": None, "audio": lambda: patience}.items():
-            self.inbox.subscribe(String, topic, self._hear, topics.STREAM, wait)
+    def __init__(self, node, rest):
+        self.inbox, self.read, self._publishers = Inbox(node.context), [], {}
+        self._rest = rest
+        for topic in ("mute", "audio"):
+            self.inbox.subscribe(
+                node, String, topic, self._hear, topics.STREAM, is_audio=topic == "audio"
+            )
             self._publishers[topic] = node.create_publisher(String, topic, topics.STREAM)
             wait_until(self._publishers[topic].get_subscription_count, "the match")
 
-    def _hear(self, message):
-        self.read.append(message.data)
+    def _hear(self, receipt):
+        self.read.append(receipt.message.data)
+        return self._rest if receipt.message.data.startswith("audio") else None
 
     def send(self, *names):
         for name in names:
@@ -39,25 +46,49 @@ def ending(monkeypatch):
 
 
 def test_a_mute_keeps_its_place_behind_any_amount_of_waiting_audio(graph, ending):
-    desk = Desk(graph.node, patience=0)
+    desk = Desk(graph.node, rest=0)
     audio = [f"audio {index}" for index in range(6 * MAX_AT_ONCE)]
     sent = [*audio[:150], "mute on", *audio[150:300], "mute off", *audio[300:]]
     desk.send(*sent)
-    with desk.inbox.serving(lambda: None, ending):
+    with desk.inbox.serving(ending):
         wait_until(lambda: len(desk.read) == len(sent), "the messages")
     assert desk.read == sent
 
 
-def test_audio_waits_while_it_can_but_never_behind_a_mute(graph, ending, monkeypatch):
-    monkeypatch.setattr("affect_sensing.ros.inputs.inbox.MAX_REST_SECONDS", 600)
-    desk, chores = Desk(graph.node, patience=600), []
-    with desk.inbox.serving(lambda: chores.append(time.monotonic()), ending):
+def test_audio_waits_while_it_can_but_never_behind_a_mute(graph, ending):
+    desk, ticks = Desk(graph.node, rest=600), []
+    desk.inbox.on_tick.append(lambda: ticks.append(time.monotonic()))
+    with desk.inbox.serving(ending):
         desk.send("audio 1")
         wait_until(lambda: desk.read, "the first message")
         desk.send("audio 2")
         sent_at = time.monotonic()
-        wait_until(lambda: chores and chores[-1] > sent_at + 0.1, "the chores")
+        wait_until(lambda: ticks and ticks[-1] > sent_at + 0.1, "the ticks")
         assert desk.read == ["audio 1"]
         desk.send("mute on")
         wait_until(lambda: len(desk.read) == 3, "the rest")
     assert desk.read == ["audio 1", "audio 2", "mute on"]
+
+
+def test_rclpys_private_api_and_rcls_structures_are_as_we_take_them(graph):
+    node, taker = graph.node, Taker(graph.context)
+    subscription = node.create_subscription(
+        String, "words", id, topics.STREAM, callback_group=Unattended()
+    )
+    publishers = [node.create_publisher(String, "words", topics.STREAM) for _ in range(2)]
+    wait_until(lambda: all(p.get_subscription_count() for p in publishers), "the matches")
+    assert taker.wait([subscription], 0.01) == []
+    texts, began_ns = ["a", "é" * 50_000, "c"], time.monotonic_ns()
+    for index, text in zip((0, 1, 0), texts, strict=True):
+        publishers[index].publish(String(data=text))
+    sent_ns = time.monotonic_ns()
+    time.sleep(1)
+    assert taker.wait([subscription], 30) == [subscription]
+    clocks = time.time_ns(), time.monotonic_ns()
+    *receipts, last = (taker.take(subscription, *clocks) for _ in range(4))
+    assert ([each.message.data for each in receipts], last) == (texts, None)
+    first, other, second = receipts
+    assert (second.publisher, second.number) == (first.publisher, first.number + 1)
+    listed = set(map(publisher_id, node.get_publishers_info_by_topic("/words")))
+    assert {first.publisher, other.publisher} == listed
+    assert began_ns - 10**8 < first.arrival_ns < sent_ns + 5 * 10**8

@@ -1,9 +1,7 @@
 """A bag's audio, as the ``topic`` source would have heard it."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from affect_sensing.analysis.bags.storage import (
@@ -16,21 +14,13 @@ from affect_sensing.analysis.bags.storage import (
     Bag,
     open_bag,
 )
-from affect_sensing.analysis.bags.timeline import Heard, in_time
-from affect_sensing.audio.formats import (
-    FORMAT_WAIT_SECONDS,
-    RESTART_SECONDS,
-    Decoder,
-    Format,
-    driver_stamp,
-    info_topic,
-    read_info,
-    unpack,
-)
+from affect_sensing.analysis.bags.timeline import Timeline
+from affect_sensing.audio.formats import Format, info_topic, read_chunk, read_info
 from affect_sensing.audio.source import Block, CaptureSettings
 from affect_sensing.errors import AffectError, unknown
-from affect_sensing.live.intake import DRIVER_DELAY_SECONDS
-from affect_sensing.stream import SECOND_NS, Marker
+from affect_sensing.live.driver_audio import RESTART_NS, DriverAudio
+from affect_sensing.live.muting import Muting
+from affect_sensing.stream import Marker
 
 AUDIO_TYPES = (BARE, STAMPED, WITH_FORMAT, STAMPED_WITH_FORMAT)
 ECHO_TAIL = CaptureSettings().echo_tail
@@ -46,20 +36,26 @@ def read_bag(
     on_progress: Callable[[float], None],
     on_note: Callable[[str], None],
 ) -> Iterator[Block | Marker]:
-    """Any fault names the bag."""
+    """Blocks stamped from the first sample, with a marker at each break. A fault names the bag."""
+    muting = Muting(ECHO_TAIL)
+    timeline = Timeline(muting)
+    doubts: dict[str, None] = {}
     try:
         with open_bag(path) as bag:
             topic = _audio_topic(bag, topic)
             speaking = _speaking_topic(bag, topic) if mute else None
-            muting = _Muting()
-            formats = _Formats(bag, topic, given)
-            yield from in_time(_heard(bag, topic, speaking, formats, muting, on_progress))
+            driver = DriverAudio(_first_format(bag, topic, given), doubts.setdefault)
+            yield from timeline.place(_decoded(bag, topic, driver, speaking, muting, on_progress))
+        if timeline.is_empty:
+            raise AffectError(f"no audio could be read from {topic}")
     except OSError as error:
         raise AffectError(f"{path}: {error.strerror or error}") from None
     except AffectError as error:
         raise AffectError(f"{path}: {error}") from None
-    if muting.total:
-        on_note(f"{muting.total:.1f} s were muted by {speaking}")
+    for doubt in doubts:
+        on_note(f"check the format of {topic}: {doubt}")
+    if timeline.muted_seconds:
+        on_note(f"{timeline.muted_seconds:.1f} s were muted by {speaking}")
 
 
 def _audio_topic(bag: Bag, name: str | None) -> str:
@@ -97,96 +93,44 @@ def _speaking_topic(bag: Bag, audio_topic: str) -> str | None:
     return None
 
 
-@dataclass
-class _Announced:
-    format: Format
-    first_ns: int
-    last_ns: int
+def _first_format(bag: Bag, topic: str, given: Format | None) -> Format | None:
+    """The first that is announced, however late, or else the one given."""
+    if topic not in bag.topics(BARE, STAMPED):
+        return None
+    for _, _, info in bag.messages([info_topic(topic)], [INFO]):
+        return read_info(info)
+    if given:
+        return given
+    raise AffectError(
+        f"the format of {topic} is unknown, as the bag has no {info_topic(topic)}. "
+        "Give it with --audio-format, such as S16LE:16000:1 or mp3"
+    )
 
 
-class _Formats:
-    """The format of a topic of bytes at each time, from audio_info or else as given."""
-
-    def __init__(self, bag: Bag, topic: str, given: Format | None) -> None:
-        self._topic, self._given = topic, given
-        self._announced: deque[_Announced] = deque()
-        self._previous_ns = 0
-        of_bytes = topic in bag.topics(BARE, STAMPED)
-        for time_ns, _, info in bag.messages([info_topic(topic)] if of_bytes else [], [INFO]):
-            if not self._announced or self._announced[-1].format != read_info(info):
-                self._announced.append(_Announced(read_info(info), time_ns, time_ns))
-            self._announced[-1].last_ns = time_ns
-
-    def at(self, time_ns: int) -> Format:
-        announced = self._announced
-        paused = time_ns - self._previous_ns > RESTART_SECONDS * SECOND_NS
-        self._previous_ns = time_ns
-        while len(announced) > 1:
-            # A restarted driver may send audio before it announces its new format.
-            restarted = paused and time_ns > announced[0].last_ns
-            if time_ns + restarted * FORMAT_WAIT_SECONDS * SECOND_NS < announced[1].first_ns:
-                break
-            announced.popleft()
-        if form := announced[0].format if announced else self._given:
-            return form
-        raise AffectError(
-            f"the format of {self._topic} is unknown, as the bag has no {info_topic(self._topic)}. "
-            "Give it with --audio-format, such as S16LE:16000:1 or mp3"
-        )
-
-
-class _Muting:
-    """Follows robot_speaking. Durations are in seconds."""
-
-    def __init__(self) -> None:
-        self.total = 0.0
-        self._left = 0.0
-        self._until_ns = math.inf
-
-    def hear(self, speaking: bool, time_ns: int) -> None:
-        if speaking:
-            self._left = self._until_ns = math.inf
-        elif self._left == math.inf:
-            self._left = ECHO_TAIL
-            self._until_ns = time_ns + (ECHO_TAIL + DRIVER_DELAY_SECONDS) * SECOND_NS
-
-    def take(self, seconds: float, time_ns: int) -> float:
-        """How much to leave out at the start of audio that arrives now."""
-        muted = min(self._left, seconds) if time_ns < self._until_ns else 0.0
-        self._left -= muted
-        self.total += muted
-        return muted
-
-
-def _heard(
+def _decoded(
     bag: Bag,
     topic: str,
+    driver: DriverAudio,
     speaking: str | None,
-    formats: _Formats,
-    muting: _Muting,
+    muting: Muting,
     on_progress: Callable[[float], None],
-) -> Iterator[Heard]:
-    topics = [topic, speaking] if speaking else [topic]
+) -> Iterator[Block | Marker]:
+    topics = [topic, info_topic(topic), *([speaking] if speaking else [])]
     total = sum(map(bag.count, topics))
-    decoder, new_format, has_audio = None, False, False
-    for done, (time_ns, kind, message) in enumerate(bag.messages(topics, [*AUDIO_TYPES, BOOL])):
+    messages = bag.messages(topics, [*AUDIO_TYPES, BOOL, *([INFO] if driver.given else [])])
+    previous_ns, interval_ns = 0, math.inf
+    for done, (time_ns, kind, message) in enumerate(messages):
         on_progress(done / total)
         if kind == BOOL:
             muting.hear(message.data, time_ns)
-            continue
-        stamped = kind in (STAMPED, STAMPED_WITH_FORMAT)
-        audio = message.audio if stamped else message
-        if kind in (BARE, STAMPED):
-            data, form = bytes(audio.data), formats.at(time_ns)
+        elif kind == INFO:
+            driver.given = read_info(message)
+            yield from driver.announce(driver.given)
         else:
-            data, form = unpack(audio)
-        if decoder is None or decoder.format != form:
-            decoder, new_format = Decoder(form), True
-        for block in (
-            decoder.decode(data, driver_stamp(message) if stamped else None) if data else ()
-        ):
-            if len(block.samples):
-                yield Heard(block, time_ns, muting.take(block.duration, time_ns), new_format)
-                new_format, has_audio = False, True
-    if not has_audio:
-        raise AffectError(f"no audio could be read from {topic}")
+            # A bag does not say who published, so after any pause the driver may be a new one.
+            if time_ns - previous_ns > interval_ns + RESTART_NS:
+                yield from driver.announce(driver.given)
+                yield from driver.announce(None)
+            previous_ns, interval_ns = time_ns, time_ns - (previous_ns or time_ns)
+            yield from driver.push(read_chunk(message, time_ns))
+    yield from driver.announce(driver.given)

@@ -1,59 +1,69 @@
 """Places a bag's audio in time, and finds its gaps."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from affect_sensing.audio.source import Block
-from affect_sensing.stream import MAX_GAP_NS, SECOND_NS, Cut, Floats, Marker
+from affect_sensing.live.muting import Muting
+from affect_sensing.live.stamping import Stamper
+from affect_sensing.stream import MAX_GAP_NS, SECOND_NS, Cut, Floats, Marker, to_ns
 
-# Audio without stamps was only delayed, and none was lost, if what follows catches up this soon.
-CATCH_UP_NS = SECOND_NS
-CATCH_UP_MESSAGES = 500
 # Stamps jitter, so time is counted in samples until it is this far behind them.
 MAX_LAG_NS = MAX_GAP_NS // 2
 
 
-@dataclass(frozen=True)
-class Heard:
-    """One message's audio, and when it was recorded."""
+class Timeline:
+    """Stamps and mutes a driver's blocks as the live nodes do, on the clock of the recorder."""
 
-    block: Block
-    arrival_ns: int
-    muted: float = 0.0
-    """Seconds at its start that may hold the robot's own voice."""
-    new_format: bool = False
+    def __init__(self, muting: Muting) -> None:
+        self.muted_seconds = 0.0
+        self.is_empty = True
+        self._muting = muting
+
+    def place(self, pieces: Iterable[Block | Marker]) -> Iterator[Block | Marker]:
+        """Blocks of about a second, stamped from the first sample, with a marker at each break."""
+        run = _Run(0)
+        origin_ns = previous_ns = expected_ns = 0
+        layout = None
+        for block in _stamped(pieces):
+            if isinstance(block, Marker):
+                layout = None
+                continue
+            stamp_ns = block.stamp_ns or 0
+            if self.is_empty or stamp_ns < previous_ns - MAX_GAP_NS:
+                origin_ns = stamp_ns - run.end_ns  # The first sample, or a clock that was set back.
+            broken = (
+                layout != (block.rate, block.samples.shape[1])
+                or not previous_ns - MAX_GAP_NS <= stamp_ns <= expected_ns + MAX_GAP_NS
+            )
+            muted = self._muting.muted_seconds(block)
+            self.muted_seconds += muted
+            skipped = round(muted * block.rate)
+            if broken or skipped:
+                yield from run.take()
+                if run.frames:
+                    yield Marker(Cut.BREAK)
+                start_ns = max(run.end_ns, stamp_ns - origin_ns) if broken else run.end_ns
+                run = _Run(start_ns + skipped * SECOND_NS // block.rate)
+            elif not run.held:
+                lag_ns = stamp_ns - origin_ns - run.end_ns
+                run.start_ns += min(max(0, lag_ns - MAX_LAG_NS), MAX_LAG_NS)
+            yield from run.add(block.samples[skipped:], block.rate)
+            layout, self.is_empty = (block.rate, block.samples.shape[1]), False
+            previous_ns, expected_ns = stamp_ns, stamp_ns + to_ns(block.duration)
+        yield from run.take()
 
 
-def in_time(messages: Iterable[Heard]) -> Iterator[Block | Marker]:
-    """Blocks of about a second, stamped from the first sample, with a marker at each break."""
-    run = _Run(0)
-    origin_ns = previous_ns = due_ns = 0
-    layout = None
-    for heard, stamp_ns in _stamped(messages):
-        block = heard.block
-        if layout is None or stamp_ns < previous_ns - MAX_GAP_NS:
-            origin_ns = stamp_ns - run.end_ns  # The first sample, or a clock that was set back.
-        broken = (
-            heard.new_format
-            or layout != (block.rate, block.samples.shape[1])
-            or not previous_ns - MAX_GAP_NS <= stamp_ns <= due_ns + MAX_GAP_NS
-        )
-        skipped = min(round(heard.muted * block.rate), len(block.samples))
-        if broken or skipped:
-            yield from run.take()
-            if run.frames:
-                yield Marker(Cut.BREAK)
-            start_ns = max(run.end_ns, stamp_ns - origin_ns) if broken else run.end_ns
-            run = _Run(start_ns + skipped * SECOND_NS // block.rate)
-        elif not run.held:
-            run.start_ns += min(max(0, stamp_ns - origin_ns - run.end_ns - MAX_LAG_NS), MAX_LAG_NS)
-        yield from run.add(block.samples[skipped:], block.rate)
-        layout = block.rate, block.samples.shape[1]
-        previous_ns, due_ns = stamp_ns, stamp_ns + round(block.duration * SECOND_NS)
-    yield from run.take()
+def _stamped(pieces: Iterable[Block | Marker]) -> Iterator[Block | Marker]:
+    stamper = Stamper()
+    for piece in pieces:
+        if isinstance(piece, Marker):
+            yield from stamper.flush()
+            yield piece
+        else:
+            yield from stamper.push(piece, piece.arrival_ns)
+    yield from stamper.flush()
 
 
 class _Run:
@@ -79,34 +89,3 @@ class _Run:
         stamp_ns = self.start_ns + self._taken * SECOND_NS // self._rate
         held, self.held, self._taken = self.held, [], self.frames
         return [Block(np.concatenate(held), self._rate, stamp_ns)] if held else []
-
-
-def _stamped(messages: Iterable[Heard]) -> Iterator[tuple[Heard, int]]:
-    """Each message with its capture time: its own stamp, or else one judged from the arrivals.
-
-    A message can arrive late but never early, so the least late of those that follow it dates it.
-    Unlike the live clock, this can look ahead, and so puts a gap exactly where it was.
-    """
-    waiting: deque[tuple[Heard, int]] = deque()
-    delays: deque[int] = deque()
-    counted_ns = 0
-
-    def oldest() -> tuple[Heard, int]:
-        heard, position_ns = waiting.popleft()
-        stamp_ns = heard.block.stamp_ns or position_ns + min(delays)
-        if not heard.block.stamp_ns and waiting and (next_ns := waiting[0][0].block.stamp_ns):
-            stamp_ns = next_ns - (waiting[0][1] - position_ns)  # Stamps that count from zero.
-        delays.popleft()
-        return heard, stamp_ns
-
-    for heard in messages:
-        waiting.append((heard, counted_ns))
-        counted_ns += round(heard.block.duration * SECOND_NS)
-        delays.append(heard.arrival_ns - counted_ns)
-        while (
-            heard.arrival_ns - waiting[0][0].arrival_ns > CATCH_UP_NS
-            or len(waiting) > CATCH_UP_MESSAGES
-        ):
-            yield oldest()
-    while waiting:
-        yield oldest()

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from affect_sensing.audio.capture import to_mono
-from affect_sensing.audio.formats import MAX_MESSAGE_BYTES, unpack
+from affect_sensing.audio.formats import MAX_MESSAGE_BYTES, read_chunk
 from affect_sensing.errors import AffectError
-from affect_sensing.ros.messages import stamp_of, to_header
+from affect_sensing.ros import topics
+from affect_sensing.ros.messages import Link, stamp_of, to_header
 from affect_sensing.stream import SAMPLE_RATE, Audio, Cut, Marker
 
 try:
@@ -22,6 +23,8 @@ except ImportError as error:
 # mgonzs13/audio_common puts the format in every message. ros-drivers/audio_common sends bytes.
 FORMAT_INSIDE = hasattr(msg, "AudioStamped")
 Stamped = msg.AudioStamped if FORMAT_INSIDE else msg.AudioDataStamped
+AUDIO_TYPES = (Stamped, msg.Audio if FORMAT_INSIDE else msg.AudioData)
+Info = msg.AudioInfo
 
 
 def audio_info() -> Any:
@@ -55,10 +58,13 @@ def to_audio(audio: Audio | Marker) -> Any:
 
 
 def from_audio(message: Any) -> Audio | Marker:
-    data = unpack(message.audio)[0] if FORMAT_INSIDE else bytes(message.audio.data)
+    data = read_chunk(message).data
     if not data:
         return Marker(Cut(stamp_of(message.header)), message.header.frame_id)
     if len(data) > MAX_MESSAGE_BYTES["wave"]:
         raise ValueError(f"{len(data):,} bytes is over the limit")
     samples = to_mono(np.frombuffer(data, "<f4")[:, None], "0")
     return Audio(samples, stamp_of(message.header), message.header.frame_id)
+
+
+AUDIO_LINK: Link[Audio] = Link(topics.AUDIO, Stamped, to_audio, from_audio)

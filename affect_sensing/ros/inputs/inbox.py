@@ -1,28 +1,29 @@
-"""Reads a node's topics and does the chores, on a thread of its own.
+"""Reads a process's topics in their order of arrival, and ticks twice a second, on one thread.
 
-rclpy's executor lists every service of every node twice for each message, which costs several
-times the work on the audio itself. It is left with the services, and sleeps until one is called.
+It stands in for rclpy's executors because it saves over half of the nodes' CPU with a driver on a
+topic, as docs/cost.md shows. rclpy's executor is left with the services.
 """
 
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
-from affect_sensing.audio.source import MAX_REST_SECONDS
 from affect_sensing.ros.ending import Ending
-from affect_sensing.stream import SECOND_NS
+from affect_sensing.ros.inputs.rcl import Receipt, Taker
+from affect_sensing.stream import SECOND_NS, to_ns
 
-CHORE_SECONDS = 0.5
-# So that a flood on one topic holds up neither the others nor the chores.
+TICK_SECONDS = 0.5
+# So that a flood on one topic holds up neither the others nor the ticks.
 MAX_AT_ONCE = 64
+
+Read = Callable[[Receipt], float | None]
+"""A reader of audio returns the seconds for which the next messages can wait in the middleware."""
 
 
 class Unattended(ReentrantCallbackGroup):
@@ -34,107 +35,81 @@ class Unattended(ReentrantCallbackGroup):
 
 @dataclass(eq=False)
 class _Reader:
-    read: Callable[[Any], None]
-    patience: Callable[[], float] | None
-    wakes_at: float = 0.0
-
-    def take(self, subscription: Any, limit: int) -> Iterator[tuple[int, Any]]:
-        """The waiting messages, each after the time of its arrival, or else of its taking."""
-        self.wakes_at = 0.0
-        for _ in range(limit):
-            taken = subscription.handle.take_message(subscription.msg_type, False)
-            if taken is None:
-                return
-            message, info = taken
-            yield info["received_timestamp"] or time.time_ns(), message
-
-    def rest(self, arrival_ns: int) -> None:
-        """Let messages queue up in the middleware, until the one that is needed is due."""
-        age = max(time.time_ns() - arrival_ns, 0) / SECOND_NS
-        if self.patience and (seconds := self.patience() - age) > 0:
-            self.wakes_at = time.monotonic() + min(seconds, MAX_REST_SECONDS)
+    subscription: Any
+    read: Read
+    is_audio: bool
+    wakes_ns: int = 0
+    """While it rests, when it is next read."""
 
 
 class Inbox:
-    def __init__(self, node: Node) -> None:
-        self._node, self._group = node, Unattended()
+    def __init__(self, context: Any = None) -> None:
+        self.on_tick: list[Callable[[], None]] = []
+        self._taker, self._group = Taker(context), Unattended()
         self._readers: dict[Any, _Reader] = {}
-        self._alarm = node.create_guard_condition(lambda: None, self._group)
         self._is_open = True
 
     def subscribe(
         self,
+        node: Node,
         kind: type,
         topic: str,
-        read: Callable[[Any], None],
+        read: Read,
         quality: QoSProfile,
-        patience: Callable[[], float] | None = None,
+        *,
+        is_audio: bool = False,
     ) -> Any:
-        """Any thread may call this. ``patience`` gives the seconds until a message is needed."""
-        subscription = self._node.create_subscription(
+        """Return a new subscription of the node. Any thread may call this."""
+        subscription = node.create_subscription(
             kind, topic, read, quality, callback_group=self._group
         )
-        self._readers[subscription] = _Reader(read, patience)
-        self._alarm.trigger()
+        self._readers[subscription] = _Reader(subscription, read, is_audio)
+        self._taker.wake()
         return subscription
 
-    def unsubscribe(self, subscription: Any) -> None:
-        """Only a chore may call this."""
+    def unsubscribe(self, node: Node, subscription: Any) -> None:
+        """Call this only from ``on_tick``, when the subscription is not being waited for."""
         del self._readers[subscription]
-        self._node.destroy_subscription(subscription)
+        node.destroy_subscription(subscription)
 
     @contextmanager
-    def serving(self, do_chores: Callable[[], None], ending: Ending) -> Iterator[None]:
-        def serve() -> None:
-            while self._is_open:
-                # The steady clock runs even while simulated time stands still.
-                due = time.monotonic() + CHORE_SECONDS
-                while self._is_open and (seconds := due - time.monotonic()) > 0:
-                    self._read(seconds)
-                do_chores()
-
-        thread = ending.start_thread(serve, "inbox")
+    def serving(self, ending: Ending) -> Iterator[None]:
+        thread = ending.start_thread(self._serve, "inbox")
         try:
             yield
         finally:
             self._is_open = False
-            self._alarm.trigger()
+            self._taker.wake()
             thread.join()
 
-    def _read(self, seconds: float) -> None:
-        """Wait at most so long for messages, and read them in the order of their arrival."""
-        # Audio first, for a middleware that does not say when a message arrived.
-        readers = sorted(self._readers.copy().items(), key=lambda item: not item[1].patience)
-        now = time.monotonic()
-        awake = [subscription for subscription, reader in readers if reader.wakes_at <= now]
-        rests = [reader.wakes_at - now for _, reader in readers if reader.wakes_at > now]
-        ready = self._wait(awake, min([seconds, *rests]))
-        now = time.monotonic()
-        # Anything else, such as a mute, comes after the audio that arrived before it.
-        is_urgent = any(not self._readers[subscription].patience for subscription in ready)
-        arrivals = [
-            (arrival_ns, reader, message)
-            for subscription, reader in readers
-            if subscription in ready or is_urgent or 0 < reader.wakes_at <= now
-            for arrival_ns, message in reader.take(
-                subscription,
-                subscription.qos_profile.depth if is_urgent and reader.patience else MAX_AT_ONCE,
-            )
-        ]
-        latest_ns = {}
-        for arrival_ns, reader, message in sorted(arrivals, key=itemgetter(0)):
-            reader.read(message)
-            latest_ns[reader] = arrival_ns
-        for reader, arrival_ns in latest_ns.items():
-            reader.rest(arrival_ns)
+    def _serve(self) -> None:
+        while self._is_open:
+            # The steady clock runs even while simulated time stands still.
+            tick_ns = time.monotonic_ns() + to_ns(TICK_SECONDS)
+            while self._is_open and time.monotonic_ns() < tick_ns:
+                self._read(tick_ns)
+            for tick in list(self.on_tick):
+                tick()
 
-    def _wait(self, subscriptions: list[Any], seconds: float) -> list[Any]:
-        context = self._node.context.handle
-        waiting = rclpy_implementation.WaitSet(len(subscriptions), 1, 0, 0, 0, 0, context)
-        waiting.add_guard_condition(self._alarm.handle)
-        for subscription in subscriptions:
-            waiting.add_subscription(subscription.handle)
-        waiting.wait(round(seconds * SECOND_NS))
-        return [
-            s for index, s in enumerate(subscriptions) if waiting.is_ready("subscription", index)
-        ]
+    def _read(self, until_ns: int) -> None:
+        # Audio first, for a middleware that does not say when a message arrived.
+        readers = sorted(self._readers.copy().values(), key=lambda reader: not reader.is_audio)
+        now_ns = time.monotonic_ns()
+        awake = [reader.subscription for reader in readers if reader.wakes_ns <= now_ns]
+        until_ns = min([until_ns, *(r.wakes_ns for r in readers if r.wakes_ns > now_ns)])
+        ready = self._taker.wait(awake, max(until_ns - now_ns, 0) / SECOND_NS)
+        # Anything else, such as a mute, comes after all of the audio that arrived before it.
+        is_urgent = any(not self._readers[subscription].is_audio for subscription in ready)
+        system_ns, now_ns = time.time_ns(), time.monotonic_ns()
+        taken: list[tuple[Receipt, _Reader]] = []
+        for reader in readers:
+            if is_urgent or reader.subscription in ready or 0 < reader.wakes_ns <= now_ns:
+                reader.wakes_ns, subscription = 0, reader.subscription
+                takes_all = is_urgent and reader.is_audio
+                for _ in range(subscription.qos_profile.depth if takes_all else MAX_AT_ONCE):
+                    if not (receipt := self._taker.take(subscription, system_ns, now_ns)):
+                        break
+                    taken.append((receipt, reader))
+        for receipt, reader in sorted(taken, key=lambda pair: pair[0].arrival_ns):
+            rest = reader.read(receipt)
+            reader.wakes_ns = receipt.arrival_ns + to_ns(rest) if rest else 0

@@ -1,47 +1,76 @@
-"""What the rest of the robot says about who is talking."""
+"""What the rest of the robot says about who is talking. Both outlast a restart of the process."""
+
+import time
 
 from std_msgs.msg import Bool, String
 
 from affect_sensing.live.intake import Intake
 from affect_sensing.ros import topics
+from affect_sensing.ros.inputs.rcl import Receipt
 from affect_sensing.ros.inputs.subscription import MatchingSubscription
-from affect_sensing.ros.nodes.stage_node import StageNode
+from affect_sensing.ros.nodes.stage_node import AnyNode
+from affect_sensing.ros.parameters.settings import DISCOVERY_SECONDS
 
 MAX_VOICE_ID = 256
 
 
-def follow_voice_id(node: StageNode, intake: Intake) -> None:
-    def hear(message: String) -> None:
-        if len(message.data) > MAX_VOICE_ID:
+def follow_voice_id(node: AnyNode, intake: Intake) -> None:
+    def hear(receipt: Receipt) -> None:
+        if len(receipt.message.data) > MAX_VOICE_ID:
             node.report(f"{topics.VOICE_ID} is longer than {MAX_VOICE_ID} characters, and was cut")
-        intake.set_voice(message.data[:MAX_VOICE_ID])
+        if (voice_id := receipt.message.data[:MAX_VOICE_ID]) != intake.voice_id:
+            node.host.saved.save(voice_id=voice_id)
+            intake.set_voice(voice_id, receipt.arrival_ns)
 
-    MatchingSubscription(node, topics.VOICE_ID, {String: hear}, depth=10, latched=True)
+    intake.set_voice(node.host.saved.restored.get("voice_id", ""), 0)
+    MatchingSubscription(node, topics.VOICE_ID, [String], hear, depth=10, latched=True)
 
 
 class RobotSpeaking:
-    """Mutes the input from true until false, or until whoever said so is gone."""
+    """Mutes the input while any publisher's latest word is true, unless that publisher is gone."""
 
-    def __init__(self, node: StageNode, intake: Intake) -> None:
+    def __init__(self, node: AnyNode, intake: Intake) -> None:
         self._node, self._intake = node, intake
-        self._speakers: set[bytes] = set()
-        self._subscription = MatchingSubscription(
-            node, topics.ROBOT_SPEAKING, {Bool: self._hear}, depth=10, latched=True, vigilant=True
+        # For each publisher that said true, the listed publishers that it may be.
+        self._speakers: dict[str, list[str]] = dict(node.host.saved.restored.get("speakers", {}))
+        self._trusted_until = time.monotonic() + 2 * DISCOVERY_SECONDS * bool(self._speakers)
+        intake.set_robot_speaking(bool(self._speakers), 0)
+        self._topic = MatchingSubscription(
+            node,
+            topics.ROBOT_SPEAKING,
+            [Bool],
+            self._hear,
+            depth=10,
+            latched=True,
+            review_seconds=0,
         )
-        node.chores.append(self._check)
-        node.get_logger().info(f"Will mute the input whenever {self._subscription.name} is true")
+        node.host.inbox.on_tick.append(self._forget_the_gone)
+        node.get_logger().info(f"Will mute the input whenever {self._topic.name} is true")
 
-    def _hear(self, message: Bool) -> None:
-        # rclpy does not say which publisher sent it, so any that is there now may be the one.
-        self._speakers = self._subscription.publisher_ids()
-        self._intake.set_robot_speaking(message.data)
+    def _hear(self, receipt: Receipt) -> None:
+        speakers = self._speakers.copy()
+        if not receipt.message.data:
+            speakers.pop(receipt.publisher, None)
+        elif receipt.publisher not in speakers:
+            # Some middlewares give a publisher one id in its messages and another in the list.
+            listed = self._topic.publisher_ids()
+            speakers[receipt.publisher] = sorted(listed & {receipt.publisher} or listed)
+        self._update(speakers, receipt.arrival_ns)
 
-    def _check(self) -> None:
-        if self._subscription.fault:
-            self._node.report(self._subscription.fault)
-        if self._intake.robot_speaking:
-            present = self._subscription.publisher_ids()
-            self._speakers = self._speakers or present
-            if not self._speakers & present:
-                self._node.get_logger().warning(f"{self._subscription.name} lost its publisher")
-                self._intake.set_robot_speaking(False)
+    def _forget_the_gone(self) -> None:
+        if not self._speakers or time.monotonic() < self._trusted_until:
+            return
+        listed, speakers = self._topic.publisher_ids(), {}
+        for speaker, candidates in self._speakers.items():
+            candidates_left = {speaker} & listed or set(candidates or listed) & listed
+            if candidates_left:
+                speakers[speaker] = sorted(candidates_left)
+            else:
+                self._node.get_logger().warning(f"{self._topic.name} lost a publisher")
+        self._update(speakers, time.monotonic_ns())
+
+    def _update(self, speakers: dict[str, list[str]], time_ns: int) -> None:
+        if speakers != self._speakers:
+            self._speakers = speakers
+            self._intake.set_robot_speaking(bool(speakers), time_ns)
+            self._node.host.saved.save(speakers=speakers)

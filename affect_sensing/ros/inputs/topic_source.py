@@ -3,8 +3,10 @@
 import threading
 from typing import Literal
 
+from affect_sensing.audio.formats import Decoder, Format
 from affect_sensing.audio.source import Deliver, SourceContext
-from affect_sensing.ros.inputs.driver_stream import DriverStream, given_format
+from affect_sensing.errors import AffectError
+from affect_sensing.ros.inputs.driver_stream import FORMAT_PARAMETERS, DriverStream
 from affect_sensing.ros.topics import check_topic_name
 
 CHECK_SECONDS = 1.0
@@ -25,7 +27,12 @@ class TopicSource:
         channels: int = 0,
     ) -> None:
         self._context = context
-        self._given = given_format(coding_format, sample_format, sample_rate, channels)
+        self._given = None
+        pcm = (sample_format, sample_rate, channels)
+        if coding_format or any(pcm):
+            if coding_format != "mp3" and not all(pcm):
+                raise AffectError(f"the audio's format is incomplete: {FORMAT_PARAMETERS}")
+            self._given = Decoder(Format(coding_format, *pcm)).format  # Refuses an absurd one.
         self._closed = threading.Event()
         check_topic_name(context.settings.audio_topic)
 

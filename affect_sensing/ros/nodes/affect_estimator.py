@@ -1,32 +1,46 @@
 """The ``affect_estimator`` node."""
 
 import math
-from typing import Any
+import time
+from typing import Any, cast
 
 from affect_sensing_msgs import msg
 from std_srvs.srv import Trigger
 
-from affect_sensing.live.voices import PerVoice
-from affect_sensing.model.folder import load_model
+from affect_sensing.live.faults import Fault
+from affect_sensing.live.pipeline import PerVoice
 from affect_sensing.model.tracker import Tracker
-from affect_sensing.pipeline import Stage
 from affect_sensing.ros import messages, topics
-from affect_sensing.ros.nodes.diagnostics import Health
-from affect_sensing.ros.nodes.stage_node import StageNode
-from affect_sensing.ros.parameters.declaring import CommandLine
-from affect_sensing.ros.parameters.settings import EstimatorNodeSettings
-from affect_sensing.stream import SECOND_NS, Estimate, Marker, Result, TurnStart
+from affect_sensing.ros.nodes.diagnostics import Problem, node_name
+from affect_sensing.ros.nodes.stage_node import Host, StageNode
+from affect_sensing.ros.parameters.settings import DISCOVERY_SECONDS, EstimatorNodeSettings
+from affect_sensing.stream import (
+    DIMENSIONS,
+    SECOND_NS,
+    Dimension,
+    Estimate,
+    Features,
+    Marker,
+    Result,
+    TurnEnd,
+    TurnStart,
+)
+
+POLL_SECONDS = 0.05
 
 
-class AffectEstimator(StageNode):
-    def __init__(self, command_line: CommandLine) -> None:
-        super().__init__("affect_estimator", EstimatorNodeSettings, command_line)
-        self.signature = self._model_name = ""
-        self.output = self._publish
-        self._trackers: dict[str, Tracker] = {}
-        self._delay = math.nan
+class AffectEstimator(StageNode[EstimatorNodeSettings, TurnStart | Features, Result]):
+    NAME = "affect_estimator"
+    settings_class = EstimatorNodeSettings
+
+    def join(self, host: Host) -> None:
+        super().join(host)
+        self._model_name, self._delay = "", math.nan
+        self._open_turns: dict[str, list[int]] = dict(host.saved.restored.get("open_turns", {}))
+        """For each voice, the turn's id, its start and its latest stamp."""
         self._estimates = self.advertise(msg.Affect, topics.ESTIMATE, topics.RESULTS)
         self._turns = self.advertise(msg.Turn, topics.TURN, topics.LATCHED)
+        self._topic: str = self._estimates.topic_name
         self.create_service(Trigger, topics.RESET, self._reset)
         self._expressions = None
         if self.settings.publish_expression:
@@ -34,54 +48,85 @@ class AffectEstimator(StageNode):
 
             self._expressions = Expressions(self)
 
-    def create_stage(self) -> Stage:
-        model = load_model(self.settings.model)
-        self.signature, self._model_name = model.signature, model.card.name
-        blame = self.blame("estimator", model.card.estimator.name)
-        stage = PerVoice(lambda: Tracker(model, self.settings), blame, flush_failed=True)
-        self._trackers = stage.stages
-        name = self._estimates.topic_name
-        self.get_logger().info(f"Publishing {name} with the model '{self._model_name}'")
+    def create_stage(self) -> PerVoice[TurnStart | Features, Result]:
+        model = self.use_model(self.settings.model)
+        self._model_name = model.card.name
+        on_fault = self.reporter("estimator", model.card.estimator.name)
+        stage = PerVoice(lambda: Tracker(model, self.settings), on_fault, flush_failed=True)
+        self.get_logger().info(f"Publishing {self._topic} with the model '{self._model_name}'")
         return stage
 
-    def use_topics(self) -> None:
-        self.subscribe_when_heard(
-            msg.Features, topics.FEATURES, lambda m: messages.from_features(m, self.signature)
-        )
+    def input_link(self) -> messages.Link[TurnStart | Features]:
+        return messages.features_link(lambda: self.signature)
 
-    def health(self) -> Health:
-        return (
-            super()
-            .health()
-            .adding(
-                model=self._model_name,
-                voices=len(self._trackers),
-                delay_s=self._delay,
-                estimate_subscribers=self._estimates.get_subscription_count(),
-                turn_subscribers=self._turns.get_subscription_count(),
-            )
-        )
+    def start(self, *, managed: bool) -> None:
+        if self._open_turns:
+            self._end_predecessors_turns()
+        super().start(managed=managed)
 
-    def _reset(self, _request: Any, response: Any) -> Any:
-        with self.lock:
-            for tracker in self._trackers.values():
-                tracker.clear_memory()
-        response.success, response.message = True, "The memory is cleared"
-        return response
-
-    def _publish(self, result: Result | Marker) -> None:
-        expressions = self._expressions
-        if isinstance(result, Marker):
-            if expressions:
-                expressions.obey(result)
+    def on_result(self, result: Result | Marker) -> None:
+        if isinstance(result, TurnStart):
+            self._open_turns[result.voice_id] = [result.turn_id, result.stamp_ns, result.stamp_ns]
+            self._save_open_turns()
+            self._turns.publish(messages.to_turn(result))
         elif isinstance(result, Estimate):
             self._estimates.publish(messages.to_affect(result))
             if not result.segment.end_of_turn:
                 now_ns = self.get_clock().now().nanoseconds
                 self._delay = (now_ns - result.segment.stamp_ns) / SECOND_NS
-            if expressions:
-                expressions.publish(result)
-        else:
+                self._open_turns[result.voice_id][-1] = result.segment.stamp_ns
+                self._save_open_turns()
+        elif isinstance(result, TurnEnd):
             self._turns.publish(messages.to_turn(result))
-            if expressions and isinstance(result, TurnStart):
-                expressions.prepare(result.voice_id)
+            self._open_turns.pop(result.voice_id, None)
+            self._save_open_turns()
+        if self._expressions:
+            self._expressions.follow(result)
+
+    def problems(self) -> list[Problem]:
+        if self.count_publishers(self._topic) < 2:
+            return super().problems()
+        names = list(map(node_name, self.get_publishers_info_by_topic(self._topic)))
+        if (own := self.get_fully_qualified_name()) in names:
+            names.remove(own)
+        process = self.host.saved.other_process
+        where = f" (process {process} on this machine)" if process else ""
+        message = (
+            f"another node also publishes {self._topic}: {', '.join(sorted(names))}{where}. "
+            "If the package was started twice, stop one, or give each its own namespace"
+        )
+        return [*super().problems(), Problem(Fault.DUPLICATE, message)]
+
+    def measures(self) -> dict[str, object]:
+        return super().measures() | {
+            "model": self._model_name,
+            "voices": len(self.stage.copies) if self.stage else 0,
+            "delay_s": self._delay,
+            "estimate_subscribers": self._estimates.get_subscription_count(),
+            "turn_subscribers": self._turns.get_subscription_count(),
+        }
+
+    def _save_open_turns(self) -> None:
+        subscribers = self._turns.get_subscription_count()
+        self.host.saved.save(open_turns=self._open_turns.copy(), turn_subscribers=subscribers)
+
+    def _end_predecessors_turns(self) -> None:
+        """End the turns of a process that was killed, once its subscribers have found this one."""
+        expected = self.host.saved.restored["turn_subscribers"]
+        deadline = time.monotonic() + 2 * DISCOVERY_SECONDS
+        while self._turns.get_subscription_count() < expected and time.monotonic() < deadline:
+            if self.host.ending.is_due():
+                break
+            time.sleep(POLL_SECONDS)
+        unknown = dict.fromkeys(DIMENSIONS, Dimension())
+        for voice_id, (turn_id, start_ns, end_ns) in self._open_turns.copy().items():
+            duration = (end_ns - start_ns) / SECOND_NS
+            self.on_result(TurnEnd(end_ns, turn_id, duration, unknown, voice_id))
+            self.wait_for_delivery()  # The topic keeps only its latest message.
+
+    def _reset(self, _request: Any, response: Any) -> Any:
+        with self.host.pipeline.lock:
+            for tracker in self.stage.copies.values() if self.stage else ():
+                cast(Tracker, tracker).clear_memory()
+        response.success, response.message = True, "The memory is cleared"
+        return response

@@ -1,150 +1,186 @@
 """The ``audio_capture`` node."""
 
+import itertools
 import math
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from affect_sensing.audio.capture import Capture
 from affect_sensing.audio.meter import MAX_CLIPPED_SHARE, Meter
-from affect_sensing.audio.source import Source, SourceContext
+from affect_sensing.audio.source import Block, Source, SourceContext
 from affect_sensing.errors import AffectError, unknown
-from affect_sensing.live.gathering import Gatherer
-from affect_sensing.live.intake import Intake
+from affect_sensing.live.faults import Fault
+from affect_sensing.live.intake import STALL_SECONDS, Gatherer, Intake
+from affect_sensing.live.pipeline import PerVoice
 from affect_sensing.live.supervisor import Supervisor
-from affect_sensing.live.voices import PerVoice
-from affect_sensing.pipeline import Stage
 from affect_sensing.ros import topics
-from affect_sensing.ros.ending import Ending
+from affect_sensing.ros.inputs.inbox import TICK_SECONDS
 from affect_sensing.ros.inputs.robot_state import RobotSpeaking, follow_voice_id
-from affect_sensing.ros.nodes.diagnostics import ERROR, WARN, Health
-from affect_sensing.ros.nodes.readiness import wait_for_graph
-from affect_sensing.ros.nodes.stage_node import StageNode
-from affect_sensing.ros.parameters.declaring import CommandLine
+from affect_sensing.ros.messages import Link
+from affect_sensing.ros.nodes.diagnostics import Problem, worst
+from affect_sensing.ros.nodes.stage_node import Host, StageNode
 from affect_sensing.ros.parameters.settings import CaptureNodeSettings
 from affect_sensing.stream import Audio, Cut, Marker
 from affect_sensing.support import registry
 from affect_sensing.support.escaping import printable
 
 DRAIN_SECONDS = 0.2
+CONNECT_SECONDS = 10
+POLL_SECONDS = 0.05
 
 
-class AudioCapture(StageNode):
-    def __init__(self, command_line: CommandLine, ending: Ending) -> None:
-        super().__init__("audio_capture", CaptureNodeSettings, command_line)
-        self.composed_with: Sequence[StageNode] = ()
-        self._ending = ending
-        self._gatherer = Gatherer(self.backlog.put, self._earliest_due_ns, self.settings.idle_wait)
-        self._intake = Intake(self._gatherer.put, self._now_ns, self.settings.echo_tail)
+class AudioCapture(StageNode[CaptureNodeSettings, Block, Audio]):
+    NAME = "audio_capture"
+    settings_class = CaptureNodeSettings
+
+    def join(self, host: Host) -> None:
+        super().join(host)
+        gatherer = Gatherer(host.pipeline.backlog.put, self._due_ns, self.settings.idle_wait)
+        self._intake = Intake(gatherer, self._now_ns, self.settings)
         self._meter = Meter()
         self._supervisor: Supervisor | None = None
-        self._source_name = ""
-        self._is_live = True
-        self._is_listening = False
-        self.chores.append(self._intake.end_stalled_turns)
+        self._source_name, self._lost_seconds = "", 0.0
+        self._is_live, self._expects_audio = True, False
+        if self.settings.publish_audio and not self.stream_publishers:
+            self.publish_output()
         follow_voice_id(self, self._intake)
         if self.settings.mute_while_speaking:
             RobotSpeaking(self, self._intake)
 
-    def create_stage(self) -> Stage:
+    def create_stage(self) -> PerVoice[Block, Audio]:
         self._source_name = _plugin_for(self.settings.source)
         registry.check("source", self._source_name, self.settings.source_options)
-        return PerVoice(lambda: Capture(self.settings.channel, meter=self._meter), self._refuse)
+        channel, meter = self.settings.channel, self._meter
+        return PerVoice(
+            lambda: Capture(channel, meter=meter, on_channel=self._log_channel), self._refuse
+        )
 
-    def use_topics(self) -> None:
-        self.publish_audio()
+    def output_link(self) -> Link[Audio]:
+        from affect_sensing.ros.inputs.audio_messages import AUDIO_LINK, Info, audio_info
 
-    def publish_audio(self) -> None:
-        """Publish the audio as well as handing it on."""
-        from affect_sensing.ros.inputs import audio_messages as messages
-
-        info = messages.audio_info()
-        self.create_publisher(type(info), topics.AUDIO_INFO, topics.LATCHED).publish(info)
-        publisher = self.advertise(messages.Stamped, topics.AUDIO, topics.STREAM)
-        hand_on = self.output
-
-        def output(audio: Audio | Marker) -> None:
-            if isinstance(audio, Audio) or not self.composed_with:
-                publisher.publish(messages.to_audio(audio))
-            hand_on(audio)
-
-        self.output = output
+        self.create_publisher(Info, topics.AUDIO_INFO, topics.LATCHED).publish(audio_info())
+        return AUDIO_LINK
 
     def start(self, *, managed: bool) -> None:
-        context = SourceContext(self.settings, self._now_ns, self.report, self, self._patience)
+        context = SourceContext(self.settings, self._now_ns, self.report, self)
         name, options = self._source_name, self.settings.source_options
         supervisor = Supervisor(
             name,
             lambda: registry.create("source", name, context, options=options),
             self._intake,
-            wait_for_room=self.backlog.wait_until_empty,
+            wait_for_room=self.host.pipeline.backlog.wait_until_empty,
         )
         # Under a manager, a microphone may come later. Without one, it must be there.
         if not managed:
             supervisor.open()
+        super().start(managed=managed)
 
         def prepare(source: Source) -> None:
             self._is_live = source.live
-            wait_for_graph(self, self.composed_with, supervisor.closed, live=source.live)
+            self._wait_until_heard(supervisor.closed)
             # If this process replaces one that was killed, that one's turns are still open.
             self._intake.deliver(Marker(Cut.LEAVE_ALL))
-            self._intake.expect_audio()
-            self._is_listening = not getattr(source, "intermittent", False)
+            self._intake.stalls_in = STALL_SECONDS
+            self._expects_audio = not getattr(source, "intermittent", False)
             if not supervisor.closed.is_set():
                 self.get_logger().info(f"Listening to {printable(self._describe_source())}")
 
-        self._supervisor, self._is_listening = supervisor, False
-        self._ending.start_thread(lambda: supervisor.run(prepare, self._log_error), "source")
+        self._supervisor, self._expects_audio = supervisor, False
+        self.host.ending.start_thread(lambda: supervisor.run(prepare, self._log_failure), "source")
 
     def stop(self) -> None:
         if self._supervisor:
             self._supervisor.close()
         self._intake.deliver(Marker(Cut.BREAK_ALL))  # It releases the gathered audio.
-        self.backlog.wait_until_done(DRAIN_SECONDS)
+        self.host.pipeline.backlog.wait_until_done(DRAIN_SECONDS)
+        super().stop()
 
-    def health(self) -> Health:
-        levels, intake = self._meter.latest, self._intake
-        health = (
-            super()
-            .health()
-            .adding(
-                source=printable(self.settings.source),
-                level_db=levels.level_db,
-                clipped_share=levels.clipped_share,
-                lost_audio_s=intake.lost_seconds,
-                robot_speaking=intake.robot_speaking,
-            )
-        )
+    def tick(self) -> None:
+        super().tick()
+        self._intake.tick(TICK_SECONDS)
+        if self._intake.lost_seconds > self._lost_seconds:
+            self._lost_seconds = self._intake.lost_seconds
+            self.report("audio is being lost before it reaches this node", Fault.LOST_AUDIO)
+
+    def problems(self) -> list[Problem]:
+        problems, levels = super().problems(), self._meter.latest
         if self.is_active and self._supervisor and self._supervisor.fault:
-            return health.at_least(ERROR, printable(self._supervisor.fault))
-        if not (self.is_active and self._is_listening):
-            return health
-        if intake.is_stalled and not intake.robot_speaking:
-            cause = f": {health.message}" if health.level == WARN else ""
-            return health.at_least(ERROR, f"no audio is arriving{cause}")
+            return [*problems, Problem(Fault.SOURCE_FAILED, self._supervisor.fault)]
+        if not (self.is_active and self._expects_audio):
+            return problems
+        if self._intake.stalls_in < 0 and not self._intake.muting.is_speaking:
+            cause = worst(problem for problem in problems if problem.fault is Fault.BAD_INPUT)
+            because = cause.message if cause else ""
+            return [*problems, Problem(Fault.NO_AUDIO, "no audio is arriving", because)]
         if levels.is_dead:
-            health = health.at_least(WARN, "the input is silent: the microphone is muted or dead")
+            message = "the input is silent: the microphone is muted or dead"
+            problems.append(Problem(Fault.SILENT_INPUT, message))
         if levels.clipped_share > MAX_CLIPPED_SHARE:
-            health = health.at_least(WARN, "the input is clipping: lower the microphone's gain")
-        return health
+            message = "the input is clipping: lower the microphone's gain"
+            problems.append(Problem(Fault.CLIPPING, message))
+        return problems
 
-    def _log_error(self, fault: str) -> None:
-        self.get_logger().error(printable(fault))
+    def measures(self) -> dict[str, object]:
+        return super().measures() | {
+            "source": printable(self.settings.source),
+            "level_db": self._meter.latest.level_db,
+            "clipped_share": self._meter.latest.clipped_share,
+            "lost_audio_s": self._intake.lost_seconds,
+            "robot_speaking": self._intake.muting.is_speaking,
+        }
+
+    def _wait_until_heard(self, closed: threading.Event) -> None:
+        """A live source waits a little for the other processes. A recording plays only once, so it
+        waits for all the nodes however long they take, and then for subscribers."""
+
+        def wait(condition: Callable[[], object], seconds: float) -> bool:
+            deadline = time.monotonic() + seconds
+            while not condition() and not closed.wait(POLL_SECONDS):
+                if time.monotonic() > deadline:
+                    return False
+            return True
+
+        if not wait(self._is_connected, CONNECT_SECONDS):
+            self.report("the other nodes are not all connected and active", Fault.NOT_CONNECTED)
+        if self._is_live:
+            return
+        wait(self._is_connected, math.inf)
+        # One subscriber says nothing of the others, which DDS can take seconds more to find.
+        closed.wait(self.settings.discovery_wait)
+        estimates = self.resolve_topic_name(topics.ESTIMATE)
+        wait(lambda: self.count_subscribers(estimates), self.settings.subscriber_timeout)
+
+    def _is_connected(self) -> bool:
+        if len(self.host.nodes) > 1:
+            return self._is_live or all(node.is_active for node in self.host.nodes)
+        # Each topic must have a node that reads it and publishes the next.
+        for topic, following in itertools.pairwise(map(self.resolve_topic_name, topics.CHAIN)):
+            readers = {each.node_name for each in self.get_subscriptions_info_by_topic(topic)}
+            if not readers & {
+                each.node_name for each in self.get_publishers_info_by_topic(following)
+            }:
+                return False
+        return all(publisher.get_subscription_count() for publisher in self.stream_publishers)
+
+    def _log_channel(self, phrase: str) -> None:
+        self.get_logger().info(f"Using {phrase}")
+
+    def _log_failure(self, message: str) -> None:
+        self.problem_log.log(Problem(Fault.SOURCE_FAILED, message))
 
     def _describe_source(self) -> str:
         if self._source_name == "topic":
             return str(self.resolve_topic_name(self.settings.audio_topic))
         return f"{self.settings.source} {self.settings.device}".strip()
 
-    def _earliest_due_ns(self, voice_id: str) -> float:
-        if self.stream_publishers:
-            return -math.inf  # Whoever reads the audio's topic cannot say when they need it.
-        return min([node.due_ns(voice_id) for node in self.composed_with])
-
-    def _patience(self, voice_id: str) -> float:
-        if self._is_simulated():
-            return 0.0  # Simulated time may run at any speed, or jump, while a source rests.
-        return self._gatherer.patience(voice_id or self._intake.voice_id)
+    def _due_ns(self, voice_id: str) -> float:
+        # Whoever reads the audio's topic cannot say when they need it, and simulated time may run
+        # at any speed while a source rests.
+        if self.stream_publishers or self._is_simulated():
+            return -math.inf
+        return self.host.pipeline.due_ns(voice_id)
 
     def _now_ns(self) -> int:
         # The node's clock gives the same, but costs as much as all else that is done for a chunk.
@@ -154,10 +190,10 @@ class AudioCapture(StageNode):
         return bool(self.get_parameter("use_sim_time").value)
 
     def _refuse(self, error: Exception) -> None:
-        fault = registry.describe_fault("source", self._source_name, error)
+        message = registry.describe_fault("source", self._source_name, error)
         if not self._is_live:
-            raise AffectError(fault) from error
-        self.report(fault, ERROR)
+            raise AffectError(message) from error
+        self.report(message, Fault.SOURCE_FAILED)
 
 
 def _plugin_for(source: str) -> str:

@@ -9,21 +9,30 @@ from affect_sensing.ros import topics
 from affect_sensing.ros.inputs import hri
 from affect_sensing.ros.inputs.inbox import Unattended
 from affect_sensing.ros.messages import to_header
-from affect_sensing.ros.nodes.stage_node import StageNode
-from affect_sensing.stream import Estimate, Marker
+from affect_sensing.ros.nodes.stage_node import AnyNode
+from affect_sensing.stream import Estimate, Marker, Result, TurnStart
 
 LINGER_SECONDS = 0.5
 
 
 class Expressions:
-    def __init__(self, node: StageNode) -> None:
+    def __init__(self, node: AnyNode) -> None:
         self._node, self._group = node, Unattended()
         self._publishers: dict[str, Any] = {}
         self._retired: deque[tuple[float, Any]] = deque()
-        node.chores.append(self._destroy_retired)
+        node.host.inbox.on_tick.append(self._destroy_retired)
 
-    def prepare(self, voice_id: str) -> Any:
-        """The voice's publisher. Made as a turn starts, it is matched by the first estimate."""
+    def follow(self, result: Result | Marker) -> None:
+        if isinstance(result, TurnStart):
+            self._publisher_for(result.voice_id)
+        elif isinstance(result, Estimate):
+            self._publish(result)
+        elif isinstance(result, Marker) and result.kind.forgets:
+            for voice in list(filter(result.concerns, self._publishers)):
+                self._retired.append((time.monotonic(), self._publishers.pop(voice)))
+
+    def _publisher_for(self, voice_id: str) -> Any:
+        """Made as a turn starts, it is matched by the first estimate."""
         name = voice_id or hri.ANONYMOUS
         if voice_id not in self._publishers and hri.is_valid_id(name):
             topic = hri.voice_topic(name, "expression")
@@ -32,9 +41,9 @@ class Expressions:
             )
         return self._publishers.get(voice_id)
 
-    def publish(self, estimate: Estimate) -> None:
+    def _publish(self, estimate: Estimate) -> None:
         arousal, valence = estimate.reading["activation"], estimate.reading["valence"]
-        publisher = self.prepare(estimate.segment.voice_id)
+        publisher = self._publisher_for(estimate.voice_id)
         if publisher and math.isfinite(arousal.value + valence.value):
             # The name of an emotion stays empty, as the model gives none.
             expression = hri.Expression(
@@ -44,10 +53,6 @@ class Expressions:
                 confidence=float(min(arousal.confidence, valence.confidence)),
             )
             publisher.publish(expression)
-
-    def obey(self, marker: Marker) -> None:
-        for voice in [v for v in self._publishers if marker.kind.forgets and marker.concerns(v)]:
-            self._retired.append((time.monotonic(), self._publishers.pop(voice)))
 
     def _destroy_retired(self) -> None:
         """Only once the last message has gone."""

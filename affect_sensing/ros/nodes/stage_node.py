@@ -1,159 +1,181 @@
-"""What the four nodes share: a stage between an input and an output."""
+"""What the nodes share: a stage between an input and an output, in a process with others."""
 
-import math
-import threading
-import time
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
 
 from rclpy.duration import Duration
 from rclpy.publisher import Publisher
 
-from affect_sensing.errors import first_line
-from affect_sensing.live.backlog import Backlog
-from affect_sensing.pipeline import Stage
+from affect_sensing.errors import AffectError, first_line
+from affect_sensing.live.faults import Fault
+from affect_sensing.live.pipeline import In, LivePipeline, Out, PerVoice, Slot
+from affect_sensing.live.saved_state import SavedState
+from affect_sensing.model.folder import Model, load_model
 from affect_sensing.ros import topics
+from affect_sensing.ros.ending import Ending
 from affect_sensing.ros.inputs.inbox import Inbox
-from affect_sensing.ros.nodes.diagnostics import ERROR, OK, WARN, Health
+from affect_sensing.ros.inputs.rcl import Receipt
+from affect_sensing.ros.messages import Link
+from affect_sensing.ros.nodes.diagnostics import Problem, ProblemLog
 from affect_sensing.ros.nodes.lifecycle import ManagedNode
-from affect_sensing.ros.parameters.declaring import CommandLine, read_settings
+from affect_sensing.ros.parameters.declaring import CommandLine, declare_settings
 from affect_sensing.ros.parameters.settings import NodeSettings
 from affect_sensing.stream import Cut, Marker
-from affect_sensing.support.escaping import printable
 from affect_sensing.support.registry import describe_fault
 
 DELIVERY_SECONDS = 0.4
-REPEAT_SECONDS = 5
-# A fault whose text keeps changing may fill only so many lines in that time.
-MAX_RECENT_FAULTS = 8
+
+OwnSettings = TypeVar("OwnSettings", bound=NodeSettings)
 
 
-def _never(_voice_id: str) -> float:
-    return math.inf
+@dataclass(frozen=True)
+class Host:
+    """The process that a node runs in."""
+
+    nodes: Sequence["AnyNode"]
+    pipeline: LivePipeline
+    inbox: Inbox
+    saved: SavedState
+    ending: Ending
 
 
-class StageNode(ManagedNode):
-    """``output`` is the next node's ``receive`` when composed, and otherwise publishes.
+class StageNode(ManagedNode, Generic[OwnSettings, In, Out]):
+    """A node around a stage that takes ``In`` and gives ``Out``.
 
-    A process's first node queues its input in ``backlog``, and one thread works through that.
+    Within a process, the pipeline hands each node's results to the next. The first node reads its
+    ``input_link`` if it has one, and the last publishes its ``output_link`` if it has one.
     """
 
-    def __init__(self, name: str, kind: type[NodeSettings], command_line: CommandLine) -> None:
-        super().__init__(name)
-        self.settings: Any = read_settings(self, kind, command_line)
-        self.backlog = Backlog(self.settings.max_delay)
-        self.inbox = Inbox(self)
-        self.output: Callable[[Any], None] = lambda _result: None
-        self.on_end: Callable[[], None] = lambda: None
-        self.due_ns: Callable[[str], float] = _never
-        """The capture time from which a voice's audio might bring a result of this stage."""
-        self.chores: list[Callable[[], None]] = [self._report_drops]
-        """Called twice a second, on the inbox's thread."""
-        self.lock = threading.RLock()
+    NAME: ClassVar[str]
+    settings_class: type[OwnSettings]
+    host: Host
+
+    def __init__(self, command_line: CommandLine) -> None:
+        super().__init__(self.NAME)
+        self.settings = declare_settings(self, self.settings_class, command_line, self.retune)
+        self.slot: Slot[In, Out] = Slot(self.on_result)
+        self.stage: PerVoice[In, Out] | None = None
+        self.signature = ""
+        """Of the features that its model makes or takes, if it has a model."""
+        self.problem_log = ProblemLog(self.get_logger())
         self.stream_publishers: list[Publisher] = []
-        self._stage: Stage | None = None
-        self._complaint = (OK, "")
-        self._complained_at = -math.inf
-        self._logged_at: dict[str, float] = {}
+        self._output: tuple[Publisher, Link[Out]] | None = None
         self._dropped_pieces = 0
 
-    def create_stage(self) -> Stage:
+    def create_stage(self) -> PerVoice[In, Out]:
         raise NotImplementedError
 
-    def use_topics(self) -> None:
-        """Join the other nodes by topics, as a process of its own."""
-        raise NotImplementedError
+    def input_link(self) -> Link[In] | None:
+        return None
+
+    def output_link(self) -> Link[Out] | None:
+        return None
+
+    def retune(self, settings: OwnSettings) -> None:
+        """Take settings in which one that may be changed while running has been."""
+        self.settings = settings
+
+    def join(self, host: Host) -> None:
+        """Take a place in a process, once, before any transition."""
+        self.host = host
+        host.inbox.on_tick.append(self.tick)
+        if self is host.nodes[-1]:
+            self.publish_output()
+        if self is host.nodes[0] and (link := self.input_link()):
+            self._subscribe_once_heard(link)
+
+    def publish_output(self) -> None:
+        if link := self.output_link():
+            self._output = self.advertise(link.message_type, link.topic, topics.STREAM), link
+
+    def on_result(self, result: Out | Marker) -> None:
+        if self._output and (self is self.host.nodes[-1] or not isinstance(result, Marker)):
+            publisher, link = self._output
+            publisher.publish(link.write(result))
 
     def load(self) -> None:
-        self._stage = self.create_stage()
+        self.stage = self.create_stage()
+
+    def start(self, *, managed: bool) -> None:
+        self.slot.stage = self.stage
+
+    def stop(self) -> None:
+        self.host.pipeline.take_out(self.slot)
 
     def unload(self) -> None:
-        self._stage, self.due_ns = None, _never
+        self.stage, self.signature = None, ""
 
-    def halt(self) -> None:
-        if self.is_active:
-            self.stop()
-            with self.lock:
-                self.receive(Marker(Cut.LEAVE_ALL))
-                self.is_active = False
-
-    def receive(self, piece: Any) -> None:
-        is_end = isinstance(piece, Marker) and piece.kind is Cut.END
-        with self.lock:
-            if self.is_active and self._stage:
-                for result in self._stage.push(piece):
-                    self.output(result)
-            elif is_end:
-                self.output(piece)
-        if is_end:
-            self.on_end()
+    def use_model(self, name: str) -> Model:
+        """Load a model, whose features must be those of the other nodes' models."""
+        model = load_model(name)
+        for other in self.host.nodes:
+            if other is not self and other.signature not in ("", model.signature):
+                raise AffectError(
+                    f"{self.NAME} has a model with {model.signature} features, but {other.NAME} "
+                    f"has one with {other.signature}. Give both the same model"
+                )
+        self.signature = model.signature
+        return model
 
     def advertise(self, kind: type, topic: str, quality: Any) -> Publisher:
         publisher = self.create_publisher(kind, topic, quality)
         self.stream_publishers.append(publisher)
         return publisher
 
-    def subscribe_when_heard(
-        self, kind: type, topic: str, convert: Callable[[Any], Any], *, by: Publisher | None = None
-    ) -> None:
-        """Take input only once active and the output has a subscriber, so that none is lost."""
-
-        def queue(message: Any) -> None:
-            try:
-                self.backlog.put(convert(message))
-            except ValueError as error:
-                self.report(f"refused a message on {topic}: {first_line(error)}")
-
-        def check() -> None:
-            if self.is_active and (by is None or by.get_subscription_count()):
-                self.chores.remove(check)
-                # If this process replaces one that was killed, that one's turns are still open.
-                self.backlog.put(Marker(Cut.LEAVE_ALL))
-                self.inbox.subscribe(kind, topic, queue, topics.STREAM)
-
-        self.chores.append(check)
-
-    def publisher_ids(self, topic: str) -> set[bytes]:
-        """Who publishes a topic, given by its full name, at this moment."""
-        return {bytes(found.endpoint_gid) for found in self.get_publishers_info_by_topic(topic)}
-
     def wait_for_delivery(self) -> None:
         for publisher in self.stream_publishers:
             publisher.wait_for_all_acked(Duration(seconds=DELIVERY_SECONDS))
 
-    def report(self, message: str, level: bytes = WARN) -> None:
-        """Show a fault on /diagnostics for a few seconds, and log it at most that often."""
-        self._complaint, self._complained_at = (level, printable(message)), time.monotonic()
-        self.log_fault(printable(message), level)
+    def report(self, message: str, fault: Fault = Fault.BAD_INPUT) -> None:
+        """Show a problem on /diagnostics for a few seconds, and log it at most that often."""
+        self.problem_log.report(Problem(fault, message))
 
-    def log_fault(self, message: str, level: bytes) -> None:
-        now = time.monotonic()
-        recent = {text: at for text, at in self._logged_at.items() if now - at < REPEAT_SECONDS}
-        if message not in recent and len(recent) < MAX_RECENT_FAULTS:
-            self._logged_at = recent | {message: now}
-            if level == ERROR:
-                self.get_logger().error(message)
-            else:
-                self.get_logger().warning(message)
+    def reporter(self, kind: str, name: str) -> Callable[[Exception], None]:
+        """A function that reports the errors of a plugin."""
+        return lambda error: self.report(describe_fault(kind, name, error), Fault.PLUGIN_FAILED)
 
-    def blame(self, kind: str, name: str) -> Callable[[Exception], None]:
-        """What to do with a plugin's errors."""
-        return lambda error: self.report(describe_fault(kind, name, error), ERROR)
+    def tick(self) -> None:
+        """Called twice a second, on the inbox's thread."""
+        dropped = self.host.pipeline.backlog.dropped_pieces
+        if self is self.host.nodes[0] and dropped > self._dropped_pieces:
+            self._dropped_pieces = dropped
+            message = "the CPU cannot keep up, so the oldest audio is being dropped"
+            self.report(message, Fault.DROPPED_AUDIO)
 
-    def health(self) -> Health:
-        values = {
+    def problems(self) -> list[Problem]:
+        """All that is wrong at present."""
+        failure = [Problem(Fault.TRANSITION_FAILED, str(self.failure))] if self.failure else []
+        return failure + self.problem_log.recent()
+
+    def measures(self) -> dict[str, object]:
+        """The values for /diagnostics. Only a process's first node has a queue."""
+        backlog, is_first = self.host.pipeline.backlog, self is self.host.nodes[0]
+        return {
             "active": self.is_active,
-            "queue_delay_s": self.backlog.delay,
-            "dropped_pieces": self.backlog.dropped_pieces,
-            "dropped_audio_s": self.backlog.dropped_seconds,
+            "queue_delay_s": backlog.delay * is_first,
+            "dropped_pieces": backlog.dropped_pieces * is_first,
+            "dropped_audio_s": backlog.dropped_seconds * is_first,
         }
-        if self.failure:
-            return Health(ERROR, str(self.failure), values)
-        if time.monotonic() - self._complained_at < REPEAT_SECONDS:
-            return Health(*self._complaint, values)
-        return Health(OK, "running" if self.is_active else "inactive", values)
 
-    def _report_drops(self) -> None:
-        if self.backlog.dropped_pieces > self._dropped_pieces:
-            self._dropped_pieces = self.backlog.dropped_pieces
-            self.report("the CPU cannot keep up, so the oldest audio is being dropped")
+    def _subscribe_once_heard(self, link: Link[In]) -> None:
+        """Take input only once active and the output has a subscriber, so that none is lost."""
+        inbox, backlog = self.host.inbox, self.host.pipeline.backlog
+
+        def queue(receipt: Receipt) -> None:
+            try:
+                backlog.put(link.read(receipt.message))
+            except ValueError as error:
+                self.report(f"refused a message on {link.topic}: {first_line(error)}")
+
+        def check() -> None:
+            if self.is_active and (not self._output or self._output[0].get_subscription_count()):
+                inbox.on_tick.remove(check)
+                # If this process replaces one that was killed, that one's turns are still open.
+                backlog.put(Marker(Cut.LEAVE_ALL))
+                inbox.subscribe(self, link.message_type, link.topic, queue, topics.STREAM)
+
+        inbox.on_tick.append(check)
+
+
+AnyNode = StageNode[Any, Any, Any]

@@ -1,30 +1,44 @@
 """The ``turn_detector`` node."""
 
-from affect_sensing_msgs import msg
+from typing import cast
 
-from affect_sensing.live.voices import PerVoice, TurnNumbers
-from affect_sensing.pipeline import Chain, Stage
-from affect_sensing.ros import messages, topics
-from affect_sensing.ros.nodes.stage_node import StageNode
-from affect_sensing.ros.parameters.declaring import CommandLine
+from affect_sensing.live.pipeline import PerVoice
+from affect_sensing.ros.messages import SPEECH_LINK, Link
+from affect_sensing.ros.nodes.stage_node import Host, StageNode
 from affect_sensing.ros.parameters.settings import TurnNodeSettings
-from affect_sensing.turns.taking import TurnTaker
+from affect_sensing.stream import Audio, Marker, Speech
+from affect_sensing.turns.taking import TurnIds, TurnTaker
 
 
-class TurnDetector(StageNode):
-    def __init__(self, command_line: CommandLine) -> None:
-        super().__init__("turn_detector", TurnNodeSettings, command_line)
-        self._numbers = TurnNumbers()
+class TurnDetector(StageNode[TurnNodeSettings, Audio, Speech]):
+    NAME = "turn_detector"
+    settings_class = TurnNodeSettings
 
-    def create_stage(self) -> Stage:
-        blame = self.blame("detector", self.settings.detector)
-        voices = PerVoice(lambda: TurnTaker(self.settings), blame)
-        self.due_ns = voices.due_ns
-        return Chain(voices, self._numbers)
+    def join(self, host: Host) -> None:
+        super().join(host)
+        self._ids = TurnIds(host.saved.restored.get("unused_turn_id", 0))
 
-    def use_topics(self) -> None:
-        from affect_sensing.ros.inputs.audio_messages import Stamped, from_audio
+    def create_stage(self) -> PerVoice[Audio, Speech]:
+        on_fault = self.reporter("detector", self.settings.detector)
+        return PerVoice(lambda: TurnTaker(self.settings, self._ids), on_fault)
 
-        publisher = self.advertise(msg.Speech, topics.SPEECH, topics.STREAM)
-        self.output = lambda speech: publisher.publish(messages.to_speech(speech))
-        self.subscribe_when_heard(Stamped, topics.AUDIO, from_audio, by=publisher)
+    def input_link(self) -> Link[Audio]:
+        from affect_sensing.ros.inputs.audio_messages import AUDIO_LINK
+
+        return AUDIO_LINK
+
+    def output_link(self) -> Link[Speech]:
+        return SPEECH_LINK
+
+    def retune(self, settings: TurnNodeSettings) -> None:
+        with self.host.pipeline.lock:
+            self.settings = settings
+            for taker in self.stage.every_copy() if self.stage else ():
+                cast(TurnTaker, taker).settings = settings
+
+    def on_result(self, result: Speech | Marker) -> None:
+        if isinstance(result, Speech) and result.offset == 0:
+            self.host.saved.save(unused_turn_id=self._ids.unused)
+        elif isinstance(result, Marker) and result.kind.forgets:
+            self._ids.forget(result.concerns)
+        super().on_result(result)

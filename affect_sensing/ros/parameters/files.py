@@ -1,64 +1,85 @@
-"""Finds the mistakes in a parameter file that ROS would pass over in silence."""
+"""Finds the mistakes in parameter files and arguments that ROS would pass over in silence."""
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from affect_sensing.errors import AffectError, unknown
-from affect_sensing.ros.parameters.settings import ALL_PARAMETERS, NODE_SETTINGS, ROS_PARAMETERS
-from affect_sensing.settings import read_yaml
+from affect_sensing.ros.parameters.settings import NODE_SETTINGS, ROS_PARAMETERS
+from affect_sensing.settings import Settings, read_yaml
 
-MARKER = "ros__parameters"
+KEY = "ros__parameters"
 MAX_DEPTH = 16
 LIKENESS = 0.8
 WILDCARDS = {"*": r"/\w+", "**": r"(/\w+)*"}
+# ros-drivers/audio_common's node is also called audio_capture. These show that a section is its.
+DRIVERS_PARAMETERS = {"format", "bitrate", "depth", "dst"}
 
 
-def check_parameter_file(path: Path, namespace: str) -> set[str]:
-    """Raise on a mistake. Return the names that the file gives every node but that are not ours."""
-    foreign: set[str] = set()
-    for parts, names in _sections(read_yaml(path), [], path):
-        section = f"{path}, under {'/'.join(parts)}"
-        if parts[-1] in WILDCARDS:
-            for name in names - ALL_PARAMETERS:
-                if difflib.get_close_matches(name, ALL_PARAMETERS, cutoff=LIKENESS):
-                    raise AffectError(f"{section}: {unknown('parameter', name, ALL_PARAMETERS)}")
-                foreign.add(name)
-        else:
-            _check_node_section(parts, names, namespace, section)
-    return foreign
+@dataclass(frozen=True)
+class Section:
+    """The names of the parameters that are addressed to one pattern of nodes."""
+
+    origin: str
+    pattern: list[str]
+    names: set[str]
+
+    def matches(self, full_name: str) -> bool:
+        parts = (WILDCARDS.get(part, f"/{re.escape(part)}") for part in self.pattern)
+        return bool(re.fullmatch("".join(parts), full_name))
 
 
-def _check_node_section(parts: list[str], names: set[str], namespace: str, section: str) -> None:
-    node = parts[-1]
-    nearest = difflib.get_close_matches(node, NODE_SETTINGS, n=1, cutoff=LIKENESS)
-    if not nearest:
-        return
-    known = set(NODE_SETTINGS[nearest[0]].model_fields)
-    pattern = "".join(WILDCARDS.get(part, f"/{re.escape(part)}") for part in parts)
-    if node in NODE_SETTINGS and re.fullmatch(pattern, f"{namespace.rstrip('/')}/{node}"):
-        for name in sorted(names - known):
-            owners = [other for other, kind in NODE_SETTINGS.items() if name in kind.model_fields]
-            fault = (
-                f"{name} belongs under {owners[0]}" if owners else unknown("parameter", name, known)
-            )
-            raise AffectError(f"{section}: {fault}")
-    # Another package's node can have a name like ours, but not our parameters as well.
-    elif names and names <= known:
-        if node not in NODE_SETTINGS:
-            raise AffectError(f"{section}: {unknown('node', node, NODE_SETTINGS)}")
-        if len(parts) == 1:
-            raise AffectError(f"{section}: this does not apply in {namespace}. Write /**/{node}")
+def read_sections(flag: str, value: str) -> list[Section]:
+    """The sections in one of ROS's arguments, such as ``--params-file`` and its path."""
+    if flag == "--params-file":
+        return list(_sections(read_yaml(Path(value)), [], Path(value)))
+    node, _, name = value.partition(":=")[0].rpartition(":")
+    if flag in ("-p", "--param") and node:
+        return [Section(flag, node.strip("/").split("/"), _groups([name]))]
+    return []
 
 
-def _sections(tree: object, parts: list[str], path: Path) -> Iterator[tuple[list[str], set[str]]]:
-    if not isinstance(tree, dict) or len(parts) > MAX_DEPTH:
-        raise AffectError(f"{path}: parameters belong under a node's name and then '{MARKER}:'")
+def check_sections(sections: Iterable[Section], full_name: str, kind: type[Settings]) -> None:
+    """Raise on a mistake that is aimed at this node. What every node is given is never one."""
+    namespace, _, own_name = full_name.rpartition("/")
+    known = set(kind.model_fields)
+    for section in sections:
+        node, place = section.pattern[-1], f"{section.origin}, under {'/'.join(section.pattern)}"
+        if node in WILDCARDS or section.names & DRIVERS_PARAMETERS:
+            continue
+        if section.matches(full_name):
+            for name in sorted(section.names - known):
+                owners = [
+                    other for other, each in NODE_SETTINGS.items() if name in each.model_fields
+                ]
+                fault = unknown("parameter", name, known)
+                raise AffectError(
+                    f"{place}: {f'{name} belongs under {owners[0]}' if owners else fault}"
+                )
+        # Another package's node can have a name like ours, but not our parameters as well.
+        elif section.names and section.names <= known:
+            if node == own_name and len(section.pattern) == 1:
+                raise AffectError(f"{place}: this does not apply in {namespace}. Write /**/{node}")
+            is_slip = difflib.get_close_matches(node, [own_name], 1, LIKENESS)
+            if is_slip and node not in NODE_SETTINGS and own_name in NODE_SETTINGS:
+                raise AffectError(f"{place}: {unknown('node', node, NODE_SETTINGS)}")
+
+
+def _groups(names: Iterable[object]) -> set[str]:
+    return {str(name).partition(".")[0] for name in names} - ROS_PARAMETERS
+
+
+def _sections(tree: object, pattern: list[str], path: Path) -> Iterator[Section]:
+    if not isinstance(tree, dict) or len(pattern) > MAX_DEPTH:
+        raise AffectError(f"{path}: parameters belong under a node's name and then '{KEY}:'")
     for key, branch in tree.items():
-        if key == MARKER and branch is None:
-            raise AffectError(f"{path}: ROS refuses the empty section {'/'.join(parts)}. Remove it")
-        if key == MARKER and parts and isinstance(branch, dict):
-            yield parts, {str(name).partition(".")[0] for name in branch} - ROS_PARAMETERS
+        if key == KEY and branch is None:
+            raise AffectError(
+                f"{path}: ROS refuses the empty section {'/'.join(pattern)}. Remove it"
+            )
+        if key == KEY and pattern and isinstance(branch, dict):
+            yield Section(str(path), pattern, _groups(branch))
         else:
-            yield from _sections(branch, [*parts, *filter(None, str(key).split("/"))], path)
+            yield from _sections(branch, [*pattern, *filter(None, str(key).split("/"))], path)

@@ -13,14 +13,22 @@ DISCOVERY_SECONDS = 3.5
 
 
 class NodeSettings(Settings):
-    autostart: bool = True
-    max_delay: float = Field(3.0, ge=0.1, le=3600)
+    autostart: bool = Field(True, description="False: the node waits for a lifecycle manager.")
+    max_delay: float = Field(
+        3.0, ge=0.1, le=3600, description="Seconds after which audio in the queue is dropped."
+    )
 
 
 class CaptureNodeSettings(NodeSettings, CaptureSettings):
-    publish_audio: bool = False
-    discovery_wait: float = Field(DISCOVERY_SECONDS, ge=0, le=3600)
-    subscriber_timeout: float = Field(5, ge=0, le=3600)
+    publish_audio: bool = Field(
+        False, description="Whether to publish the audio while composed, for anyone to hear."
+    )
+    discovery_wait: float = Field(
+        DISCOVERY_SECONDS, ge=0, le=3600, description="Seconds that a file waits for subscribers."
+    )
+    subscriber_timeout: float = Field(
+        5.0, ge=0, le=3600, description="Seconds more that a file waits if it has no subscriber."
+    )
 
 
 class TurnNodeSettings(NodeSettings, TurnSettings):
@@ -28,12 +36,15 @@ class TurnNodeSettings(NodeSettings, TurnSettings):
 
 
 class FeatureNodeSettings(NodeSettings, ModelSettings):
-    step: float = 0.0
-    """0 for the model's own."""
+    step: float = Field(
+        0.0, ge=0, le=10, description="Seconds between estimates, from 0.25. 0 for the model's own."
+    )
 
 
 class EstimatorNodeSettings(NodeSettings, ModelSettings, MemorySettings):
-    publish_expression: bool = False
+    publish_expression: bool = Field(
+        False, description="Whether to publish each voice's ROS4HRI expression."
+    )
 
 
 NODE_SETTINGS: dict[str, type[NodeSettings]] = {
@@ -44,3 +55,5 @@ NODE_SETTINGS: dict[str, type[NodeSettings]] = {
 }
 ALL_PARAMETERS = frozenset(name for kind in NODE_SETTINGS.values() for name in kind.model_fields)
 ROS_PARAMETERS = frozenset({"use_sim_time", "qos_overrides", "start_type_description_service"})
+TUNABLE = frozenset({"start_threshold", "continue_threshold", "min_level_db"})
+"""What can be changed while the nodes run. Nothing that could expose the voice belongs here."""

@@ -6,8 +6,6 @@ from hypothesis import strategies as st
 from stages import bounds, take_turns
 
 from affect_sensing.stream import SAMPLE_RATE, rms
-from affect_sensing.turns.gate import Gate
-from affect_sensing.turns.silero import FRAME, Silero
 
 
 def room(seconds, slope):
@@ -20,7 +18,7 @@ def room(seconds, slope):
 
 
 def talk_in_a_room(speech, slope, above_db):
-    """The sample's turns, each after a silence in which the detector falls asleep."""
+    """The sample's turns, each after a silence in which the state is cleared."""
     turns = np.split(speech, [round(second * SAMPLE_RATE) for second in (2.4, 5.6, 7.4)])
     talk = np.concatenate([part for turn in turns for part in (silence(4.3), turn)])
     return talk * (0.001 * 10 ** (above_db / 20) / rms(speech)) + room(
@@ -29,26 +27,20 @@ def talk_in_a_room(speech, slope, above_db):
 
 
 @pytest.mark.parametrize("slope", [0, 0.5, 1])
-def test_the_network_sleeps_in_a_quiet_room_even_after_a_muted_start(monkeypatch, slope):
-    counts, run = [], Silero._run
-    monkeypatch.setattr(Silero, "_run", lambda self, f: counts.append(len(f)) or run(self, f))
-    samples = np.concatenate([silence(1), room(120, slope)])
-    assert not take_turns(samples)
-    assert sum(counts) < 0.25 * len(samples) / FRAME
+def test_a_quiet_room_has_no_turn_even_after_a_muted_start(slope):
+    assert not take_turns(np.concatenate([silence(1), room(120, slope)]))
 
 
 @pytest.mark.parametrize("slope", [0, 0.5])
 @pytest.mark.parametrize("above_db", [10, 0, -5])
-def test_the_gate_loses_no_faint_speech(monkeypatch, speech, slope, above_db):
+def test_faint_speech_is_found_after_a_long_quiet(speech, slope, above_db):
     samples = talk_in_a_room(speech, slope, above_db)
-    gated = bounds(take_turns(samples))
-    monkeypatch.setattr(Gate, "is_awake", lambda _self, frames: [True] * len(frames))
-    # Noise can move the moment at which the network's state is cleared, and so an edge by a frame.
-    assert np.array(gated) == pytest.approx(np.array(bounds(take_turns(samples))), abs=0.033)
-    assert gated
+    turns = bounds(take_turns(samples))
+    assert turns[0][0] == pytest.approx(4.3 + 0.5, abs=0.5)
+    assert above_db < 0 or turns[-1][1] == pytest.approx(4 * 4.3 + 15.45, abs=1)
 
 
 @given(st.integers(500, 40_000))
-def test_sleep_does_not_depend_on_the_chunk_size(speech, size):
+def test_faint_turns_do_not_depend_on_the_chunk_size(speech, size):
     samples = talk_in_a_room(speech, 0.5, 0)[: 15 * SAMPLE_RATE]
     assert bounds(take_turns(samples, size)) == bounds(take_turns(samples, len(samples)))

@@ -1,0 +1,91 @@
+"""Muting, stalls and changes of voice, in front of the stages."""
+
+import os
+import time
+
+import pytest
+from helpers import blocks, tone
+
+from affect_sensing.audio.source import Block, CaptureSettings
+from affect_sensing.live.intake import Gatherer, Intake
+from affect_sensing.live.saved_state import MAX_AGE_SECONDS, SavedState
+from affect_sensing.stream import Cut, Marker
+
+
+def intake_and_output(echo_tail=0.5):
+    taken = []
+    gatherer = Gatherer(taken.append, lambda _voice: 0, 0)
+    return Intake(gatherer, time.time_ns, CaptureSettings(echo_tail=echo_tail)), taken
+
+
+def test_the_echo_tail_is_cut_to_the_sample():
+    intake, taken = intake_and_output()
+    intake.set_robot_speaking(True, 1)
+    intake.deliver(Block(tone(1), 16_000, 0, arrival_ns=2))
+    intake.set_robot_speaking(False, 3)
+    for index, block in enumerate(blocks(tone(0.8), 6400)):
+        intake.deliver(Block(block.samples, 16_000, 10**9 + index * 400_000_000, arrival_ns=4))
+    marker, block = taken
+    assert (marker.kind, block.stamp_ns, block.duration) == (Cut.BREAK_ALL, 1_500_000_000, 0.3)
+
+
+@pytest.mark.parametrize("arrival_ns", [5, 15])
+def test_audio_held_back_from_a_mute_is_not_rated(arrival_ns):
+    intake, taken = intake_and_output(echo_tail=0)
+    intake.set_robot_speaking(True, 10)
+    intake.set_robot_speaking(False, 20)
+    intake.deliver(Block(tone(1), 16_000, 0, arrival_ns=arrival_ns))
+    assert taken == [Marker(Cut.BREAK_ALL)]
+
+
+def test_audio_that_waits_for_its_stamp_goes_to_the_voice_that_it_came_from():
+    intake, taken = intake_and_output()
+    intake.set_voice("first", 1)
+    intake.deliver(Block(tone(0.1), 16_000))
+    intake.set_voice("second", time.monotonic_ns())
+    block, marker = taken
+    assert (block.voice_id, marker) == ("first", Marker(Cut.LEAVE, "first"))
+
+
+def test_a_stall_ends_the_turn_once():
+    intake, taken = intake_and_output()
+    intake.deliver(Block(tone(0.1), 16_000, 1))
+    counts = [intake.tick(0.5) or len(taken) for _ in range(5)]
+    assert (counts, taken[-1]) == ([1, 1, 2, 2, 2], Marker(Cut.BREAK))
+
+
+@pytest.mark.parametrize(("voice", "muted", "lost"), [("", 0, 4), ("", 1, 0), ("guest", 0, 0)])
+def test_a_pause_is_a_loss_unless_a_driver_may_make_it(voice, muted, lost):
+    intake, _ = intake_and_output()
+    intake.deliver(Block(tone(1), 16_000, 10**9, voice, arrival_ns=1))
+    intake.set_robot_speaking(muted, 2)
+    intake.set_robot_speaking(False, 3)
+    intake.deliver(Block(tone(1), 16_000, 6 * 10**9, voice, arrival_ns=4))
+    assert intake.lost_seconds == lost
+
+
+@pytest.mark.parametrize("change", [None, "parent", "age", "discarded"])
+def test_saved_state_is_private_and_reaches_only_a_direct_successor(tmp_path, monkeypatch, change):
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
+    killed = SavedState("node")
+    killed.save(voice_id="a much longer id")
+    killed.save(voice_id="Zoë")
+    (path,) = tmp_path.iterdir()
+    assert path.stat().st_mode & 0o077 == 0
+    twin = SavedState("node")
+    twin.discard()
+    assert (twin.restored, twin.other_process) == ({}, os.getpid())
+    if change == "discarded":
+        killed.discard()
+    os.close(killed._file)
+    if change == "parent":
+        monkeypatch.setattr(os, "getppid", lambda: -1)
+    if change == "age":
+        os.utime(path, (0, time.time() - MAX_AGE_SECONDS - 1))
+    assert SavedState("node").restored.get("voice_id") == (None if change else "Zoë")
+
+
+def test_without_a_usable_folder_nothing_is_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path / "absent"))
+    SavedState("node").save(voice_id="a")
+    assert SavedState("node").restored == {}
