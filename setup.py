@@ -69,7 +69,7 @@ setup(
     zip_safe=False,
     install_requires=[
         "av",
-        "charset-normalizer",
+        "chardet>=7.8",
         "click",
         "numpy",
         "onnxruntime>=1.17",

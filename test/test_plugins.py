@@ -97,6 +97,6 @@ def test_plugins_that_import_from_the_types_own_modules_still_run(graph, tmp_pat
 
 
 def test_a_plugin_can_be_imported_with_only_a_robots_libraries(tmp_path):
-    absent = ("av", "charset_normalizer", "python_calamine", "rosbags", "rclpy", "scipy", "torch")
+    absent = ("av", "chardet", "python_calamine", "rosbags", "rclpy", "scipy", "torch")
     command = [sys.executable, "-c", "import affect_sensing.plugins"]
     subprocess.run(command, env=without(tmp_path, *absent), check=True)

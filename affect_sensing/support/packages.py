@@ -23,7 +23,7 @@ MODULES = {
     "webrtcvad-wheels": "webrtcvad",
 }
 # pip installs these with the package, but a robot needs them only to read tables and bags.
-FOR_FILES = ("charset_normalizer", "python_calamine", "rosbags")
+FOR_FILES = ("chardet", "python_calamine", "rosbags")
 NOTES = {
     "opensmile": "openSMILE's licence is for research only.",
     "torch": "PyTorch's CPU build is enough, and gigabytes smaller.",

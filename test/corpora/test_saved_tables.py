@@ -135,6 +135,7 @@ def test_a_workbook_that_is_cut_short_is_refused(save, make):
         ("cp1252", ["François", "Hélène"]),
         ("cp1252", ["Søren", "Åse"]),
         ("cp1252", ["João", "Muñoz"]),
+        ("cp1250", ["Dvořák", "Łukasz"]),
         ("cp1251", ["Иван", "Мария"]),
         ("cp932", ["山田太郎", "さくら"]),
         ("utf-16", ["Dvořák", "Łukasz"]),
@@ -148,8 +149,10 @@ def test_text_is_read_in_the_encoding_that_excel_chose(save, encoding, names):
 
 
 def test_a_guessed_encoding_is_named(save, capsys):
-    read_corpus(save("file,speaker,valence\ntalk,Zoë,-1".encode("cp1252")))
-    assert "read as cp1252" in capsys.readouterr().err
+    read_corpus(save(b"file,speaker,valence\ntalk,Ana,-1"))
+    assert "read as" not in capsys.readouterr().err
+    read_corpus(save("file,speaker,valence\ntalk,Søren,-1".encode("cp1252")))
+    assert "read as windows-1252" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

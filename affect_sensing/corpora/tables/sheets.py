@@ -26,8 +26,11 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLE_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, ".numbers")
 DELIMITERS = ",;\t|"
 MAX_BYTES = 256 * 2**20
-# A table has too few words to choose among more. With cp1250, João would be read as Joăo.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932"]
+# Unicode, and the code pages in which Excel saves a plain CSV file.
+ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "cp949", "gb18030"),
+]
 UNTYPED_CELL = re.compile(rb"<table:table-cell(?![^>]*office:value-type)(?=[^>]*>\s*<text:p)")
 AS_TEXT = b'<table:table-cell office:value-type="string"'
 
@@ -62,18 +65,16 @@ def read_sheets(path: Path) -> list[Sheet]:
 
 def decode(path: Path) -> tuple[str, str]:
     """A file's text, and the name of the encoding that it was read in."""
-    import charset_normalizer
+    import chardet
 
     _check_size(path, path.stat().st_size)
-    # All of the file is weighed, and none is too untidy, as a table does not look like prose.
-    matches = charset_normalizer.from_path(
-        path, steps=1, chunk_size=MAX_BYTES, threshold=10, cp_isolation=ENCODINGS
-    )
-    # Its own ranking can put cp1252 before valid UTF-8, as for a table with typeset minus signs.
-    match = min(matches, key=lambda match: (match.encoding != "utf_8", match), default=None)
-    if match is None:
-        raise AffectError(f"{path}: not text in a known encoding. Save it as CSV UTF-8")
-    return str(match), match.encoding
+    data = path.read_bytes()
+    found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)
+    encoding = found["encoding"] or "utf-8"
+    try:
+        return data.decode(encoding), encoding.lower()
+    except UnicodeDecodeError:
+        raise AffectError(f"{path}: not text in a known encoding. Save it as CSV UTF-8") from None
 
 
 def _check_size(path: Path, size: int) -> None:

@@ -69,7 +69,7 @@ class Table:
         self.faults.note(
             f"took {', '.join(readings)}{f'. Not used: {others}' * bool(others)}{advice}"
         )
-        if (encoding := self._header.sheet.encoding).startswith("cp"):
+        if (encoding := self._header.sheet.encoding) and not encoding.startswith(("utf", "ascii")):
             self.faults.note(f"read as {encoding}. If names look wrong, save it as CSV UTF-8")
         if self._hours_are_too_long:
             self.faults.note("times such as 1:30 are read as minutes and seconds")
