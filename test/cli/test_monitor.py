@@ -229,7 +229,7 @@ def test_a_nodes_own_fault_is_passed_on():
     ("status", "shown"),
     [
         ({"robot_speaking": "True"}, "muted"),
-        ({"level": ERROR, "message": "no audio is arriving"}, "no audio"),
+        ({"level": ERROR, "fault": "no_audio"}, "no audio"),
         ({"active": "False"}, "unknown"),
     ],
 )
@@ -239,6 +239,40 @@ def test_an_old_level_is_not_shown_as_the_present_one(status, shown):
     line = row(draw(state), "input")
     assert shown in line
     assert "dBFS" not in line
+
+
+@pytest.mark.parametrize(
+    ("level", "fault", "cause", "headline"),
+    [
+        (ERROR, "no_audio", "", "No audio is arriving."),
+        (ERROR, "no_audio", "an odd format", "No audio is arriving: an odd format."),
+        (ERROR, "source_failed", "", "No audio is arriving: in other words."),
+        (ERROR, "plugin_failed", "", "audio_capture: in other words."),
+        (WARN, "silent_input", "", "The input is silent: the microphone is muted or dead."),
+        (WARN, "a_new_code", "", "audio_capture: in other words."),
+    ],
+)
+def test_a_fault_is_known_by_its_code_and_not_its_words(level, fault, cause, headline):
+    state = running()
+    report(state, level=level, message="in other words", fault=fault, cause=cause)
+    assert diagnose(state).headline == headline
+
+
+def test_a_silent_second_within_a_turn_is_no_fault():
+    state = running()
+    say(state)
+    report(state, level=WARN, message="in other words", fault="silent_input")
+    assert diagnose(state).headline == "Someone is talking."
+
+
+@pytest.mark.parametrize(
+    "capture", [{"robot_speaking": "True"}, {"level": WARN, "fault": "silent_input"}]
+)
+def test_a_quiet_input_does_not_hide_an_error(capture):
+    state = running()
+    report(state, **capture)
+    report(state, "turn_detector", ERROR, "the plugin raised", fault="plugin_failed")
+    assert diagnose(state).headline == "turn_detector: the plugin raised."
 
 
 def test_two_sets_of_nodes_on_one_topic_are_noticed():

@@ -4,13 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from affect_sensing.cli.monitor.state import ERROR, OK, WARN, MonitorState, ReportedStatus
+from affect_sensing.live.faults import Fault
 from affect_sensing.ros.arguments import NODES
 
 # DDS participants announce themselves every three seconds, and then a status takes up to one.
 SEARCH_SECONDS = 5.0
-# These two are audio_capture's words.
-NO_AUDIO, SILENT = "no audio is arriving", "the input is silent"
 DOCTOR = "affect-sensing doctor"
+NO_AUDIO_ADVICE = {
+    "microphone": f"Check the microphone's cable and the sound server, or run {DOCTOR}.",
+    "topic": "Check that your driver is publishing on the topic that audio_topic names.",
+}
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,13 @@ def diagnose(state: MonitorState) -> Diagnosis:
     """The first thing that is wrong, in the order in which a user would have to mend them."""
     if not state.statuses:
         return _without_nodes(state)
-    return _of_nodes(state) or _of_input(state) or _of_warnings(state) or _of_speech(state)
+    return (
+        _of_nodes(state)
+        or _of_errors(state)
+        or _of_input(state)
+        or _of_warnings(state)
+        or _of_speech(state)
+    )
 
 
 def _without_nodes(state: MonitorState) -> Diagnosis:
@@ -88,22 +97,23 @@ def _of_nodes(state: MonitorState) -> Diagnosis | None:
     return None
 
 
+def _of_errors(state: MonitorState) -> Diagnosis | None:
+    for status in state.statuses:
+        if status.fault in (Fault.NO_AUDIO, Fault.SOURCE_FAILED):
+            advice = NO_AUDIO_ADVICE.get(state.value("source"), "The nodes' log may say more.")
+            cause = status.values.get("cause") if status.fault == Fault.NO_AUDIO else status.message
+            headline = f"No audio is arriving: {cause}." if cause else "No audio is arriving."
+            return Diagnosis(ERROR, headline, advice, "no audio")
+    failed = next((status for status in state.statuses if status.level >= ERROR), None)
+    return Diagnosis(ERROR, _quote(failed)) if failed else None
+
+
 def _of_input(state: MonitorState) -> Diagnosis | None:
-    capture = next((status for status in state.statuses if "level_db" in status.values), None)
-    if capture is None:
-        return None
-    source = state.value("source")
-    if capture.level >= ERROR:
-        advice = {
-            "microphone": f"Check the microphone's cable and the sound server, or run {DOCTOR}.",
-            "topic": "Check that your driver is publishing on the topic that audio_topic names.",
-        }.get(source, "The nodes' terminal or log may say more.")
-        cause = capture.message.removeprefix(NO_AUDIO).removeprefix(": ")
-        return Diagnosis(ERROR, f"No audio is arriving{cause and ': '}{cause}.", advice, "no audio")
     if state.value("robot_speaking") == "True":
         advice = f"It listens again once {state.namespace}/robot_speaking is false."
         return Diagnosis(WARN, "The robot is speaking, so the input is muted.", advice, "muted")
-    if capture.message.startswith(SILENT) and not _is_anyone_speaking(state):
+    is_silent = any(status.fault == Fault.SILENT_INPUT for status in state.statuses)
+    if is_silent and not _is_anyone_speaking(state):
         advice = (
             "Unmute it, or choose another with device:= or channel:=. "
             f"To test it, run {DOCTOR}. A noise gate also looks like this."
@@ -113,10 +123,9 @@ def _of_input(state: MonitorState) -> Diagnosis | None:
 
 
 def _of_warnings(state: MonitorState) -> Diagnosis | None:
-    faults = [s for s in state.statuses if s.level > OK and not s.message.startswith(SILENT)]
-    if faults:
-        worst = max(faults, key=lambda status: status.level)
-        return Diagnosis(min(worst.level, ERROR), _quote(worst))
+    for status in state.statuses:
+        if status.level == WARN and status.fault != Fault.SILENT_INPUT:
+            return Diagnosis(WARN, _quote(status))
     if len(state.publishers) > 1:
         headline = f"{state.topic} has {len(state.publishers)} publishers, mixed here."
         advice = "Give each set of nodes a namespace. One that was killed still counts for a while."

@@ -24,6 +24,11 @@ class ReportedStatus:
     values: Mapping[str, str]
     heard_at: float
 
+    @property
+    def fault(self) -> str:
+        """The value of a ``Fault``, or empty when all is well."""
+        return self.values.get("fault", "")
+
 
 @dataclass
 class VoiceState:
