@@ -145,7 +145,7 @@ def params_file(folder, *keys, **parameters):
         ({"channel": "1"}, {"source": "topic"}, None),
         ({}, {"device": "USB"}, "microphone"),
         ({}, {"channel": 0}, "microphone"),
-        ({}, {"audio_topic": "audio", "device": ""}, "topic"),
+        ({}, {"audio_topic": "audio"}, "topic"),
         ({"channel": "0"}, {"audio_topic": "audio"}, "topic"),
         ({"device": "USB"}, {"audio_topic": "audio"}, "microphone"),
         ({"audio_topic": "audio"}, {"device": "USB"}, "topic"),
