@@ -19,8 +19,6 @@ COMMON_CHANNELS = 8
 
 def to_floats(samples: NDArray[Any]) -> Floats:
     """A float32 copy of the same shape, in which an integer type's range is -1 to 1."""
-    if samples.dtype == np.float32:
-        return samples.copy()
     silence, full_scale = INTEGER_SCALES.get(samples.dtype.name, (0, 1))
     with np.errstate(over="ignore"):
         floats = samples.astype(np.float32, order="C")

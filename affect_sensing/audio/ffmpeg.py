@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import dropwhile
 from pathlib import Path
@@ -90,18 +89,6 @@ class FfmpegReader:
             self._report_gaps()
         if not self.seconds:
             raise AffectError(f"not readable as WAV, MP3, MP4 or other audio ({cause})")
-
-    def is_unbroken(self, seconds: float) -> bool:
-        """Whether the packets of one track follow each other from 0 to ``seconds``, undecoded."""
-        with suppress(av.FFmpegError), _open(self._path, self._parts[0]) as container:
-            time_base, end = float(container.streams[0].time_base), 0.0
-            for packet in container.demux():
-                if packet.pts is not None:
-                    if packet.pts * time_base > end + MAX_JITTER:
-                        return False
-                    end = (packet.pts + (packet.duration or 0)) * time_base
-            return len(container.streams) == 1 and abs(end - seconds) < MAX_SHORTFALL
-        return False
 
     def _track_blocks(
         self, track: "_Track", number: int, point: SeekPoint | None
@@ -242,4 +229,4 @@ def _to_block(frame: Any) -> Block:
     samples = frame.to_ndarray()
     samples = samples.T if frame.format.is_planar else samples.reshape(frame.samples, -1)
     check_format(frame.sample_rate, samples.shape[1])
-    return Block(to_floats(samples), frame.sample_rate)
+    return Block(samples if samples.dtype == np.float32 else to_floats(samples), frame.sample_rate)

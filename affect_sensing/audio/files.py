@@ -134,9 +134,6 @@ class AudioFile:
                 check_format(rate, sound.channels)
         except soundfile.LibsndfileError:
             return None
-        # libsndfile passes over a damaged Ogg page without a word.
-        if part.magic == b"OggS" and not self._ffmpeg().is_unbroken(frames / rate):
-            return None
         return (rate, frames) if frames < UNKNOWN_FRAMES else None
 
     @cached_property
@@ -161,17 +158,10 @@ class AudioFile:
 @contextmanager
 def open_audio(path: Path) -> Iterator[AudioFile]:
     """Check that a file holds audio. Any fault, now or while it is read, names the file."""
-    try:
-        status = path.stat()
-        if stat.S_ISFIFO(status.st_mode):
-            yield AudioFile(path, None)
-        else:
-            check = _checked if status.st_size > SMALL_BYTES else _checked.__wrapped__
-            yield check(path.absolute(), status.st_size, status.st_ino, status.st_ctime_ns)
-    except OSError as error:
-        raise AffectError(f"{path}: {error.strerror or error}") from None
-    except AffectError as error:
-        raise AffectError(f"{path}: {error}") from None
+    with _examining(path) as sound:
+        if path.is_file():  # A pipe would lose what is read here.
+            check_format(sound.samplerate, 1)
+        yield sound
 
 
 def read_blocks(
@@ -194,7 +184,7 @@ def read_blocks(
             tracks that are left out. Without it, they are logged.
         on_progress: Is given the share of the file that has been read, from 0 to 1.
     """
-    with open_audio(path) as sound:
+    with _examining(path) as sound:
         warn = warn or (lambda text: _log_once(f"warning: {printable(str(path))}: {text}"))
         yield from sound.blocks(seconds, start, end, warn, on_progress)
 
@@ -207,13 +197,27 @@ def read_mono(path: Path, start: float = 0.0, end: float | None = None) -> Float
     return np.concatenate([NO_SAMPLES, *(audio.samples for audio in pieces)])
 
 
+@contextmanager
+def _examining(path: Path) -> Iterator[AudioFile]:
+    try:
+        status = path.stat()
+        if stat.S_ISFIFO(status.st_mode):
+            yield AudioFile(path, None)
+        elif status.st_size > SMALL_BYTES:
+            yield _kept(path.absolute(), status.st_size, status.st_ino, status.st_ctime_ns)
+        elif status.st_size:
+            yield AudioFile(path, status.st_size)
+        else:
+            raise AffectError("the file is empty")
+    except OSError as error:
+        raise AffectError(f"{path}: {error.strerror or error}") from None
+    except AffectError as error:
+        raise AffectError(f"{path}: {error}") from None
+
+
 @lru_cache(maxsize=16)
-def _checked(path: Path, size: int, *_version: int) -> AudioFile:
-    if not size:
-        raise AffectError("the file is empty")
-    sound = AudioFile(path, size)
-    sound.samplerate  # noqa: B018  A file without audio fails here.
-    return sound
+def _kept(path: Path, size: int, *_version: int) -> AudioFile:
+    return AudioFile(path, size)
 
 
 @lru_cache(maxsize=1024)

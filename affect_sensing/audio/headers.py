@@ -1,8 +1,9 @@
-"""Finds where a file's header misleads a decoder: joined files, and lengths that are wrong."""
+"""Finds where a file's header misleads a decoder: joined files, wrong lengths and lost pages."""
 
 import re
+import zlib
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import BinaryIO
 
 # How a file of each format starts. A second start is that of another file, joined end to end.
@@ -20,6 +21,8 @@ SCAN_BYTES = 2**18
 # An Ogg file has a start for each of its tracks, one after the other.
 MIN_PART_BYTES = 512
 MAX_OGG_PAGE_BYTES = 65_307
+OGG_END_FLAG = 4
+REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 MAX_WAV_CHUNKS = 1000
 # Programs that write to a pipe state about 2 or 4 GiB.
 UNKNOWN_WAV_BYTES = 0x7FFF0000
@@ -64,10 +67,34 @@ def _examine(file: BinaryIO, start: int, end: int) -> FilePart:
     if magic == b"RIFF":
         has_length, fault = _check_wav(file, start, end)
     elif magic == b"OggS":
-        first = max(start, end - MAX_OGG_PAGE_BYTES)
-        _, _, last_page = _read(file, first, end - first).rpartition(b"OggS\0")
-        fault = "" if last_page and last_page[0] & 4 else CUT_SHORT  # The end-of-stream flag.
+        has_length, fault = _check_ogg(file, start, end)
     return FilePart(start, end, magic, has_length, fault)
+
+
+def _check_ogg(file: BinaryIO, start: int, end: int) -> tuple[bool, str]:
+    """libsndfile passes over a damaged page without a word, so each is checked here."""
+    position, serial = start, _read(file, start + 14, 4)
+    for number in count():
+        page = _ogg_page(file, position)
+        if page[14:22] != serial + number.to_bytes(4, "little"):
+            break
+        position += len(page)
+        if page[5] & OGG_END_FLAG:
+            return end - position < MIN_PART_BYTES, ""
+    first = max(start, end - MAX_OGG_PAGE_BYTES)
+    last = _ogg_page(file, first + max(_read(file, first, end - first).rfind(b"OggS\0"), 0))
+    return False, "" if last and last[5] & OGG_END_FLAG else CUT_SHORT
+
+
+def _ogg_page(file: BinaryIO, position: int) -> bytes:
+    """The page that starts here, or nothing if its checksum is wrong."""
+    header = _read(file, position, 27)
+    sizes = file.read(header[26]) if len(header) == 27 else b""
+    page = header + sizes + file.read(sum(sizes))
+    # Ogg's CRC is zlib's with the bits in the other order, and without its inversions.
+    blanked = (page[:22] + bytes(4) + page[26:]).translate(REVERSED_BITS)
+    crc = (zlib.crc32(blanked, 0xFFFFFFFF) ^ 0xFFFFFFFF).to_bytes(4, "big")
+    return page if crc.translate(REVERSED_BITS) == page[22:26] and page[:4] == b"OggS" else b""
 
 
 def _check_wav(file: BinaryIO, start: int, end: int) -> tuple[bool, str]:
@@ -96,6 +123,6 @@ def _chunk_at(file: BinaryIO, position: int) -> tuple[bytes, int]:
     return header[:4], int.from_bytes(header[4:], "little")
 
 
-def _read(file: BinaryIO, position: int, count: int) -> bytes:
+def _read(file: BinaryIO, position: int, size: int) -> bytes:
     file.seek(position)
-    return file.read(count)
+    return file.read(size)
