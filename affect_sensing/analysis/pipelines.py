@@ -40,6 +40,9 @@ QUIET_DB = -40.0
 AMPLIFIED_RMS = 0.05
 VOICE_PROBABILITY = 0.4
 LEVEL_FRAME = 512
+# The detector misses much of the speech in so brief a turn, which must be quieter to be silent.
+BRIEF_SECONDS = 0.5
+BRIEF_QUIET_DB = -60.0
 
 
 class PipelineOptions(ChannelSettings, MemorySettings):
@@ -119,7 +122,8 @@ class MarkedPipeline:
             amplified = (frames - samples.mean()) * (AMPLIFIED_RMS / rms(samples))
             if len(frames) and self._detector.detect(amplified).max() >= VOICE_PROBABILITY:
                 return taken, True
-        return taken, False
+        is_brief = 0 < sum(map(len, taken)) < to_samples(BRIEF_SECONDS)
+        return taken, is_brief and max(map(level_db, taken)) > BRIEF_QUIET_DB
 
     @cached_property
     def _detector(self) -> Detector:

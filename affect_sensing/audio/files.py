@@ -66,23 +66,16 @@ class AudioFile:
                 self._parts = find_parts(file, size)
             self._header = self._trusted_header()
 
-    @cached_property
-    def samplerate(self) -> int:
-        """Frames a second, at the start."""
-        if self._header:
-            return self._header[0]
-        with closing(self._ffmpeg().blocks()) as blocks:
-            return next(blocks).rate
+    def check(self) -> None:
+        """Raise unless the file starts with audio. A pipe passes, as it would lose what is read."""
+        if self._size and not self._header:
+            with closing(self._ffmpeg().blocks()) as blocks:
+                next(blocks)
 
     @property
     def duration(self) -> float:
         """Seconds. Unless the header can be trusted, the file is decoded once to find them."""
         return self._header[1] / self._header[0] if self._header else self._survey.seconds
-
-    @property
-    def frames(self) -> int:
-        """The duration in frames of ``samplerate``."""
-        return round(self.duration * self.samplerate)
 
     def blocks(
         self,
@@ -159,8 +152,7 @@ class AudioFile:
 def open_audio(path: Path) -> Iterator[AudioFile]:
     """Check that a file holds audio. Any fault, now or while it is read, names the file."""
     with _examining(path) as sound:
-        if path.is_file():  # A pipe would lose what is read here.
-            check_format(sound.samplerate, 1)
+        sound.check()
         yield sound
 
 

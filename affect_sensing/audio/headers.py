@@ -47,7 +47,7 @@ class FilePart:
 def find_parts(file: BinaryIO, size: int) -> list[FilePart]:
     """The files that were joined to make this one of ``size`` bytes. Most give one part."""
     header = _read(file, 0, HEADER_BYTES)
-    if header.startswith(b"RIFF") and _read(file, 4, 4) == (size - 8).to_bytes(8, "little")[:4]:
+    if header.startswith(b"RIFF") and _chunk_at(file, 0)[1] == size - 8:
         return [_examine(file, 0, size)]
     pattern = next((each for each in FILE_STARTS if re.match(each, header, re.DOTALL)), None)
     if header.startswith(b"\xff"):  # An MP3 without a tag.

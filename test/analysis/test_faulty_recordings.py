@@ -98,9 +98,10 @@ def test_a_silent_segment_is_empty_and_moves_no_other(analyze, tmp_path, sentenc
         assert [row["valence"] for row in both] == [row["valence"] for row in alone] != []
 
 
-def test_a_segment_of_faint_speech_is_not_silence(analyze, tmp_path, sentence):
-    write(tmp_path / "a.wav", sentence / 300, subtype="FLOAT")
-    (tmp_path / "turns.csv").write_text("start,end\n0,2.5\n")
+@pytest.mark.parametrize(("gain", "bounds"), [(0.003, "0,2.5"), (0.05, "0.4,0.45")])
+def test_a_segment_of_faint_speech_is_not_silence(analyze, tmp_path, sentence, gain, bounds):
+    write(tmp_path / "a.wav", gain * sentence, subtype="FLOAT")
+    (tmp_path / "turns.csv").write_text(f"start,end\n{bounds}\n")
     assert analyze("a.wav", "--per", "turn", "--segments", "turns.csv")[0][0]["valence"]
 
 

@@ -194,6 +194,13 @@ def test_a_playlist_is_not_followed(save, talk, name, text):
         read_mono(save(text.encode(), name))
 
 
+@pytest.mark.parametrize("suffix", ["wav", "flac", "opus", "mp3", "webm"])
+@pytest.mark.parametrize("size", [5, 30])
+def test_a_scrap_of_a_header_is_refused(save, talk, suffix, size):
+    with pytest.raises(AffectError, match="not readable"):
+        read_mono(save(encode(suffix, talk[:1000])[:size]))
+
+
 def test_a_video_without_sound_and_an_unfinished_mp4_name_the_cause(save, talk):
     with pytest.raises(AffectError, match="has no audio track"):
         read_mono(save(encode("mp4", picture="video")))
