@@ -1,13 +1,12 @@
 """``affect-sensing scorecard``."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from affect_sensing.cli.options import format_option, jobs_option
-from affect_sensing.cli.output import Cell, write_rows, write_table
+from affect_sensing.cli.output import write_rows, write_table
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
 from affect_sensing.support.console import say
@@ -39,39 +38,15 @@ def command(data: Path, models: Sequence[str], output_format: str, jobs: int | N
     loaded = {name: load_model(name) for name in models}
     for model in loaded.values():
         Pipeline(model)  # A bad model should fail here, not in every worker.
-    columns = []
+    columns = {}
     with Workers(jobs) as workers:
         for name, model in loaded.items():
             say(f"Scoring {name}")
-            columns.append(list(Scorecard(model, data, workers).figures()))
-    lines = list(zip(*columns, strict=True))
+            columns[name] = list(Scorecard(model, data, workers).figures())
     if output_format == "table":
-        cells = [
-            [
-                line[0].test,
-                _target(line[0].low, line[0].high),
-                *(_marked(f.value, f.low, f.high) for f in line),
-            ]
-            for line in lines
-        ]
-        write_table(["test", "target", *loaded], cells)
+        lines = zip(*columns.values(), strict=True)
+        cells = [[line[0].test, line[0].target(), *map(str, line)] for line in lines]
+        write_table(["test", "target", *columns], cells)
     else:
-        rows: list[dict[str, Cell]] = [
-            {"model": name, **vars(figure)}
-            for name, figures in zip(loaded, columns, strict=True)
-            for figure in figures
-        ]
+        rows = [{"model": name, **vars(figure)} for name in columns for figure in columns[name]]
         write_rows(output_format, ["model", "test", "value", "low", "high"], rows)
-
-
-def _target(low: float, high: float) -> str:
-    if math.isfinite(low):
-        return f"{low:g} to {high:g}" if math.isfinite(high) else f"at least {low:g}"
-    return f"at most {high:g}" if math.isfinite(high) else ""
-
-
-def _marked(value: float, low: float, high: float) -> str:
-    if math.isnan(value):
-        return "-"
-    number = str(value) if isinstance(value, int) else f"{value:.3f}"
-    return number if low <= value <= high else f"{number} miss"

@@ -83,34 +83,33 @@ def command(
         dev_speakers=_names(dev_speakers),
         test_speakers=_names(test_speakers),
     )
-    recipe = _recipe(name, entry)
+    effort = {"networks": seeds, "max_epochs": max_epochs, "patience": patience}
+    recipe = _recipe(name, entry, effort)
     require_packages("a study", *TRAINING, "sklearn", "pycrfsuite")
     # Imported late, as torch is slow to load and may be missing.
     from affect_sensing.studies.corpus import read_study_corpus
     from affect_sensing.studies.grid import run_grid
     from affect_sensing.studies.paper_2008 import Paper2008
     from affect_sensing.studies.paper_2012 import Paper2012
-    from affect_sensing.studies.study import OneRecipe, Study, StudySize
+    from affect_sensing.studies.study import OneRecipe
     from affect_sensing.studies.tables import describe
     from affect_sensing.training.cache import default_cache
     from affect_sensing.training.dataset import Run
 
-    size = StudySize(grid == "full", seeds, max_epochs, patience)
-    papers: dict[str, Study] = {"2008": Paper2008(size), "2012": Paper2012(size)}
-    study = papers.get(name) or OneRecipe(recipe)
     output = (output or Path(f"study-{recipe.name}")).expanduser()
     marks = {output / file: mark for file, mark in MARKS.items()}
     # More seeds or epochs only refine the same study.
-    subject = recipe.model_dump(), grid, max_train_speakers
+    subject = recipe.model_dump(exclude={"fitting": set(effort)}), grid, max_train_speakers
     files = ResultFiles(OUTPUT, marks, [corpus], subject, overwrite)
     with Workers(jobs) as workers:
         run = Run(recipe, Path(name).parent, cache or default_cache(), workers)
-        data = read_study_corpus(run, max_train_speakers)
-        experiments = study.experiments(data)
+        kind = {"2008": Paper2008, "2012": Paper2012}.get(name, OneRecipe)
+        study = kind(recipe, read_study_corpus(run, max_train_speakers), grid == "full")
+        experiments = study.experiments()
         files.check()
-        results = run_grid(run, data, experiments)
+        results = run_grid(run, study.corpus, experiments)
 
-    tables = [describe(data), *study.tables(data, results)]
+    tables = [describe(study.corpus), *study.tables(results)]
     page = "\n".join([f"# Study {recipe.name}\n", *(table.markdown() for table in tables), ""])
     rows, text = [score.row() for score in results.scores], io.StringIO()
     write_csv(text, list(dict.fromkeys(column for row in rows for column in row)), rows)
@@ -125,7 +124,7 @@ def _names(text: str | None) -> list[str] | None:
     return None if text is None else [name.strip() for name in text.split(",") if name.strip()]
 
 
-def _recipe(name: str, entry: CorpusEntry) -> StudyRecipe:
+def _recipe(name: str, entry: CorpusEntry, effort: Any) -> StudyRecipe:
     if name not in PAPERS and not Path(name).is_file():
         raise AffectError(f"{unknown('study', name, PAPERS)}, or a recipe's file")
     unused = {"2012": [], "2008": ["grid"]}.get(name, ["grid", "seeds", "max_epochs", "patience"])
@@ -133,5 +132,5 @@ def _recipe(name: str, entry: CorpusEntry) -> StudyRecipe:
         if click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT:
             raise AffectError(f"--{option.replace('_', '-')} does not apply to the study {name}")
     if name in PAPERS:
-        return StudyRecipe(name=name, corpora=[entry])
+        return StudyRecipe(name=name, corpora=[entry], fitting=effort)
     return read_recipe(Path(name), StudyRecipe, entry)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from affect_sensing.corpora.clips import Corpus
 from affect_sensing.corpora.splits import speakers_on_card
-from affect_sensing.evaluation.scoring import Prediction, Score, score, short_names
+from affect_sensing.evaluation.scoring import Prediction, Score, counted, score, short_names
 from affect_sensing.model.card import Card
 from affect_sensing.stream import Reading
 
@@ -75,7 +75,7 @@ class CorpusEvaluation:
     def cautions(self) -> list[str]:
         """Each reason why the scores may be better than new speakers would get."""
         roles = list(self.roles.values())
-        whom = "speakers" if self.speakers_known else "files"
+        whom = counted(len(roles), "speaker" if self.speakers_known else "file")
         uses = [
             f"{use} on {roles.count(role)}"
             for role, use in (("train", "trained"), ("dev", "tuned"))
@@ -83,7 +83,7 @@ class CorpusEvaluation:
         ]
         cautions = []
         if uses:
-            cautions.append(f"The model was {' and '.join(uses)} of the {len(roles)} {whom} here.")
+            cautions.append(f"The model was {' and '.join(uses)} of the {whom} here.")
         if anonymous := sum(prediction.clip.anonymous for prediction in self.predictions):
             which = f"{anonymous:,} of the" if self.speakers_known else "The"
             cautions.append(

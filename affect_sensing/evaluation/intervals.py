@@ -44,6 +44,7 @@ class Bootstrap:
 
     def concordance(self, first: ArrayLike, second: ArrayLike) -> Draws:
         variances, covariance, bias = self._moments(first, second)
+        covariance += 0 if len(self._units) > 1 else math.nan  # One pair shows no agreement.
         return np.asarray(2 * covariance / _positive(variances.sum(axis=0) + bias**2))
 
     def _moments(self, first: ArrayLike, second: ArrayLike) -> tuple[Draws, Draws, Draws]:
@@ -56,7 +57,9 @@ class Bootstrap:
 
     def _means(self, series: Sequence[ArrayLike]) -> Draws:
         known = np.isfinite(table := np.array(series, float)).all(axis=0)
-        sums = [np.bincount(self._units, row) for row in (known, *np.where(known, table, 0))]
+        sums = [
+            np.bincount(self._units, row, self.size) for row in (known, *np.where(known, table, 0))
+        ]
         # Unlike a matrix product, this makes no copy of the draws at eight times their size.
         totals = np.einsum("su,du->sd", sums, self._times)
         return np.asarray(totals[1:] / np.where(totals[0] > 0, totals[0], np.nan))

@@ -5,23 +5,18 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from affect_sensing.evaluation.intervals import Bootstrap
 from affect_sensing.model.confidence import TOLERANCE
 
 
 def pearson(first: ArrayLike, second: ArrayLike) -> float:
-    """The correlation r of two series."""
-    x, y = np.asarray(first, float), np.asarray(second, float)
-    if len(x) < 2 or not np.ptp(x) or not np.ptp(y):
-        return math.nan
-    return float(np.corrcoef(x, y)[0, 1])
+    """The correlation r of two series, over the pairs that have no NaN."""
+    return float(Bootstrap(np.zeros_like(first), 0).correlation(first, second)[0])
 
 
 def concordance(first: ArrayLike, second: ArrayLike) -> float:
     """Lin's concordance correlation coefficient, which also counts bias and scale."""
-    x, y = np.asarray(first, float), np.asarray(second, float)
-    if len(x) < 2 or not (scale := x.var() + y.var() + (x.mean() - y.mean()) ** 2):
-        return math.nan
-    return float(2 * np.mean((x - x.mean()) * (y - y.mean())) / scale)
+    return float(Bootstrap(np.zeros_like(first), 0).concordance(first, second)[0])
 
 
 def mean(values: ArrayLike) -> float:

@@ -165,7 +165,6 @@ def _score(predictions: Sequence[Prediction], dimension: str) -> Score:
         if (label := clip.labels.get(dimension))
     ]
     values, spreads, confidences, means, label_spreads = np.reshape(table, (-1, 5)).T
-    both = np.isfinite(spreads + label_spreads)
     high, low = (
         [said.value for clip, said in heard if clip.emotion in side]
         for side in CONTRASTS[dimension]
@@ -175,7 +174,7 @@ def _score(predictions: Sequence[Prediction], dimension: str) -> Score:
         labels=labels,
         clips=len(scored),
         coverage=len(heard) / len(scored) if scored else math.nan,
-        spread_r=pearson(spreads[both], label_spreads[both]),
+        spread_r=pearson(spreads, label_spreads),
         auc=area_under_curve(high, low),
         confidence=mean(confidences),
         **agreement(values, means),

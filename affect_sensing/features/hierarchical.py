@@ -6,7 +6,6 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from affect_sensing.features.band import without_top
-from affect_sensing.features.formants import FORMANTS, formants
 from affect_sensing.features.functionals import Contours, deltas
 from affect_sensing.features.set_a import DITHER_RMS, HOP, REFERENCE_RMS, SPAN
 from affect_sensing.features.smile_engine import SmileEngine
@@ -17,6 +16,11 @@ FRAMES_IN_SECOND = SAMPLE_RATE // HOP
 FUNCTIONALS = ("max", "max_position", "min", "min_position", "mean", "median", "deviation")
 # The ratio of harmonics to noise is kept between -20 and 40 dB.
 PERIODIC_SHARES = (0.01, 0.9999)
+FORMANTS = 7
+# A pair of poles for each formant, and one for the slope of the spectrum.
+ORDER = 2 * FORMANTS + 2
+PRE_EMPHASIS = 0.97
+MARGIN_HERTZ = 50
 
 _FORMANTS = tuple(
     f"formant{index + 1}_{kind}" for kind in ("frequency", "bandwidth") for index in range(FORMANTS)
@@ -106,5 +110,31 @@ def _waveform_contours(samples: Floats, f0: Contours) -> list[Contours]:
         np.diff(frames > 0, axis=1).mean(axis=1),
         np.log(power.mean(axis=1)),
         10 * np.log10(periodic / (1 - periodic)),
-        *formants(frames),
+        *_formants(frames),
     ]
+
+
+def _formants(frames: Contours) -> Contours:
+    """The lowest formants' frequencies and then their bandwidths, in hertz, by frames.
+
+    ``frames`` is frames by samples, none silent. A formant that is not found gives zeros.
+    This is linear prediction, as openSMILE's cFormantLpc misses those of a synthetic vowel.
+    """
+    emphasised = frames[:, 1:] - PRE_EMPHASIS * frames[:, :-1]
+    size = emphasised.shape[1]
+    windowed = emphasised * np.hamming(size)
+    lags = np.arange(ORDER + 1)
+    correlations = np.column_stack(
+        [np.einsum("ij,ij->i", windowed[:, lag:], windowed[:, : size - lag]) for lag in lags]
+    )
+    toeplitz = correlations[:, np.abs(lags[1:, None] - lags[1:])]
+    companion = np.tile(np.eye(ORDER, k=-1), (len(frames), 1, 1))
+    companion[:, 0] = np.linalg.solve(toeplitz, correlations[:, 1:, None])[..., 0]
+    poles = np.linalg.eigvals(companion)
+    frequencies = np.angle(poles) * SAMPLE_RATE / (2 * np.pi)
+    bandwidths = -np.log(np.abs(poles)) * SAMPLE_RATE / np.pi
+    found = (frequencies > MARGIN_HERTZ) & (frequencies < SAMPLE_RATE / 2 - MARGIN_HERTZ)
+    lowest = np.argsort(np.where(found, frequencies, np.inf), axis=1)[:, :FORMANTS]
+    return np.vstack(
+        [np.take_along_axis(each * found, lowest, axis=1).T for each in (frequencies, bandwidths)]
+    )

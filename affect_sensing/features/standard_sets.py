@@ -17,10 +17,12 @@ LARGEST_SAMPLE = 32_767 / 32_768
 
 
 class _StandardSet:
-    def __init__(self, feature_set: str) -> None:
+    feature_set: str
+
+    def __init__(self, _folder: Path) -> None:
         import opensmile  # Slow, and not needed to list the plugins.
 
-        self._smile = opensmile.Smile(opensmile.FeatureSet[feature_set])
+        self._smile = opensmile.Smile(opensmile.FeatureSet[self.feature_set])
         self.names = tuple(self._smile.feature_names)
 
     def extract(self, samples: Floats, start: int) -> Floats:
@@ -35,12 +37,10 @@ class _StandardSet:
 class SetB(_StandardSet):
     """The paper's set B: the 1,582 features of the INTERSPEECH 2010 challenge."""
 
-    def __init__(self, _folder: Path) -> None:
-        super().__init__("IS10")
+    feature_set = "IS10"
 
 
 class EGeMaps(_StandardSet):
     """eGeMAPS v02: 88 features."""
 
-    def __init__(self, _folder: Path) -> None:
-        super().__init__("eGeMAPSv02")
+    feature_set = "eGeMAPSv02"

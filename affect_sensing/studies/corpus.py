@@ -1,7 +1,6 @@
 """A study's corpus: who trains, who decides when to stop, who is scored, and on what."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from affect_sensing.corpora.clips import Clip
@@ -44,9 +43,8 @@ class StudyCorpus:
         return [clip.labels[dimension] for clip in self.clips(split) if dimension in clip.labels]
 
     def kind_of_labels(self, dimension: str) -> str:
-        return (
-            "derived" if any(label.derived for label in self.labels(dimension, TEST)) else "rated"
-        )
+        derived = any(label.derived for label in self.labels(dimension, TEST))
+        return "derived" if derived else "rated"
 
 
 def read_study_corpus(run: Run, max_train_speakers: int | None) -> StudyCorpus:
@@ -58,21 +56,15 @@ def read_study_corpus(run: Run, max_train_speakers: int | None) -> StudyCorpus:
     training = sorted(speakers.train_speakers, key=fingerprint)[:max_train_speakers]
     names = {TRAIN: training, DEV: speakers.dev_speakers, TEST: speakers.test_speakers}
     splits = {name: split for split in names for name in names[split]}
-    grouped: dict[tuple[str, str], list[Clip]] = defaultdict(list)
+    grouped: dict[tuple[str, str], ClipGroup] = {}
     for clip in part.corpus.clips:
-        if clip.speaker in splits:
+        if (name := clip.speaker) in splits:
             session = clip.session or (str(clip.path) if clip.traces else "")
-            grouped[clip.speaker, session].append(clip)
-    groups = [
-        ClipGroup(
-            speaker,
-            sorted(clips, key=_as_numbered) if session else clips,
-            splits[speaker],
-            0,
-            session,
-        )
-        for (speaker, session), clips in sorted(grouped.items())
-    ]
+            group = ClipGroup(name, [], splits[name], session=session)
+            grouped.setdefault((name, session), group).clips.append(clip)
+    groups = [grouped[key] for key in sorted(grouped)]
+    for group in (group for group in groups if group.session):
+        group.clips.sort(key=_as_numbered)
     corpus = StudyCorpus(replace(part, groups=groups))
     if not corpus.dimensions:
         raise AffectError("no dimension is labelled for training, dev and test speakers alike")

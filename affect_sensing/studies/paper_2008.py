@@ -1,7 +1,7 @@
 """Wöllmer et al. 2008: its experiments, and its tables 2 to 4 beside its figures on SAL."""
 
-from dataclasses import dataclass
 from itertools import product
+from statistics import fmean
 from typing import Any, get_args
 
 import numpy as np
@@ -11,8 +11,8 @@ from affect_sensing.evaluation.metrics import mean
 from affect_sensing.studies.baselines import to_levels
 from affect_sensing.studies.corpus import StudyCorpus
 from affect_sensing.studies.recipe import Normalisation
-from affect_sensing.studies.results import Experiment, StudyResults
-from affect_sensing.studies.study import StudySize, recipe_for
+from affect_sensing.studies.results import Experiment, Factors, StudyResults
+from affect_sensing.studies.study import Study
 from affect_sensing.studies.tables import Claim, ResultTable, beside, figure, findings
 from affect_sensing.training.examples import TEST
 
@@ -49,13 +49,11 @@ PUBLISHED = {
 RATERS_MSE = {"activation": 0.08, "valence": 0.07}
 
 
-@dataclass(frozen=True)
-class Paper2008:
+class Paper2008(Study):
     """Six normalisations, LSTM against SVR, and CRF against SVM."""
 
-    size: StudySize
-
-    def experiments(self, corpus: StudyCorpus) -> list[Experiment]:
+    def experiments(self) -> list[Experiment]:
+        corpus = self.corpus
         if not _dimensions(corpus):
             raise AffectError("the 2008 study needs labels for activation or valence")
         learners = [("lstm", ""), ("svr", ""), *product(("svm", "crf"), LEVELS)]
@@ -65,26 +63,26 @@ class Paper2008:
         ):
             settings: dict[str, Any] = {"baseline": {"kind": kind, "levels": levels or 4}}
             if kind == "lstm":
-                fitting = self.size.fitting(corpus, "bptt", input_noise=0)
+                fitting = self.fitting("bptt", input_noise=0)
                 settings = {"network": {"cells": [CELLS]}, "fitting": fitting}
-            recipe = recipe_for(
-                corpus,
-                extractor="hierarchical",
-                segments=WHOLE_TURNS,
-                targets={"dimensions": [name], "spread": False},
-                normalisation=method,
-                selection="floating",
-                **settings,
-            )
-            experiments.append(Experiment(_factors(kind, levels, method), recipe))
+            settings |= {
+                "extractor": "hierarchical",
+                "segments": WHOLE_TURNS,
+                "selection": "floating",
+            }
+            settings |= {
+                "targets": {"dimensions": [name], "spread": False},
+                "normalisation": method,
+            }
+            experiments.append(self.experiment(_factors(kind, levels, method), **settings))
         return experiments
 
-    def tables(self, corpus: StudyCorpus, results: StudyResults) -> list[ResultTable]:
+    def tables(self, results: StudyResults) -> list[ResultTable]:
         return [
             findings(results, _claims()),
-            _classifiers(corpus, results, "Table 2: SVM", "svm"),
-            _classifiers(corpus, results, "Table 3: CRF", "crf"),
-            _regressors(corpus, results),
+            _classifiers(self.corpus, results, "Table 2: SVM", "svm"),
+            _classifiers(self.corpus, results, "Table 3: CRF", "crf"),
+            _regressors(self.corpus, results),
         ]
 
 
@@ -102,21 +100,19 @@ def _factors(kind: str, levels: str, method: str) -> dict[str, str]:
 
 
 def _claims() -> list[Claim]:
-    def claim(text: str, measure: str, factor: str, *levels: str, **fixed: str) -> Claim:
-        better, worse = sides = [{**fixed, factor: level} for level in levels]
-        high, low = (
-            mean(
-                [
-                    value
-                    for (kind, count, name, its_measure), values in PUBLISHED.items()
-                    for method, value in zip(NORMALISATIONS, values, strict=True)
-                    if its_measure == measure
-                    and side.items() <= {**_factors(kind, count, method), "dimension": name}.items()
-                ]
-            )
-            for side in sides
+    def published(measure: str, side: Factors) -> float:
+        return fmean(
+            value
+            for (kind, count, name, its_measure), values in PUBLISHED.items()
+            for method, value in zip(NORMALISATIONS, values, strict=True)
+            if its_measure == measure
+            and side.items() <= {**_factors(kind, count, method), "dimension": name}.items()
         )
-        return Claim(text, measure, better, worse, low - high if measure == "mse" else high - low)
+
+    def claim(text: str, measure: str, factor: str, *levels: str, **fixed: str) -> Claim:
+        better, worse = ({**fixed, factor: level} for level in levels)
+        gain = published(measure, better) - published(measure, worse)
+        return Claim(text, measure, better, worse, -gain if measure == "mse" else gain)
 
     return [
         claim("LSTM beats SVR on activation", "mse", "kind", "lstm", "svr", dimension="activation"),

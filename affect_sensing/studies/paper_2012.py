@@ -1,25 +1,39 @@
-"""Eyben, Wöllmer and Schuller 2012: its tables IX to XIV and XVI, beside its figures on SEMAINE."""
+"""Eyben, Wöllmer and Schuller 2012: its experiments, and its tables IX to XIV and XVI."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import product
 from statistics import fmean
+from typing import Any
 
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.studies.corpus import StudyCorpus
-from affect_sensing.studies.grid_2012 import (
-    FRAME_DIMENSIONS,
-    LSTMS,
-    NETWORKS,
-    SETS,
-    SVR,
-    TARGETS,
-    experiments_2012,
-    learner,
-)
 from affect_sensing.studies.results import Experiment, ExperimentScore, Factors, StudyResults
-from affect_sensing.studies.study import StudySize
+from affect_sensing.studies.study import Study
 from affect_sensing.studies.tables import Claim, ResultTable, beside, figure, findings
+
+SETS = {"A": "set_a", "B": "set_b"}
+TARGETS = ("1", "2", "5", "10")
+FRAME_DIMENSIONS = ("activation", "expectation", "valence")
+FRAME_BATCH = 32
+SVR = {"kind": "svr", "size": "", "direction": "", "optimiser": ""}
+
+
+def learner(name: str) -> Factors:
+    """The factors of a name such as ``T2 rb rnn``: r is Rprop, and b is bidirectional."""
+    size, *marks = name.split()
+    return {
+        "kind": "rnn" if "rnn" in marks else "feedforward" if "nn" in marks else "lstm",
+        "size": size,
+        "direction": "both" if {"b", "rb"} & set(marks) else "one-way",
+        "optimiser": "rprop" if {"r", "rb"} & set(marks) else "bptt",
+    }
+
+
+LSTMS = [f"T{size} {marks}".strip() for size in (1, 2, 3) for marks in ("", "b", "r", "rb")]
+NETWORKS = [*LSTMS, "T2 nn", "T2 rnn", "T2 r nn", "T2 r rnn"]
+FRAME_MARKS = ("r", "rb", "b")
 
 # The paper's figures, all Pearson's r. Lists of five are in the order of DIMENSIONS.
 BEST = dict(zip(DIMENSIONS, (0.812, 0.624, 0.673, 0.670, 0.576), strict=True))
@@ -72,30 +86,69 @@ FRAMES = {"input": "frames", "selection": "none"}
 LEARNERS = dict(zip(BY_LEARNER, [*map(learner, ("T2 r", "T2 r rnn", "T2 r nn")), SVR], strict=True))
 
 
-@dataclass(frozen=True)
-class Paper2012:
+class Paper2012(Study):
     """Feature sets, networks, optimisers, numbers of targets, and frames against segments."""
 
-    size: StudySize
+    def experiments(self) -> list[Experiment]:
+        """The small grid tries every network with all targets, and varies the rest on ``T2 r``."""
+        counts = TARGETS if self.corpus.has_spread else ("1", "5")
+        if self.full_grid:
+            joint = list(product(NETWORKS, counts))
+        else:
+            joint = [*product(NETWORKS, counts[-1:]), *product(["T2 r"], counts)]
+            joint += product(["T2 r nn", "T2 r rnn"], ["1"])
+        own = product(LSTMS if self.full_grid else ["T2 r"], [n for n in counts if n in ("1", "2")])
+        on_segments = [
+            *((learner(name), count, "joint") for name, count in joint),
+            *((learner(name), count, "own") for name, count in own),
+            (SVR, "1", "joint"),
+        ]
+        places = [(features, "segments", *place) for features in SETS for place in on_segments]
+        size, on_frames = ("T1", ["5", "1"]) if self.full_grid else ("T3", ["5"])
+        for name in (f"{size} {marks}" for marks in FRAME_MARKS):
+            places.append(("A", "segments", learner(name), "5", "joint"))
+            places += [("A", "frames", learner(name), n, "none") for n in on_frames]
+        grid = [
+            {"set": features, "input": unit, **network, "targets": count, "selection": selection}
+            for features, unit, network, count, selection in places
+        ]
+        distinct = {tuple(factors.values()): factors for factors in grid}.values()
+        return [each for factors in distinct for each in self._experiments(factors)]
 
-    def experiments(self, corpus: StudyCorpus) -> list[Experiment]:
-        return experiments_2012(corpus, self.size)
+    def _experiments(self, factors: Factors) -> Iterator[Experiment]:
+        by_frame = factors["input"] == "frames"
+        settings: dict[str, Any] = {
+            "extractor": "frames" if by_frame else SETS[factors["set"]],
+            "selection": "none" if by_frame else "cfs",
+            "select_for": "targets" if factors["selection"] == "own" else "all",
+        }
+        if factors["kind"] == "svr":
+            settings["baseline"] = "svr"
+        else:
+            settings["network"] = {
+                "kind": factors["kind"],
+                "cells": factors["size"],
+                "bidirectional": factors["direction"] == "both",
+            }
+            batch = {"batch_size": FRAME_BATCH} if by_frame else {}
+            settings["fitting"] = self.fitting(factors["optimiser"], stop_on="correlation", **batch)
+        alone = [
+            [name] for name in self.corpus.dimensions if name in FRAME_DIMENSIONS or not by_frame
+        ]
+        for dimensions in alone if factors["targets"] in ("1", "2") else [self.corpus.dimensions]:
+            targets = {"dimensions": dimensions, "spread": factors["targets"] in ("2", "10")}
+            yield self.experiment(factors, targets=targets, **settings)
 
-    def tables(self, corpus: StudyCorpus, results: StudyResults) -> list[ResultTable]:
+    def tables(self, results: StudyResults) -> list[ResultTable]:
+        corpus = self.corpus
         tables = [
             findings(results, _claims(corpus)),
-            _best(corpus, results, "Table IX: the best network for the mean", "r", BEST),
+            _best(corpus, results, "IX", "r", BEST),
             _learners(corpus, results),
             _networks(results),
             _sets(results),
             _targets(results),
-            _best(
-                corpus,
-                results,
-                "Table XIV: the best network for the spread",
-                "spread_r",
-                BEST_SPREAD,
-            ),
+            _best(corpus, results, "XIV", "spread_r", BEST_SPREAD),
             _frames(results),
         ]
         count = len(corpus.dimensions)
@@ -124,7 +177,8 @@ def _claims(corpus: StudyCorpus) -> list[Claim]:
     most = "10" if corpus.has_spread else "5"
     sets = [{**LSTM, "set": name} for name in SETS]
     on_frames = fmean(map(fmean, ON_FRAMES.values()))
-    dimensions = [{**LSTM, "dimension": name} for name in ("activation", "valence")]
+    activation, valence = ({**LSTM, "dimension": name} for name in ("activation", "valence"))
+    easier = BEST["activation"] - BEST["valence"]
     return [
         lstm_against("RNN", "LSTM beats a plain RNN"),
         lstm_against("Feed-forward", "LSTM beats a feed-forward network"),
@@ -137,13 +191,7 @@ def _claims(corpus: StudyCorpus) -> list[Claim]:
         among_targets("Learning the spreads helps the means", ("10", "joint"), ("5", "joint")),
         among_targets("Joint selection beats a dimension's own", ("1", "joint"), ("1", "own")),
         Claim("Segments beat frames", "r", JOINT, FRAMES, BY_SET["A"] - on_frames),
-        Claim(
-            "Activation is easier than valence",
-            "r",
-            dimensions[0],
-            dimensions[1],
-            BEST["activation"] - BEST["valence"],
-        ),
+        Claim("Activation is easier than valence", "r", activation, valence, easier),
     ]
 
 
@@ -154,7 +202,7 @@ def _with_targets(key: tuple[str, str]) -> Factors:
 def _best(
     corpus: StudyCorpus,
     results: StudyResults,
-    title: str,
+    number: str,
     measure: str,
     published: Mapping[str, float],
 ) -> ResultTable:
@@ -164,15 +212,9 @@ def _best(
         if scores := [s for s in scores if math.isfinite(s.dev[measure] + s.test[measure][0])]:
             chosen = max(scores, key=lambda score: score.dev[measure])
             best = max(score.test[measure][0] for score in scores)
-            rows.append(
-                [
-                    name,
-                    corpus.kind_of_labels(name),
-                    _name(chosen),
-                    figure(chosen.test[measure][0]),
-                    beside(best, published[name]),
-                ]
-            )
+            cells = _name(chosen), figure(chosen.test[measure][0]), beside(best, published[name])
+            rows.append([name, corpus.kind_of_labels(name), *cells])
+    title = f"Table {number}: the best network for the {'mean' if measure == 'r' else 'spread'}"
     note = (
         "r on the test speakers, with the paper's in brackets. The paper gives its highest on the "
         "test set, which flatters, so the LSTM that did best on the dev speakers is given too."

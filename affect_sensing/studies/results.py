@@ -7,6 +7,7 @@ import numpy as np
 
 from affect_sensing.evaluation.intervals import FEWEST_UNITS, Bootstrap, Draws
 from affect_sensing.evaluation.metrics import pearson
+from affect_sensing.evaluation.scoring import counted
 from affect_sensing.stream import DIMENSIONS, Floats
 from affect_sensing.studies.baselines import to_levels
 from affect_sensing.studies.examples import StudyExamples
@@ -39,7 +40,7 @@ class ExperimentScore:
     facts: Mapping[str, int]
     resampled: str
     units: int
-    """How many of what was resampled there are."""
+    """What was resampled, such as "9 test clips", and that number."""
 
     def row(self) -> dict[str, str | float]:
         """Its line in the table of results."""
@@ -101,6 +102,8 @@ def score_experiment(
     # With too few test speakers or sessions, clips are resampled instead.
     by_group = len(np.unique(examples.groups[test])) >= FEWEST_UNITS
     bootstrap = Bootstrap((examples.groups if by_group else examples.clips)[test], RESAMPLES)
+    size = bootstrap.size
+    resampled = f"{size} test speakers or sessions" if by_group else counted(size, "test clip")
     recipe, baseline, scores = experiment.recipe, experiment.recipe.baseline, []
     for name in recipe.targets.dimensions:
         columns = {"r": DIMENSIONS.index(name)}
@@ -120,7 +123,6 @@ def score_experiment(
                 if (known := dev & np.isfinite(truth)).any():
                     on_dev[measure] = pearson(said[known], truth[known])
                     on_test[measure] = bootstrap.correlation(said[test], truth[test])
-        resampled = "speakers or sessions" if by_group else "clips"
         named = {**experiment.factors, "dimension": name}
-        scores.append(ExperimentScore(named, on_test, on_dev, facts, resampled, bootstrap.size))
+        scores.append(ExperimentScore(named, on_test, on_dev, facts, resampled, size))
     return scores

@@ -1,12 +1,13 @@
 """What a study is, and the study of a user's own recipe."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from affect_sensing.errors import AffectError
 from affect_sensing.studies.corpus import StudyCorpus
 from affect_sensing.studies.recipe import StudyFittingSettings, StudyNetworkSettings, StudyRecipe
-from affect_sensing.studies.results import Experiment, StudyResults
+from affect_sensing.studies.results import Experiment, Factors, StudyResults
 from affect_sensing.studies.tables import ResultTable, every_score
 from affect_sensing.training.examples import TRAIN
 
@@ -18,59 +19,52 @@ RPROP_CLIPS = 256
 RPROP_SESSIONS = 8
 
 
-class Study(Protocol):
+@dataclass(frozen=True)
+class Study(ABC):
     """The experiments to run on a corpus, and the tables to make of their results."""
 
-    def experiments(self, corpus: StudyCorpus) -> list[Experiment]: ...
+    recipe: StudyRecipe
+    """A paper's study takes only the corpus and the numbers of networks and epochs from it."""
+    corpus: StudyCorpus
+    full_grid: bool = True
 
-    def tables(self, corpus: StudyCorpus, results: StudyResults) -> list[ResultTable]: ...
+    @abstractmethod
+    def experiments(self) -> list[Experiment]: ...
 
+    @abstractmethod
+    def tables(self, results: StudyResults) -> list[ResultTable]: ...
 
-@dataclass(frozen=True)
-class StudySize:
-    """How much of a paper's grid to run."""
+    def experiment(self, factors: Factors, **settings: Any) -> Experiment:
+        """One with these settings of a recipe."""
+        return Experiment(
+            factors, StudyRecipe(name="study", corpora=self.recipe.corpora, **settings)
+        )
 
-    full: bool
-    seeds: int
-    max_epochs: int
-    patience: int
-
-    def fitting(self, corpus: StudyCorpus, optimiser: str, **changes: Any) -> dict[str, Any]:
+    def fitting(self, optimiser: str, **changes: Any) -> dict[str, Any]:
         """The papers' way of fitting: squared error, a sequence to itself, and no averaging."""
-        clips, sessions = min(MOST_CLIPS, 1 + len(corpus.clips(TRAIN)) // LEAST_STEPS), 1
+        clips, sessions = min(MOST_CLIPS, 1 + len(self.corpus.clips(TRAIN)) // LEAST_STEPS), 1
         if optimiser == "rprop":
             clips, sessions = RPROP_CLIPS, RPROP_SESSIONS
         return {
-            "networks": self.seeds,
-            "max_epochs": self.max_epochs,
-            "patience": self.patience,
+            **self.recipe.fitting.model_dump(include={"networks", "max_epochs", "patience"}),
             "optimiser": optimiser,
             "loss": "squared",
             "averaged_epochs": 0,
             "clips_in_sequence": 1,
-            "batch_size": sessions if corpus.has_sessions else clips,
+            "batch_size": sessions if self.corpus.has_sessions else clips,
             **changes,
         }
 
 
-def recipe_for(corpus: StudyCorpus, **settings: Any) -> StudyRecipe:
-    """A recipe for this corpus, with these settings."""
-    return StudyRecipe(name="study", corpora=[corpus.part.entry], **settings)
-
-
-@dataclass(frozen=True)
-class OneRecipe:
+class OneRecipe(Study):
     """Scores one recipe, which may hold what a saved model could not."""
 
-    recipe: StudyRecipe
-
-    def __post_init__(self) -> None:
-        recipe = self.recipe
+    def experiments(self) -> list[Experiment]:
+        recipe, corpus, baseline = self.recipe, self.corpus, self.recipe.baseline
         shaped = (recipe.network, recipe.fitting) != (
             StudyNetworkSettings(),
             StudyFittingSettings(),
         )
-        baseline = recipe.baseline
         levelled = baseline and baseline.kind == "svr" and "levels" in baseline.model_fields_set
         spread = "spread" in recipe.targets.model_fields_set and recipe.targets.spread
         faults = {
@@ -84,16 +78,13 @@ class OneRecipe:
         }
         if found := [fault for fault, applies in faults.items() if applies]:
             raise AffectError(f"a study cannot honour {'; or '.join(found)}")
-
-    def experiments(self, corpus: StudyCorpus) -> list[Experiment]:
-        if self.recipe.by_speaker and not corpus.part.corpus.knows_speakers:
-            raise AffectError(f"{self.recipe.normalisation} needs a corpus that names its speakers")
-        targets = self.recipe.targets
-        known = [name for name in corpus.dimensions if name in targets.dimensions]
+        if recipe.by_speaker and not corpus.part.corpus.knows_speakers:
+            raise AffectError(f"{recipe.normalisation} needs a corpus that names its speakers")
+        known = [name for name in corpus.dimensions if name in recipe.targets.dimensions]
         if not known:
             raise AffectError(f"the corpus has labels only for {', '.join(corpus.dimensions)}")
-        changes = {"targets": targets.model_copy(update={"dimensions": known})}
-        return [Experiment({"recipe": self.recipe.name}, self.recipe.model_copy(update=changes))]
+        changes = {"targets": recipe.targets.model_copy(update={"dimensions": known})}
+        return [Experiment({"recipe": recipe.name}, recipe.model_copy(update=changes))]
 
-    def tables(self, corpus: StudyCorpus, results: StudyResults) -> list[ResultTable]:
+    def tables(self, results: StudyResults) -> list[ResultTable]:
         return [every_score(results)]

@@ -65,7 +65,7 @@ def findings(results: StudyResults, claims: Sequence[Claim]) -> ResultTable:
     return ResultTable(
         "Findings",
         "Each gain is a mean over pairs of experiments that differ in nothing else. Its 95% "
-        f"interval comes from resampling the {first.units} test {first.resampled}, and leaves out "
+        f"interval comes from resampling the {first.resampled}, and leaves out "
         "the luck of the seeds.",
         ["The paper's finding", "Measure", "Gain there", "Gain here", "Interval", "Verdict"],
         rows,

@@ -104,7 +104,7 @@ class StudyTrainer(Trainer):
         if self.recipe.fitting.stop_on == "loss":
             return super().dev_loss(outputs, targets, weights)
         pairs = zip(outputs.T[MEANS], targets.T[MEANS], strict=True)
-        each = [pearson(x[known], y[known]) for x, y in pairs if (known := np.isfinite(y)).any()]
+        each = [pearson(said, labels) for said, labels in pairs if np.isfinite(labels).any()]
         return 1 - float(np.nansum(each)) / max(len(each), 1)
 
     def loss(self, predicted: Tensor, targets: Tensor, weights: Tensor) -> Tensor:

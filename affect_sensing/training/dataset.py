@@ -132,7 +132,7 @@ def prepare_examples(
     entries = list(plan_shards(run, features, parts))
     shards = [entry.shard for entry in entries]
     missing = [shard for shard in shards if not shard.path.exists()]
-    say(f"Features: {len(shards) - len(missing)} of {len(shards)} parts are in {run.cache}")
+    say(f"Features: {len(shards) - len(missing)} of {counted(len(shards), 'part')} in {run.cache}")
     list(progress(run.workers.map(Shard.extract, missing), "Extracting features", len(missing)))
     checksum = gather(entries, folder)
     if unheard := [clip for shard in shards if not shard.copy for clip in shard.unheard()]:

@@ -18,7 +18,8 @@ Shapes = Mapping[str, Sequence[int | str]]
 class Graph:
     """Nodes in the order in which they are added. Tensors go by their names."""
 
-    def __init__(self) -> None:
+    def __init__(self, prefix: str = "") -> None:
+        self._prefix = prefix
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
 
@@ -31,7 +32,7 @@ class Graph:
         **options: Any,
     ) -> str:
         """Add a node, with arrays as constants, and return the name of its first output."""
-        name = name or f"{operator}{len(self._nodes)}"
+        name = name or f"{self._prefix}{operator}{len(self._nodes)}"
         names = [item if isinstance(item, str) else self._constant(item) for item in inputs]
         self._nodes.append(helper.make_node(operator, names, [name, *more_outputs], **options))
         return name
@@ -63,6 +64,13 @@ class Graph:
         onnx.checker.check_model(model, full_check=True)
         return model
 
+    def append_to(self, model: onnx.ModelProto) -> None:
+        """Put the nodes after the model's. The ``prefix`` keeps their names apart."""
+        model.graph.node.extend(self._nodes)
+        model.graph.initializer.extend(self._constants)
+        onnx.checker.check_model(model, full_check=True)
+
     def _constant(self, array: NDArray[Any]) -> str:
-        self._constants.append(numpy_helper.from_array(array, f"constant{len(self._constants)}"))
-        return self._constants[-1].name
+        name = f"{self._prefix}constant{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(array, name))
+        return name

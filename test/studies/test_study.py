@@ -13,16 +13,14 @@ import pytest
 import tiny
 from helpers import COMMAND, cli, write
 
-from affect_sensing.corpora.clips import CorpusEntry
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import DIMENSIONS, SAMPLE_RATE
 from affect_sensing.studies import paper_2012
 from affect_sensing.studies.corpus import read_study_corpus
 from affect_sensing.studies.examples import prepare_sequences
 from affect_sensing.studies.grid import run_grid
-from affect_sensing.studies.grid_2012 import experiments_2012
 from affect_sensing.studies.recipe import StudyRecipe
-from affect_sensing.studies.study import OneRecipe, StudySize
+from affect_sensing.studies.study import OneRecipe
 from affect_sensing.training.dataset import Run
 from affect_sensing.training.examples import TEST, Examples
 
@@ -106,9 +104,9 @@ def test_the_2008_study_resumes_after_ctrl_c_and_sets_its_tables_beside_the_pape
 
 
 def test_the_small_2012_grid_can_judge_every_finding(tmp_path, sessions):
-    run, data = plan(sessions, tmp_path)
-    study = paper_2012.Paper2012(StudySize(full=False, seeds=1, max_epochs=1, patience=1))
-    tables = study.tables(data, run_grid(run, data, study.experiments(data)))
+    run, data = plan(sessions, tmp_path, fitting={"networks": 1, "max_epochs": 1, "patience": 1})
+    study = paper_2012.Paper2012(run.recipe, data, full_grid=False)
+    tables = study.tables(run_grid(run, data, study.experiments()))
     findings, *others = tables
     # The one that compares activation with valence cannot be judged without valence.
     assert len(findings.rows) == 11
@@ -122,10 +120,11 @@ def test_the_small_2012_grid_can_judge_every_finding(tmp_path, sessions):
 
 
 def test_the_full_2012_grid_holds_the_papers_640_runs():
-    part = SimpleNamespace(entry=CorpusEntry(path=""))
     known = {"has_spread": True, "has_sessions": True, "dimensions": list(DIMENSIONS)}
-    data = SimpleNamespace(part=part, clips=lambda split: [], **known)
-    experiments = experiments_2012(data, StudySize(full=True, seeds=5, max_epochs=9, patience=20))
+    data = SimpleNamespace(clips=lambda split: [], **known)
+    experiments = paper_2012.Paper2012(
+        StudyRecipe(name="x", corpora=[{"path": ""}]), data
+    ).experiments()
     recipes = [
         t.recipe for t in experiments if t.factors["selection"] == "joint" and t.factors["size"]
     ]
@@ -177,7 +176,7 @@ def test_a_bad_command_names_the_cause(tmp_path, arguments, message):
 def test_a_study_refuses_what_it_would_have_to_ignore():
     settings = {"augmentation": {"copies": 1}, "baseline": "svr", "network": {"cells": "T3"}}
     with pytest.raises(AffectError, match=r"augmentation\.copies.*beside a baseline"):
-        OneRecipe(StudyRecipe(name="x", corpora=[{"path": ""}], **settings))
+        OneRecipe(StudyRecipe(name="x", corpora=[{"path": ""}], **settings), None).experiments()
 
 
 def test_the_2008_study_runs_on_traced_sessions(tmp_path, sessions, study):

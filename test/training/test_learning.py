@@ -147,3 +147,10 @@ def test_augmentation_repeats_for_a_seed(speech):
     )
     assert np.array_equal(first, again)
     assert not np.array_equal(first[:20_000], other[:20_000])
+
+
+def test_a_series_that_varies_only_by_rounding_has_no_correlation():
+    rounded = np.std([[0.1 + n, 0.2 + n] for n in range(20)], axis=1)
+    assert np.ptp(rounded) > 0
+    assert math.isnan(metrics.pearson(rounded, np.arange(20)))
+    assert np.isnan([metrics.concordance([], []), metrics.concordance([1], [2])]).all()

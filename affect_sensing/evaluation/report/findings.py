@@ -125,8 +125,6 @@ class DimensionFindings:
 
     def _compare(self, first: Values, second: Values, rows: Indices) -> list[Interval]:
         """The r, CCC and MSE between two series, whose entries belong to these rows."""
-        if len(rows) < 2:
-            return [Interval(math.nan), Interval(math.nan), Interval(mean((first - second) ** 2))]
         bootstrap = self._bootstrap(rows)
         r, ccc = bootstrap.correlation(first, second), bootstrap.concordance(first, second)
         return list(map(Interval.of, (r, ccc, bootstrap.mean((first - second) ** 2))))

@@ -36,13 +36,26 @@ Moves = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Measurement:
+class Figure:
     """A measured value. It meets its target if it lies from ``low`` to ``high``."""
 
     test: str
     value: float
     low: float = -math.inf
     high: float = math.inf
+
+    def target(self) -> str:
+        """In words. Empty if there is none."""
+        low, high = self.low, self.high
+        if math.isfinite(low):
+            return f"{low:g} to {high:g}" if math.isfinite(high) else f"at least {low:g}"
+        return f"at most {high:g}" if math.isfinite(high) else ""
+
+    def __str__(self) -> str:
+        if math.isnan(self.value):
+            return "-"
+        number = str(self.value) if isinstance(self.value, int) else f"{self.value:.3f}"
+        return number if self.low <= self.value <= self.high else f"{number} miss"
 
 
 class Scorecard:
@@ -58,7 +71,7 @@ class Scorecard:
             raise AffectError(f"{data / 'crema-d'} has none of the actors {', '.join(TEST_ACTORS)}")
         self._clean = predict_clips(model.folder, self._actors, workers)
 
-    def figures(self) -> Iterator[Measurement]:
+    def figures(self) -> Iterator[Figure]:
         yield from self._crema_d()
         yield from self._emodb()
         yield from self._ravdess()
@@ -74,24 +87,23 @@ class Scorecard:
         outcomes = self._workers.map(partial(stream, self._model.folder, *fixed), jobs)
         return list(progress(outcomes, "Scoring", len(jobs)))
 
-    def _crema_d(self) -> Iterator[Measurement]:
+    def _crema_d(self) -> Iterator[Figure]:
         scores = card_scores(self._clean)
-        yield Measurement("CREMA-D: coverage", _pick(scores, "intensity", "coverage"), 0.98)
-        yield Measurement("CREMA-D: intensity CCC", _pick(scores, "intensity", "ccc"), 0.82)
-        yield Measurement("CREMA-D: intensity r", _pick(scores, "intensity", "r"))
-        yield Measurement(
-            "CREMA-D: r of intensity's spread", _pick(scores, "intensity", "spread_r"), 0.36
-        )
+        intensity = partial(_pick, scores, "intensity")
+        yield Figure("CREMA-D: coverage", intensity("coverage"), 0.98)
+        yield Figure("CREMA-D: intensity CCC", intensity("ccc"), 0.82)
+        yield Figure("CREMA-D: intensity r", intensity("r"))
+        yield Figure("CREMA-D: r of intensity's spread", intensity("spread_r"), 0.36)
         heard = [
             (p.reading["intensity"], p.clip.labels["intensity"]) for p in self._clean if p.reading
         ]
         hits = is_hit([said.value for said, _ in heard], [label.mean for _, label in heard])
         confidences = np.array([said.confidence for said, _ in heard])
         auc = area_under_curve(confidences[hits], confidences[~hits])
-        yield Measurement("CREMA-D: confidence tells hits from misses, AUC", auc, 0.63)
+        yield Figure("CREMA-D: confidence tells hits from misses, AUC", auc, 0.63)
         yield from _sex_figures("CREMA-D: intensity", "intensity", _scores_by_sex(self._clean))
 
-    def _emodb(self) -> Iterator[Measurement]:
+    def _emodb(self) -> Iterator[Figure]:
         """A model that was trained on EmoDB carries the scores of its recipe without it."""
         card = self._model.card
         if any(corpus.name == "emodb" for corpus in card.training_data):
@@ -103,24 +115,22 @@ class Scorecard:
             predictions = predict_clips(self._model.folder, self._clips("emodb"), self._workers)
             everyone = new = card_scores(predictions)
             sexes = _scores_by_sex(predictions)
-        yield Measurement(
-            "EmoDB left out: coverage", _pick(everyone, "activation", "coverage"), 0.98
-        )
+        yield Figure("EmoDB left out: coverage", _pick(everyone, "activation", "coverage"), 0.98)
         for name, target in (("activation", 0.82), ("valence", 0.5)):
             title = f"EmoDB left out: {name}"
-            yield Measurement(f"{title} CCC", _pick(everyone, name, "ccc"), target)
+            yield Figure(f"{title} CCC", _pick(everyone, name, "ccc"), target)
             gap = _pick(new, name, "confidence") - _pick(new, name, "hit_rate")
-            yield Measurement(f"{title} confidence less hit rate", gap, -0.08, 0.08)
+            yield Figure(f"{title} confidence less hit rate", gap, -0.08, 0.08)
             yield from _sex_figures(title, name, sexes)
 
-    def _ravdess(self) -> Iterator[Measurement]:
+    def _ravdess(self) -> Iterator[Figure]:
         predictions = predict_clips(self._model.folder, self._clips("ravdess"), self._workers)
         scores = card_scores(predictions)
-        yield Measurement("RAVDESS: coverage", _pick(scores, "activation", "coverage"), 0.98)
+        yield Figure("RAVDESS: coverage", _pick(scores, "activation", "coverage"), 0.98)
         for name, target in RAVDESS_TARGETS.items():
-            yield Measurement(f"RAVDESS: {name} AUC", _pick(scores, name, "auc"), target)
+            yield Figure(f"RAVDESS: {name} AUC", _pick(scores, name, "auc"), target)
 
-    def _changes(self) -> Iterator[Measurement]:
+    def _changes(self) -> Iterator[Figure]:
         clips = self._actors
         jobs = [
             (n, clip, clips[(n + len(clips) // 2) % len(clips)]) for n, clip in enumerate(clips)
@@ -130,79 +140,68 @@ class Scorecard:
             self._map(streams.changed_clip, jobs, c, noises) for c in ("quieter", "room")
         )
         moves = _moves([p.reading for p in self._clean], [p.reading for p in quieter])
-        yield Measurement("20 dB quieter: coverage", mean([bool(p.reading) for p in quieter]), 0.98)
-        yield Measurement("20 dB quieter: share that move by under 0.1", mean(moves < 0.1), 0.95)
-        yield Measurement("Room and noise: coverage", mean([bool(p.reading) for p in room]), 0.98)
+        yield Figure("20 dB quieter: coverage", mean([bool(p.reading) for p in quieter]), 0.98)
+        yield Figure("20 dB quieter: share that move by under 0.1", mean(moves < 0.1), 0.95)
+        yield Figure("Room and noise: coverage", mean([bool(p.reading) for p in room]), 0.98)
         before, after = card_scores(self._clean), card_scores(room)
         for name in ("intensity", "activation", "valence"):
             fall = _pick(before, name, "ccc") - _pick(after, name, "ccc")
-            yield Measurement(f"Room and noise: fall in {name} CCC", fall, high=0.04)
+            yield Figure(f"Room and noise: fall in {name} CCC", fall, high=0.04)
         harder = {"clean": self._clean, "room and noise": room}
         for change in ("short", "overlapped"):
             harder[change] = self._map(streams.changed_clip, jobs[::4], change, noises)
         for condition, predictions in harder.items():
-            yield Measurement(
+            yield Figure(
                 f"Mean confidence: {condition}", _confidence([p.reading for p in predictions])
             )
 
-    def _contexts(self) -> Iterator[Measurement]:
+    def _contexts(self) -> Iterator[Figure]:
         heard = [prediction for prediction in self._clean if prediction.reading]
-        probes = heard[:: max(1, len(heard) // PROBES)]
+        chosen = heard[:: max(1, len(heard) // PROBES)]
+        probes = [prediction.clip for prediction in chosen]
         angry = [clip for clip in self._actors if clip.emotion == "anger"]
-        contexts = {
-            "a minute of anger": [
-                (_lasting(angry, 60, 7 * n), [p.clip]) for n, p in enumerate(probes)
-            ],
-            "another speaker": [
-                (
-                    _lasting([c for c in self._actors if c.speaker != p.clip.speaker], 15, 17 * n),
-                    [p.clip],
-                )
-                for n, p in enumerate(probes)
-            ],
-            "an hour of talk": [(_lasting(self._actors, 3600, 0), [p.clip for p in probes])],
-        }
-        alone = [
-            found[0] for found in self._map(streams.after_context, [([], [p.clip]) for p in probes])
-        ]
-        yield from _move_figures(
-            "Silence added around a clip", _moves([p.reading for p in probes], alone)
-        )
-        for context, jobs in contexts.items():
-            after = [
-                reading for found in self._map(streams.after_context, jobs) for reading in found
-            ]
-            yield from _move_figures(f"After {context}", _moves(alone, after), high=0.15)
+        contexts: dict[str, list[Any]] = {"a minute of anger": [], "another speaker": []}
+        for n, probe in enumerate(probes):
+            others = [clip for clip in self._actors if clip.speaker != probe.speaker]
+            contexts["a minute of anger"].append((_lasting(angry, 60, 7 * n), [probe]))
+            contexts["another speaker"].append((_lasting(others, 15, 17 * n), [probe]))
+        contexts["an hour of talk"] = [(_lasting(self._actors, 3600, 0), probes)]
 
-    def _ordinary_talk(self) -> Iterator[Measurement]:
+        def readings(jobs: Sequence[Any]) -> list[Reading | None]:
+            return [each for found in self._map(streams.after_context, jobs) for each in found]
+
+        alone, bare = readings([([], [probe]) for probe in probes]), [p.reading for p in chosen]
+        yield from _move_figures("Silence added around a clip", _moves(bare, alone))
+        for context, jobs in contexts.items():
+            yield from _move_figures(f"After {context}", _moves(alone, readings(jobs)), high=0.15)
+
+    def _ordinary_talk(self) -> Iterator[Figure]:
         marks = [m for m in read_marks(self._data / "meetings") if m.path.stem in TEST_MEETINGS]
         paths = sorted({mark.path for mark in marks})
         found = self._map(streams.heard_frames, [Clip(path, "", {}) for path in paths])
         readings = [reading for _, estimates in found for reading in estimates]
         for name in ("activation", "power", "valence"):
             middle = float(np.median([reading[name].value for reading in readings] or math.nan))
-            yield Measurement(f"Meetings: median {name}", middle, -0.2, 0.2)
-        yield Measurement("Mean confidence: meetings", _confidence(readings))
+            yield Figure(f"Meetings: median {name}", middle, -0.2, 0.2)
+        yield Figure("Mean confidence: meetings", _confidence(readings))
         speech = []
         for path, (heard, _) in zip(paths, found, strict=True):
             marked = np.zeros(len(heard), bool)
             for mark in marks:
                 marked[streams.frame_span(mark.start, mark.end)] |= mark.path == path
             speech += heard[marked].tolist()
-        yield Measurement("Meetings: share of speech in a segment", mean(speech), 0.95)
+        yield Figure("Meetings: share of speech in a segment", mean(speech), 0.95)
         inside, total = np.sum(self._map(streams.clip_speech_heard, self._actors[::4]), axis=0)
-        yield Measurement("CREMA-D: share of speech in a segment", float(inside / total), 0.95)
+        yield Figure("CREMA-D: share of speech in a segment", float(inside / total), 0.95)
 
-    def _noise(self) -> Iterator[Measurement]:
+    def _noise(self) -> Iterator[Figure]:
         jobs = [(self._noises[name], level) for name in SILENT_NOISES for level in NOISE_LEVELS_DB]
         found = self._map(streams.noise_estimates, [(None, -math.inf), *jobs])
-        yield Measurement(
-            "Silence, machines, weather: estimates", sum(len(r) for r, _ in found), high=0
-        )
+        yield Figure("Silence, machines, weather: estimates", sum(len(r) for r, _ in found), high=0)
         for title, name in VOICED_NOISES.items():
             ((readings, seconds),) = self._map(streams.noise_estimates, [(self._noises[name], -30)])
-            yield Measurement(f"{title}: estimates a minute", 60 * len(readings) / seconds)
-            yield Measurement(f"Mean confidence: {title.lower()}", _confidence(readings))
+            yield Figure(f"{title}: estimates a minute", 60 * len(readings) / seconds)
+            yield Figure(f"Mean confidence: {title.lower()}", _confidence(readings))
 
 
 def _pick(scores: dict[str, Any], dimension: str, measure: str) -> float:
@@ -213,13 +212,11 @@ def _scores_by_sex(predictions: Sequence[Prediction]) -> list[dict[str, Any]]:
     return [card_scores(group) for group in by_sex(predictions).values()]
 
 
-def _sex_figures(
-    title: str, dimension: str, scores: Sequence[dict[str, Any]]
-) -> Iterator[Measurement]:
+def _sex_figures(title: str, dimension: str, scores: Sequence[dict[str, Any]]) -> Iterator[Figure]:
     women, men = (_pick(group, dimension, "ccc") for group in scores)
-    yield Measurement(f"{title} CCC, women", women)
-    yield Measurement(f"{title} CCC, men", men)
-    yield Measurement(f"{title} CCC, women less men", women - men, -0.08, 0.08)
+    yield Figure(f"{title} CCC, women", women)
+    yield Figure(f"{title} CCC, men", men)
+    yield Figure(f"{title} CCC, women less men", women - men, -0.08, 0.08)
 
 
 def _moves(before: Sequence[Reading | None], after: Sequence[Reading | None]) -> Moves:
@@ -231,10 +228,10 @@ def _moves(before: Sequence[Reading | None], after: Sequence[Reading | None]) ->
     return np.asarray(np.fmax.reduce(np.reshape(changes, (-1, len(DIMENSIONS))), axis=1))
 
 
-def _move_figures(title: str, moves: Moves, high: float = math.inf) -> Iterator[Measurement]:
+def _move_figures(title: str, moves: Moves, high: float = math.inf) -> Iterator[Figure]:
     for measure, share in (("median", 0.5), ("95th percentile", 0.95), ("largest", 1.0)):
         move = float(np.quantile(moves, share)) if len(moves) else math.nan
-        yield Measurement(f"{title}: {measure} move", move, high=high)
+        yield Figure(f"{title}: {measure} move", move, high=high)
 
 
 def _confidence(readings: Sequence[Reading | None]) -> float:

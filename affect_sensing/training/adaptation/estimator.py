@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save
 
 from affect_sensing.model.folder import ESTIMATOR, WEIGHTS
 from affect_sensing.model.lstm import OUTPUTS
-from affect_sensing.stream import DIMENSIONS, Floats
+from affect_sensing.stream import Floats
 from affect_sensing.support.inference import open_network
 from affect_sensing.training.adaptation.correction import Correction
 from affect_sensing.training.examples import Examples
@@ -39,7 +39,7 @@ def write_corrected(model: Path, corrections: Mapping[str, Sequence[Correction]]
     weights, standardiser = load_file(model / WEIGHTS), Standardiser.load(model)
     # A model that was adapted before keeps those corrections, under these.
     prefix = f"correction{sum(name.endswith('.value.slope') for name in weights)}."
-    graph = Graph()
+    graph = Graph(prefix)
     add = graph.add
     # The nuisances are taken out of the weights once, and not out of every segment.
     standard = standardiser.add_to(graph, nuisances=False)
@@ -50,28 +50,13 @@ def write_corrected(model: Path, corrections: Mapping[str, Sequence[Correction]]
         )
         matrix = standardiser.without_nuisances(matrix)
         change = add("Add", add("MatMul", matrix, standard), offset)
-        graph.clip(add("Add", add("Mul", f"old_{output}", slope), change), *limits, name=output)
+        old = add("Mul", f"{prefix}old_{output}", slope)
+        graph.clip(add("Add", old, change), *limits, name=output)
         parts = {"offset": offset, "slope": slope, "weights": matrix}
         weights |= {f"{prefix}{output}.{name}": array for name, array in parts.items()}
-    shapes = {output: [len(DIMENSIONS)] for output in RANGES}
-    old = {f"old_{output}": shape for output, shape in shapes.items()}
-    step = graph.build("correction", {"features": ["features"], **old}, shapes)
-    onnx.save(_joined(onnx.load(model / ESTIMATOR), step, prefix), to / ESTIMATOR)
+    estimator = onnx.load(model / ESTIMATOR)
+    for tensors in (names for node in estimator.graph.node for names in (node.input, node.output)):
+        tensors[:] = [f"{prefix}old_{name}" if name in RANGES else name for name in tensors]
+    graph.append_to(estimator)
+    onnx.save(estimator, to / ESTIMATOR)
     (to / WEIGHTS).write_bytes(save(weights))
-
-
-def _joined(estimator: onnx.ModelProto, step: onnx.ModelProto, prefix: str) -> onnx.ModelProto:
-    """Put the step after the estimator, whose inputs and outputs keep their names."""
-    step = onnx.compose.add_prefix(step, prefix)
-    _rename(estimator, {output: f"{prefix}old_{output}" for output in RANGES})
-    _rename(step, {prefix + name: name for name in ("features", *RANGES)})
-    estimator.graph.node.extend(step.graph.node)
-    estimator.graph.initializer.extend(step.graph.initializer)
-    onnx.checker.check_model(estimator, full_check=True)
-    return estimator
-
-
-def _rename(model: onnx.ModelProto, names: dict[str, str]) -> None:
-    for node in model.graph.node:
-        for tensors in (node.input, node.output):
-            tensors[:] = [names.get(name, name) for name in tensors]

@@ -14,6 +14,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from affect_sensing.errors import AffectError
+from affect_sensing.evaluation.scoring import counted
 from affect_sensing.stream import Floats
 from affect_sensing.support.console import say
 from affect_sensing.support.files import replacing
@@ -168,7 +169,7 @@ def fit_all(fits: Sequence[NetworkFit], workers: Workers) -> None:
         epoch = min(done.epoch for done in workers.map(NetworkFit.run_epoch, unfinished))
         loss = np.mean([fit.progress().best_loss for fit in fits])
         say(
-            f"Epoch {epoch}: {len(unfinished)} of {len(fits)} networks learning, "
+            f"Epoch {epoch}: {len(unfinished)} of {counted(len(fits), 'network')} learning, "
             f"best dev loss {loss:.3f}"
         )
 
