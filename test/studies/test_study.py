@@ -103,6 +103,7 @@ def test_the_2008_study_resumes_after_ctrl_c_and_sets_its_tables_beside_the_pape
     assert "Table 3: CRF" in printed
 
 
+@pytest.mark.slow
 def test_the_small_2012_grid_can_judge_every_finding(tmp_path, sessions):
     run, data = plan(sessions, tmp_path, fitting={"networks": 1, "max_epochs": 1, "patience": 1})
     study = paper_2012.Paper2012(run.recipe, data, full_grid=False)
