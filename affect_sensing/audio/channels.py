@@ -9,7 +9,7 @@ import numpy as np
 from affect_sensing.audio.meter import Meter
 from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError
-from affect_sensing.stream import NO_SAMPLES, Floats
+from affect_sensing.stream import NO_SAMPLES, Floats, variance
 
 # Float recordings may pass full scale, or even be kept in 16-bit units. Beyond that is damage.
 MAX_AMPLITUDE = 32_768.0
@@ -32,10 +32,10 @@ DEAD_POWER = 1e-9
 def to_mono(samples: Floats, channel: str) -> Floats:
     """One channel, or the mean, of frames by channels. Damaged samples become silence.
 
-    Only a ``Downmixer`` can follow a side of stereo, so here ``"auto"`` takes both.
+    For stereo, ``"auto"`` takes the louder side of these samples. A stream needs a ``Downmixer``.
     """
     if channel == "auto" and samples.shape[1] == 2:
-        channel = "mix"
+        channel = str(np.argmax([variance(side) for side in _sound(samples).T]))
     return _mean(_sound(_in_use(samples, channel)))
 
 

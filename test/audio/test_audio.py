@@ -39,11 +39,15 @@ def test_stamps_allow_for_what_the_resampler_holds():
 
 @pytest.mark.parametrize(
     ("channels", "channel", "expected"),
-    [(1, "auto", 1), (2, "auto", 1.5), (6, "auto", 1), (6, "mix", 3.5), (6, "4", 5), (2, "0", 1)],
+    [(1, "auto", 1), (2, "mix", 1.5), (6, "auto", 1), (6, "mix", 3.5), (6, "4", 5), (2, "0", 1)],
 )
 def test_channel_choice(channels, channel, expected):
     frame = np.arange(1, channels + 1, dtype=np.float32)[None]
     assert to_mono(frame, channel).tolist() == [expected]
+
+
+def test_auto_takes_the_louder_side_of_stereo():
+    assert np.array_equal(to_mono(tone(0.1)[:, None] * [-0.5, 1], "auto"), tone(0.1))
 
 
 def test_a_missing_channel_lists_the_choices():

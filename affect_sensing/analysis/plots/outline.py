@@ -42,10 +42,7 @@ class Outline:
         self.duration = max(self.duration, start + block.duration)
         while self.duration > self.column_seconds * (COLUMNS - 1):
             self._widen_columns()
-        channel = self._channel
-        if channel == "auto" and block.samples.shape[1] == 2:
-            channel = str(np.argmax([side.var() for side in block.samples.T]))
-        mono = to_mono(block.samples, channel)
+        mono = to_mono(block.samples, self._channel)
         columns = ((start + np.arange(len(mono)) / block.rate) / self.column_seconds).astype(int)
         firsts = np.flatnonzero(np.diff(columns, prepend=-1))
         for peaks, outer in ((self.lows, np.fmin), (self.highs, np.fmax)):
