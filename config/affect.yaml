@@ -1,6 +1,7 @@
 # Every parameter, at its default. Copy this file, or write only what you change, and pass it as
 # params_file:=PATH. Launch arguments override it. The /** makes it apply under any namespace.
-# Durations are in seconds. No parameter can be changed while the nodes run.
+# Durations are in seconds. Only start_threshold, continue_threshold and min_level_db can be
+# changed while the nodes run.
 
 /**:
   ros__parameters:
@@ -27,8 +28,8 @@
     device: ""
     # What the topic source reads. Its format may come from audio_info in the same namespace.
     audio_topic: audio/audio_stamped
-    # A channel's number from 0, mix, or auto. auto mixes stereo, and takes channel 0 of an array,
-    # whose other channels can hold the robot's own playback.
+    # A channel's number from 0, mix, or auto. auto follows the side of stereo that has the voice,
+    # and takes channel 0 of an array, whose other channels can hold the robot's own playback.
     channel: auto
     # How much audio a microphone or file delivers at once, from 0.005 to 1. Shorter chunks give
     # less delay, and a microphone then costs more CPU. They do not change the estimates.

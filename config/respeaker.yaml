@@ -1,4 +1,4 @@
-# A ReSpeaker array through respeaker_ros, which sends bare AudioData and no format:
+# A ReSpeaker array whose driver sends bare AudioData and no format. docs/robots.md says which do:
 #   ros2 launch affect_sensing affect.launch.py params_file:=PATH/respeaker.yaml
 
 /**/audio_capture:
