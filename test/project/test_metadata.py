@@ -9,6 +9,8 @@ from helpers import ROOT
 from installs import FROM_ROSDEP, listed_in
 from packaging.licenses import canonicalize_license_expression
 
+from affect_sensing.training import ADAPTING
+
 MANIFEST = ElementTree.parse(ROOT / "package.xml")
 ROS = r"rcl\w+|rosidl\w+|rosbag2_py|ament_\w+|launch(_ros)?|\w+_(msgs|srvs|interfaces)"
 
@@ -47,4 +49,4 @@ def test_the_licence_owns_up_to_the_research_only_model():
 def test_the_scripts_install_only_a_part_of_the_train_extra_for_adapting():
     required = distribution("affect_sensing").requires
     train = {text.partition(";")[0] for text in required if "train" in text.partition(";")[2]}
-    assert set(listed_in("adapt.txt")) <= train - {"torch"}
+    assert set(listed_in("adapt.txt")) == set(ADAPTING) <= train - {"torch"}
