@@ -18,7 +18,8 @@
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>lifecycle_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
-  <exec_depend>rclpy</exec_depend>
+  <!-- Humble to Kilted, whose private API ros/inputs/rcl.py has been checked against. -->
+  <exec_depend version_gte="3.3" version_lt="10">rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>

@@ -78,7 +78,7 @@ setup(
         "PyYAML",
         "rich",
         "rosbags>=0.11.1",
-        "sounddevice",
+        "sounddevice>=0.4.6,<0.6",
         "soundfile",
         "soxr",
     ],

@@ -1,11 +1,11 @@
 """The capture stage: any rate and channel count in, 16 kHz mono out."""
 
+import math
 from collections.abc import Callable
 
 import soxr
 
 from affect_sensing.audio.channels import Downmixer
-from affect_sensing.audio.channels import to_mono as to_mono
 from affect_sensing.audio.meter import Meter
 from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError
@@ -34,7 +34,7 @@ def check_format(rate: int, channels: int) -> None:
 class Capture:
     """Turns a source's blocks into stamped 16 kHz mono audio. The arguments are ``Downmixer``'s."""
 
-    due_ns = float("inf")
+    due_ns = math.inf
 
     def __init__(
         self,

@@ -125,17 +125,17 @@ def _list_devices_again() -> None:
         sounddevice._initialize()
 
 
-def _microphones() -> list[dict[str, Any]]:
+def list_microphones() -> list[dict[str, Any]]:
     return [device for device in sounddevice.query_devices() if device["max_input_channels"] > 0]
 
 
 def _choices() -> str:
-    names = ", ".join(f"'{device['name']}'" for device in _microphones())
+    names = ", ".join(f"'{device['name']}'" for device in list_microphones())
     return f"Choices for device: {names or 'none'}. {OTHER_SOURCES}"
 
 
 def _find(part: str) -> dict[str, Any]:
-    microphones = _microphones()
+    microphones = list_microphones()
     if not microphones:
         raise AffectError(f"no microphone was found. Plug one in. {OTHER_SOURCES}")
     if part:

@@ -16,7 +16,7 @@ ARGUMENTS = {
     "source": ("microphone", "microphone, topic, voices, an audio file, or a source plugin's name"),
     "device": ("", "Part of a microphone's name. Empty for the system default"),
     "audio_topic": ("audio/audio_stamped", "What source:=topic reads"),
-    "channel": ("auto", "A channel's number, mix, or auto: mix stereo, take an array's channel 0"),
+    "channel": ("auto", "A channel's number, mix, or auto: the voice's side, or an array's first"),
     "model": ("default", "A shipped model's name or a model's folder"),
     "step": ("0", "Seconds between estimates, down to 0.25. 0 for the model's own, which is 1"),
     "composed": ("true", "true: one process. false: a process for each node, joined by topics"),

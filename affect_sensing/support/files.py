@@ -29,7 +29,7 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
     """
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".{os.getpid()}-{path.name}")
+    scratch = target.with_name(f".{os.getpid()}-{path.name[-50:]}")
     try:
         scratch.touch(mode)
         if target.exists():

@@ -8,6 +8,7 @@ from helpers import silence, tone
 
 from affect_sensing.audio.capture import Capture
 from affect_sensing.audio.source import Block
+from affect_sensing.errors import AffectError
 from affect_sensing.live.backlog import MAX_BYTES, Backlog
 from affect_sensing.live.pipeline import MAX_VOICES, PerVoice
 from affect_sensing.model.folder import ESTIMATOR, load_model
@@ -68,3 +69,13 @@ def test_only_a_killed_process_is_restarted_and_not_for_ever():
     assert [restarts.after_exit("a", code) for code in (0, 1)] == [AfterExit.FINISH, AfterExit.FAIL]
     verdicts = [restarts.after_exit("b", -9) for _ in range(MAX_RESTARTS + 1)]
     assert verdicts == [AfterExit.RESTART] * MAX_RESTARTS + [AfterExit.FAIL]
+
+
+def test_sounddevice_still_has_the_private_functions_that_list_devices_again():
+    try:
+        from affect_sensing.live import microphone
+    except AffectError as error:
+        pytest.skip(str(error))
+    before = microphone.list_microphones()
+    microphone._list_devices_again()
+    assert microphone.list_microphones() == before

@@ -32,7 +32,7 @@ def names(options: DoctorOptions) -> Iterator[CheckResult]:
 
     found = [
         device["name"] + " (the default)" * (device["index"] == default.device[0])
-        for device in microphone._microphones()
+        for device in microphone.list_microphones()
     ]
     if found:
         text = f"{len(found)} found. Choose with --device, and device:= for the nodes."

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from affect_sensing.audio.capture import to_mono
+from affect_sensing.audio.channels import to_mono
 from affect_sensing.audio.formats import MAX_MESSAGE_BYTES, read_chunk
 from affect_sensing.errors import AffectError
 from affect_sensing.ros import topics

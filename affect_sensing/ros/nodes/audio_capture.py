@@ -4,6 +4,7 @@ import itertools
 import math
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
@@ -29,6 +30,8 @@ from affect_sensing.support.escaping import printable
 DRAIN_SECONDS = 0.2
 CONNECT_SECONDS = 10
 POLL_SECONDS = 0.05
+# Two people on the two sides of stereo change the channel with every turn.
+CHANNEL_LOG_SECONDS = 3
 
 
 class AudioCapture(StageNode[CaptureNodeSettings, Block, Audio]):
@@ -40,6 +43,7 @@ class AudioCapture(StageNode[CaptureNodeSettings, Block, Audio]):
         gatherer = Gatherer(host.pipeline.backlog.put, self._due_ns, self.settings.idle_wait)
         self._intake = Intake(gatherer, self._now_ns, self.settings)
         self._meter = Meter()
+        self._channel, self._logged_channel = deque([""], maxlen=1), ("", -math.inf)
         self._supervisor: Supervisor | None = None
         self._source_name, self._lost_seconds = "", 0.0
         self._is_live, self._expects_audio = True, False
@@ -54,7 +58,7 @@ class AudioCapture(StageNode[CaptureNodeSettings, Block, Audio]):
         registry.check("source", self._source_name, self.settings.source_options)
         channel, meter = self.settings.channel, self._meter
         return PerVoice(
-            lambda: Capture(channel, meter=meter, on_channel=self._log_channel), self._refuse
+            lambda: Capture(channel, meter=meter, on_channel=self._channel.append), self._refuse
         )
 
     def output_link(self) -> Link[Audio]:
@@ -100,6 +104,10 @@ class AudioCapture(StageNode[CaptureNodeSettings, Block, Audio]):
     def tick(self) -> None:
         super().tick()
         self._intake.tick(TICK_SECONDS)
+        logged, at = self._logged_channel
+        if self._channel[0] != logged and time.monotonic() - at > CHANNEL_LOG_SECONDS:
+            self._logged_channel = self._channel[0], time.monotonic()
+            self.get_logger().info(f"Using {self._channel[0]}")
         if self._intake.lost_seconds > self._lost_seconds:
             self._lost_seconds = self._intake.lost_seconds
             self.report("audio is being lost before it reaches this node", Fault.LOST_AUDIO)
@@ -163,9 +171,6 @@ class AudioCapture(StageNode[CaptureNodeSettings, Block, Audio]):
             }:
                 return False
         return all(publisher.get_subscription_count() for publisher in self.stream_publishers)
-
-    def _log_channel(self, phrase: str) -> None:
-        self.get_logger().info(f"Using {phrase}")
 
     def _log_failure(self, message: str) -> None:
         self.problem_log.log(Problem(Fault.SOURCE_FAILED, message))
