@@ -1,5 +1,6 @@
 """A recipe's corpora, split by speaker and turned into examples."""
 
+import errno
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -47,7 +48,12 @@ class Run:
         # After Ctrl-C, a worker may still be writing there.
         folder = tempfile.TemporaryDirectory(dir=self.cache / SCRATCH, ignore_cleanup_errors=True)
         with folder as name:
-            yield Path(name)
+            try:
+                yield Path(name)
+            except OSError as error:
+                if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                    error.filename = error.filename or str(self.cache)  # Writing names no file.
+                raise
 
 
 @dataclass(frozen=True)

@@ -157,6 +157,13 @@ def test_a_full_disk_leaves_the_earlier_model_or_none(tmp_path, earlier):
     assert contents(tmp_path) == before
 
 
+def test_a_full_cache_is_named_and_leaves_no_model(tmp_path):
+    with disk_full_after(1_000_000):
+        result = cli(*ADAPT, "--cache", "small")
+    assert "error: small: File too large" in result.stderr
+    assert not (tmp_path / "mine").exists()
+
+
 @pytest.mark.parametrize("words", [EVALUATE, STUDY])
 @pytest.mark.parametrize("failing", [0, 1])
 def test_a_full_disk_leaves_both_earlier_files(tmp_path, monkeypatch, words, failing):
