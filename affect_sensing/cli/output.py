@@ -1,10 +1,11 @@
 """Prints rows for people, spreadsheets and programs."""
 
 import csv
+import io
 import json
 import math
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TextIO
 
 from rich import box
@@ -24,19 +25,21 @@ Row = Mapping[str, Cell]
 def write_rows(output_format: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
     """Write each row as it comes, unless it is for a table."""
     if output_format == "jsonl":
-        for cells in _cleaned(columns, rows):
-            print(json.dumps(dict(zip(columns, cells, strict=True))), flush=True)
+        for row in rows:
+            print(json.dumps({column: _plain(row.get(column)) for column in columns}), flush=True)
     elif output_format == "csv":
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
         write_csv(sys.stdout, columns, rows)
     else:
-        write_table(columns, [list(map(_table_cell, cells)) for cells in _cleaned(columns, rows)])
+        write_table(columns, [[_table_cell(row.get(column)) for column in columns] for row in rows])
 
 
 def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> None:
     """Write a header and the rows, with unknown numbers empty."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(columns)
-    writer.writerows(map(spreadsheet_cell, cells) for cells in _cleaned(columns, rows))
+    writer.writerows([_csv_cell(row.get(column)) for column in columns] for row in rows)
 
 
 def write_table(
@@ -58,25 +61,23 @@ def write_table(
     console.print(table)
 
 
-def spreadsheet_cell(cell: Cell) -> Cell:
-    """The cell as it should stand in a CSV file."""
-    if isinstance(cell, bool):
-        return str(cell).lower()
-    if isinstance(cell, str):
-        # A spreadsheet would run such text as a formula.
-        return ("'" if cell.startswith(FORMULA_STARTS) else "") + printable(cell)
-    return cell
-
-
-def _cleaned(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[list[Cell]]:
-    return ([_plain(row.get(column)) for column in columns] for row in rows)
-
-
 def _plain(cell: Cell) -> Cell:
     if isinstance(cell, float):
         return round(cell, DECIMALS) if math.isfinite(cell) else None
+    if isinstance(cell, str):
+        # An ASCII locale leaves a file name's other letters as stray bytes.
+        return cell.encode(errors="surrogateescape").decode(errors="surrogateescape")
     return cell
 
 
+def _csv_cell(cell: Cell) -> Cell:
+    cell = _plain(cell)
+    if isinstance(cell, str):
+        # A spreadsheet would run such text as a formula.
+        return ("'" if cell.startswith(FORMULA_STARTS) else "") + printable(cell)
+    return str(cell).lower() if isinstance(cell, bool) else cell
+
+
 def _table_cell(cell: Cell) -> str:
+    cell = _plain(cell)
     return "-" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else str(cell)

@@ -1,6 +1,7 @@
 """A microphone, through PortAudio, or a microphone array straight from PulseAudio."""
 
 import threading
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -42,28 +43,27 @@ class Microphone:
         self._closed, self._heard = threading.Event(), False
         self._deliver: Deliver = lambda _block: None
         channels = _channels_to_open(device["max_input_channels"], settings.channel)
-        try:
-            self._rate = _rate_to_open(device, channels)
-            self._stream = sounddevice.InputStream(
-                device=device["index"],
-                samplerate=self._rate,
-                channels=channels,
-                dtype="float32",
-                blocksize=round(settings.chunk_duration * self._rate),
-                callback=self._on_audio,
-            )
-            self._stream.start()
-        except sounddevice.PortAudioError as error:
-            raise AffectError(
-                f"cannot open the microphone '{self._name}': {first_line(error)}. {_choices()}"
-            ) from None
-        try:
+        self._rate = _rate_to_open(device, channels)
+        with ExitStack() as on_failure:
+            try:
+                self._stream = sounddevice.InputStream(
+                    device=device["index"],
+                    samplerate=self._rate,
+                    channels=channels,
+                    dtype="float32",
+                    blocksize=round(settings.chunk_duration * self._rate),
+                    callback=self._on_audio,
+                )
+                on_failure.callback(self.close)
+                self._stream.start()
+            except sounddevice.PortAudioError as error:
+                raise AffectError(
+                    f"cannot open the microphone '{self._name}': {first_line(error)}. {_choices()}"
+                ) from None
             if device["max_input_channels"] >= VIRTUAL_CHANNELS:
                 channels = self._bypass_remixing(context) or channels
             to_mono(np.zeros((1, channels), np.float32), settings.channel)  # Is the channel there?
-        except BaseException:
-            self.close()
-            raise
+            on_failure.pop_all()
 
     def run(self, deliver: Deliver) -> None:
         """Watch for the silence with which PortAudio meets an unplugged device."""

@@ -47,18 +47,11 @@ class ArrayStream:
         self, source: PulseSource, rate: int, frames: int, on_frames: Callable[[Floats], None]
     ) -> None:
         size = frames * source.channels * 4
-        options = {
-            "device": source.name,
-            "format": "float32le",
-            "rate": rate,
-            # With the source's own map, the server has nothing to mix.
-            "channels": source.channels,
-            "channel-map": source.channel_map,
-            "latency": size,
-            "client-name": "affect_sensing",
-        }
+        options = [f"--device={source.name}", "--format=float32le", f"--rate={rate}"]
+        # With the source's own map, the server has nothing to mix.
+        options += [f"--channels={source.channels}", f"--channel-map={source.channel_map}"]
         self._process = subprocess.Popen(
-            ["parec", *(f"--{name}={value}" for name, value in options.items())],
+            ["parec", *options, f"--latency={size}", "--client-name=affect_sensing"],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -73,3 +74,31 @@ def test_an_array_behind_pulseaudio_gives_the_chosen_channel(
 
 def test_a_channel_that_the_sound_servers_source_lacks_is_refused(record):
     assert b"no channel 3. Choices: auto, mix, 0, 1\n" in record("left,right", "3").stderr
+
+
+FAIL_TO_START = """
+import time, sounddevice
+from affect_sensing.audio.source import CaptureSettings, SourceContext
+from affect_sensing.errors import AffectError
+from affect_sensing.live.microphone import Microphone
+
+def start(stream):
+    streams.append(stream)
+    raise sounddevice.PortAudioError("busy")
+
+streams, sounddevice.InputStream.start = [], start
+try:
+    Microphone(SourceContext(CaptureSettings(), time.time_ns, print))
+except AffectError as error:
+    for _ in range(300):
+        time.sleep(0 if streams[0].closed else 0.01)
+    print(streams[0].closed, error)
+"""
+
+
+def test_a_microphone_that_opens_but_does_not_start_is_released():
+    with closing(SoundServer()) as server:
+        server.start()
+        words = [sys.executable, "-c", FAIL_TO_START]
+        said = subprocess.check_output(words, env=os.environ | server.environment, text=True)
+    assert said.startswith("True cannot open the microphone")
