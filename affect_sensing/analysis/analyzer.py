@@ -2,26 +2,22 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal
 
 from numpy.typing import ArrayLike
 
-from affect_sensing.analysis.files_and_bags import BagOptions, parse_format, read_recording
-from affect_sensing.analysis.input_monitor import InputMonitor
+from affect_sensing.analysis.files_and_bags import BagOptions, RecordingReader, parse_format
 from affect_sensing.analysis.pipelines import PipelineOptions
-from affect_sensing.analysis.stretches import SUMMARIES, Per, Stretch
+from affect_sensing.analysis.stretches import SUMMARIES, Per, Stretch, Summariser
 from affect_sensing.audio.arrays import ArrayReader
 from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
 from affect_sensing.settings import parse
-from affect_sensing.stream import Marker, Result
-
-Summariser = Callable[[Iterable[Result]], Iterator[Stretch]]
+from affect_sensing.stream import Marker
 
 
 class Analyzer:
@@ -49,16 +45,11 @@ class Analyzer:
         detector: str = "silero",
         memory: Literal["conversation", "turn"] = "conversation",
     ) -> None:
-        given: dict[str, object] = {
-            "model": model if isinstance(model, str) else Path(model),
-            "step": step,
-        }
-        given |= {"channel": str(channel), "detector": detector, "memory": memory}
-        self._options = parse(PipelineOptions, given, "options")
-        self._create_pipeline = partial(
-            self._options.create_pipeline, load_model(self._options.model)
-        )
-        self._idle = [self._create_pipeline()]
+        given = {"step": step, "channel": str(channel), "detector": detector, "memory": memory}
+        model = model if isinstance(model, str) else Path(model)
+        self._options = parse(PipelineOptions, {"model": model, **given}, "options")
+        self._model = load_model(self._options.model)
+        self._idle = [self._options.create_pipeline(self._model)]
 
     def analyze_file(
         self,
@@ -71,7 +62,7 @@ class Analyzer:
     ) -> list[Stretch]:
         """Analyse an audio file or a rosbag2 recording. Without speech, the list is empty.
 
-        Damage, clipping and tracks that are left out each give a ``UserWarning``.
+        Damage, clipping, a doubtful format and tracks that are left out give a ``UserWarning``.
 
         Args:
             path: An audio or video file, a bag's folder, or an .mcap or .db3 file.
@@ -86,10 +77,9 @@ class Analyzer:
         [3, 6, 8]
         """
         options = BagOptions(topic, parse_format(audio_format), mute)
-        monitor = InputMonitor(self._options.channel)
-        pieces = read_recording(Path(path).expanduser(), options, monitor.warn)
-        stretches = self._analyze(monitor.watch(pieces), per)
-        for text in monitor.warnings():
+        reader = RecordingReader(Path(path).expanduser(), self._options.channel)
+        stretches = self._analyze(reader.read(options), per)
+        for text in reader.warnings():
             warnings.warn(f"{path}: {text}", stacklevel=2)
         return stretches
 
@@ -127,14 +117,14 @@ class Analyzer:
         [3]
         """
         summarise = _summariser(per, ("estimate", "turn"))
-        return Stream(ArrayReader(rate), self._create_pipeline(), summarise)
+        return Stream(ArrayReader(rate), self._options.create_pipeline(self._model), summarise)
 
     def _analyze(self, pieces: Iterable[Block | Marker], per: Per) -> list[Stretch]:
         summarise = _summariser(per)
         try:
             pipeline = self._idle.pop()
         except IndexError:  # Another thread has it.
-            pipeline = self._create_pipeline()
+            pipeline = self._options.create_pipeline(self._model)
         try:
             return list(summarise(pipeline.run(pieces)))
         finally:

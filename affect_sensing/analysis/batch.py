@@ -7,22 +7,18 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
-from affect_sensing.analysis.files_and_bags import BagOptions, is_bag_folder, read_recording
-from affect_sensing.analysis.input_monitor import InputMonitor
+from affect_sensing.analysis.files_and_bags import BagOptions, RecordingReader, is_bag
 from affect_sensing.analysis.marked_turns import Boundary
 from affect_sensing.analysis.pipelines import MarkedPipeline, PipelineOptions
 from affect_sensing.analysis.plots.outline import Outline
 from affect_sensing.analysis.stretches import SUMMARIES, Stretch
 from affect_sensing.audio.files import read_blocks
-from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
-from affect_sensing.stream import Marker
 from affect_sensing.support.workers import Workers
 
 # These mean something else, or nothing, in another process.
@@ -47,7 +43,7 @@ class Notice:
     """A line for the user. After an error, the recording has no more results."""
 
     text: str
-    severity: Literal["", "warning", "error"] = ""
+    is_error: bool = False
 
 
 JobResult = Stretch | Notice | None
@@ -114,48 +110,37 @@ def _spool(scratch: str, numbered: tuple[int, AnalysisJob]) -> Path:
 
 
 def _run(job: AnalysisJob, on_progress: Callable[[float], None]) -> Iterator[JobResult]:
-    monitor = InputMonitor(job.options.channel)
-    errors = []
+    reader, errors = RecordingReader(Path(job.name), job.options.channel), []
     try:
-        if os.path.isdir(job.name) and not is_bag_folder(Path(job.name)):  # noqa: PTH112
-            raise AffectError("there are no audio files or bags in this folder")
-        yield from _analyze(job, monitor, on_progress)
+        yield from _analyze(job, reader, on_progress)
     except AffectError as error:
-        errors.append(Notice(str(error).removeprefix(f"{Path(job.name)}: "), "error"))
-    yield from (Notice(text, "warning") for text in monitor.warnings())
-    yield from errors
+        errors.append(str(error).removeprefix(f"{Path(job.name)}: "))
+    yield from (Notice(f"{job.name}: {text}") for text in reader.notes)
+    yield from (Notice(f"warning: {job.name}: {text}") for text in reader.warnings())
+    yield from (Notice(f"error: {job.name}: {text}", is_error=True) for text in errors)
     on_progress(1.0)
 
 
 def _analyze(
-    job: AnalysisJob, monitor: InputMonitor, on_progress: Callable[[float], None]
-) -> Iterator[JobResult]:
+    job: AnalysisJob, reader: RecordingReader, on_progress: Callable[[float], None]
+) -> Iterator[Stretch | None]:
     path, outline = Path(job.name), Outline(job.options.channel)
-    notes: list[str] = []
-
-    def read_turn(turn: Boundary) -> Iterator[Block]:
-        return monitor.watch(read_blocks(path, start=turn.start, end=turn.end, warn=monitor.warn))
-
-    def plotted(piece: Block | Marker) -> Block | Marker:
-        if job.plot and isinstance(piece, Block):
-            outline.add_audio(piece)
-        return piece
-
+    if os.path.isdir(path) and not is_bag(path):  # noqa: PTH112
+        raise AffectError("there are no audio files or bags in this folder")
     if job.turns:
-        results = _marked_pipeline(job.options).run(read_turn, job.turns, on_progress)
-        for block in read_blocks(path, warn=monitor.warn) if job.plot else ():
+        results = _marked_pipeline(job.options).run(reader.read_excerpt, job.turns, on_progress)
+        for block in read_blocks(path, warn=reader.warn) if job.plot else ():
             outline.add_audio(block)
     else:
-        pieces = read_recording(path, job.bags, monitor.warn, on_progress, notes.append)
-        results = _pipeline(job.options).run(map(plotted, monitor.watch(pieces)))
+        pieces = reader.read(job.bags, on_progress)
+        results = _pipeline(job.options).run(map(outline.add_audio, pieces) if job.plot else pieces)
     stretches = SUMMARIES[job.per](map(outline.add_result, results) if job.plot else results)
     first = next(stretches, None)
     yield first
     yield from stretches
-    if job.options.channel == "auto" and (used := " and ".join(monitor.channels_used)):
+    if job.options.channel == "auto" and (used := " and ".join(sorted(reader.channels_used))):
         advice = f"no speech on {used}. Choose another with --channel"
-        notes.append(f"used {used}" if first else advice)
-    yield from map(Notice, notes)
+        reader.notes.append(f"used {used}" if first else advice)
     if job.plot:
         from affect_sensing.analysis.plots.drawing import save_plot  # matplotlib is an extra.
 

@@ -3,14 +3,17 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
-from affect_sensing.audio.files import AUDIO_SUFFIXES, read_blocks
+from affect_sensing.audio.channels import Downmixer
+from affect_sensing.audio.files import AUDIO_SUFFIXES, naming_faults, read_blocks
 from affect_sensing.audio.formats import Decoder, Format
+from affect_sensing.audio.meter import Meter
 from affect_sensing.audio.source import Block
 from affect_sensing.corpora.tables.recordings import files_under
 from affect_sensing.errors import AffectError
@@ -20,6 +23,8 @@ from affect_sensing.support.packages import require_packages
 BAG_SUFFIXES = (".mcap", ".db3")
 BAG_METADATA = "metadata.yaml"
 BAG_MARK = b"rosbag2_bagfile_information"
+
+Piece = TypeVar("Piece", bound=Block | Marker)
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ def parse_format(text: str | None) -> Format | None:
     )
 
 
-def is_bag_folder(path: Path) -> bool:
+def _is_bag_folder(path: Path) -> bool:
     # Data sets have files called metadata.yaml too.
     with suppress(OSError), (path / BAG_METADATA).open("rb") as metadata:
         return BAG_MARK in metadata.read(4096)
@@ -53,7 +58,7 @@ def is_bag_folder(path: Path) -> bool:
 
 
 def is_bag(path: Path) -> bool:
-    return is_bag_folder(path) or (path.suffix in BAG_SUFFIXES and not os.path.isdir(path))  # noqa: PTH112
+    return _is_bag_folder(path) or (path.suffix in BAG_SUFFIXES and not os.path.isdir(path))  # noqa: PTH112
 
 
 def recordings_under(folder: Path) -> tuple[list[Path], Counter[str]]:
@@ -62,7 +67,7 @@ def recordings_under(folder: Path) -> tuple[list[Path], Counter[str]]:
     Each folder's own recordings come first, by name, and then those of its folders.
     """
     found, skipped = [], Counter[str]()
-    is_in_bag = cache(is_bag_folder)
+    is_in_bag = cache(_is_bag_folder)
     for path in files_under(folder):
         if path.suffix.lower() in AUDIO_SUFFIXES:
             found.append(path)
@@ -75,35 +80,60 @@ def recordings_under(folder: Path) -> tuple[list[Path], Counter[str]]:
     return found, skipped
 
 
-def read_recording(
-    path: Path,
-    options: BagOptions,
-    warn: Callable[[str], None],
-    on_progress: Callable[[float], None] = lambda _share: None,
-    on_note: Callable[[str], None] = lambda _note: None,
-) -> Iterator[Block | Marker]:
-    """Blocks of about a second, and a marker wherever the audio breaks off.
+class RecordingReader:
+    """Reads an audio file or a bag, and gathers what its user should know of the audio."""
 
-    ``warn`` is told of a file's damage, ``on_note`` of a bag's muting, and ``on_progress`` of the
-    share that has been read, from 0 to 1.
-    """
-    if is_bag(path):
-        require_packages("a bag", "rosbags")
-        from affect_sensing.analysis.bags.reading import read_bag  # It loads rosbags.
+    def __init__(self, path: Path, channel: str) -> None:
+        self.notes: list[str] = []
+        """What is no fault, such as a bag's muting."""
+        self.channels_used: set[str] = set()
+        """What ``channel`` came to, in phrases such as ``"channel 0 of 2"``. Mono gives none."""
+        self._path, self._meter = path, Meter()
+        self._downmixer = Downmixer(channel, self._meter, self.channels_used.add)
+        self._warnings: list[str] = []
 
-        yield from read_bag(
-            path,
-            topic=options.topic,
-            given=options.audio_format,
-            mute=options.mute,
-            on_progress=on_progress,
-            on_note=on_note,
-        )
-    elif os.path.isdir(path):  # noqa: PTH112
-        raise AffectError(f"{path}: a folder, and neither a bag nor an audio file")
-    elif path.suffix == ".bag":
-        raise AffectError(f"{path}: a ROS 1 bag. Convert it with rosbags-convert")
-    elif path.name == BAG_METADATA or path.suffix == ".zstd":
-        raise AffectError(f"{path}: only a part of a bag. Give the bag's folder")
-    else:
-        yield from read_blocks(path, warn=warn, on_progress=on_progress)
+    def read(
+        self, options: BagOptions, on_progress: Callable[[float], None] = lambda _share: None
+    ) -> Iterator[Block | Marker]:
+        """Blocks of about a second, and a marker wherever the audio breaks off.
+
+        ``on_progress`` is given the share that has been read, from 0 to 1.
+        """
+        path, warn, note = self._path, self.warn, self.notes.append
+        if is_bag(path):
+            require_packages("a bag", "rosbags")
+            from affect_sensing.analysis.bags.reading import read_bag  # It loads rosbags.
+
+            with naming_faults(path):
+                yield from self._measure(read_bag(path, options, on_progress, warn, note))
+        elif os.path.isdir(path):  # noqa: PTH112
+            raise AffectError(f"{path}: a folder, and neither a bag nor an audio file")
+        elif path.suffix == ".bag":
+            raise AffectError(f"{path}: a ROS 1 bag. Convert it with rosbags-convert")
+        elif path.name == BAG_METADATA or path.suffix == ".zstd":
+            raise AffectError(f"{path}: only a part of a bag. Give the bag's folder")
+        else:
+            yield from self._measure(read_blocks(path, warn=warn, on_progress=on_progress))
+
+    def read_excerpt(self, start: float, end: float) -> Iterator[Block]:
+        """The blocks of an audio file between two times in seconds."""
+        return self._measure(read_blocks(self._path, start=start, end=end, warn=self.warn))
+
+    def warn(self, text: str) -> None:
+        if text not in self._warnings:
+            self._warnings.append(text)
+
+    def warnings(self) -> list[str]:
+        """A line for each fault so far, such as damage or clipping."""
+        seconds = self._meter.clipped_seconds
+        clipping = f"the audio is clipping in {seconds:.1f} s, which can distort the estimates"
+        return [*self._warnings, clipping] if seconds else self._warnings
+
+    def _measure(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
+        self._downmixer.reset()
+        for piece in pieces:
+            if isinstance(piece, Block):
+                self._downmixer.push(piece.samples, piece.rate)
+            yield piece
+        self._downmixer.flush()
+        self._meter.flush()

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
+from affect_sensing.analysis.files_and_bags import is_bag
 from affect_sensing.audio.files import AUDIO_SUFFIXES
 from affect_sensing.corpora.tables.columns import Layout, meaning
 from affect_sensing.corpora.tables.recordings import (
@@ -38,11 +39,15 @@ def read_boundaries(path: Path, files: Sequence[str] = ()) -> dict[str, list[Bou
     Without ``files``, it takes every file that the table names. Rows that repeat a turn, as those
     of several raters do, give it once.
     """
+    if bag := next((file for file in files if is_bag(Path(file))), None):
+        raise AffectError(f"{bag}: --segments takes audio files, not bags")
     table = Table(path, LAYOUT, exports=True)
     if "file" not in table.columns and len(files) != 1:
         raise AffectError(f"{path} has no file column, so give exactly one audio file")
     given = {file: Recording(Path(file), duration_of(Path(file))) for file in files}
-    turns = _turns(table, _rows_of(table, given.values()) if given else _all_rows(table))
+    recordings = Recordings(table)
+    all_rows = ((row, recordings.of(row)) for row in table.rows())
+    turns = _turns(table, _rows_of(table, given.values()) if given else all_rows)
     table.faults.raise_any()
     for file, recording in given.items():
         if recording not in turns:
@@ -75,11 +80,6 @@ def _turns(
     for (recording, start, end), names in speakers.items():
         turns[recording] += [Boundary(start, end, name) for name in names - {""} or {""}]
     return turns
-
-
-def _all_rows(table: Table) -> Iterator[tuple[Row, Recording | None]]:
-    recordings = Recordings(table)
-    return ((row, recordings.of(row)) for row in table.rows())
 
 
 def _rows_of(table: Table, recordings: Iterable[Recording]) -> Iterator[tuple[Row, Recording]]:

@@ -12,7 +12,7 @@ from affect_sensing.audio.source import Block, ChannelSettings
 from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import Model
 from affect_sensing.model.tracker import MemorySettings, Tracker
-from affect_sensing.pipeline import Chain, Pipeline
+from affect_sensing.pipeline import Chain, Pipeline, run_stage
 from affect_sensing.stream import (
     DIMENSIONS,
     NO_SAMPLES,
@@ -68,20 +68,21 @@ class MarkedPipeline:
 
     def run(
         self,
-        read: Callable[[Boundary], Iterable[Block]],
+        read: Callable[[float, float], Iterable[Block]],
         turns: Sequence[Boundary],
         on_progress: Callable[[float], None] = lambda _share: None,
     ) -> Iterator[Result]:
         """The estimates and the end of each turn. A silent turn gets one estimate, of NaN.
 
-        As on a robot, a change of speaker clears the memory. ``read`` gives a turn's audio, and
-        ``on_progress`` gets the share of the turns that is done, from 0 to 1.
+        As on a robot, a change of speaker clears the memory. ``read`` gives the audio between two
+        times in seconds, and ``on_progress`` gets the share of the turns that is done, from 0 to 1.
         """
         for _, in_a_row in groupby(enumerate(turns), key=lambda turn: turn[1].speaker):
             self._stages.reset()
             for turn_id, turn in in_a_row:
                 on_progress(turn_id / len(turns))
-                yield from self._rate(self._mono(read(turn)), turn_id, turn)
+                mono = run_stage(self._capture, read(turn.start, turn.end))
+                yield from self._rate((audio.samples for audio in mono), turn_id, turn)
 
     def _rate(self, pieces: Iterator[Floats], turn_id: int, turn: Boundary) -> Iterator[Result]:
         first, offset, voice_id = to_samples(turn.start), 0, turn.speaker
@@ -100,12 +101,6 @@ class MarkedPipeline:
             speech = Speech(samples, stamp_ns, turn_id, offset, is_last, voice_id)
             yield from self._stages.push(speech)
             offset += len(samples)
-
-    def _mono(self, blocks: Iterable[Block]) -> Iterator[Floats]:
-        self._capture.reset()
-        for block in blocks:
-            yield from (audio.samples for audio in self._capture.push(block))
-        yield from (audio.samples for audio in self._capture.flush())
 
     def _until_sound(self, pieces: Iterable[Floats]) -> tuple[list[Floats], bool]:
         """The pieces up to the first with a sound, and whether there was one."""

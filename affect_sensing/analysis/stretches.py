@@ -112,11 +112,8 @@ def per_file(results: Iterable[Result]) -> Iterator[Stretch]:
         yield Stretch(start, end, average.result())
 
 
-SUMMARIES: dict[str, Callable[[Iterable[Result]], Iterator[Stretch]]] = {
-    "estimate": per_estimate,
-    "turn": per_turn,
-    "file": per_file,
-}
+Summariser = Callable[[Iterable[Result]], Iterator[Stretch]]
+SUMMARIES: dict[str, Summariser] = {"estimate": per_estimate, "turn": per_turn, "file": per_file}
 
 
 def _bounds(end_ns: int, duration: float) -> tuple[float, float]:

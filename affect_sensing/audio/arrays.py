@@ -60,9 +60,10 @@ class ArrayReader:
                 f"samples should be mono or frames by channels, not of shape {frames.shape}"
             )
         frames = frames[:, None] if frames.ndim == 1 else frames
-        if frames.size:
-            self._check_channels(*frames.shape)
-        return frames if frames.size else frames[:0]
+        if not frames.size:
+            return frames[:0]
+        self._check_channels(*frames.shape)
+        return frames
 
     def _check_channels(self, length: int, channels: int) -> None:
         if channels == self._channels:

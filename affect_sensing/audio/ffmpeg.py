@@ -1,6 +1,7 @@
 """Decodes a file with FFmpeg, and keeps its times true where audio is missing."""
 
 import math
+import textwrap
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
@@ -37,7 +38,6 @@ MAX_SHORTFALL = 0.25
 MAX_OGG_START = 10.0
 # Seconds that a decoder needs to settle after a seek.
 PRE_ROLL = 0.5
-MOST_GAPS_NAMED = 5
 
 Decoded = tuple[Block, int | None, float]
 """A codec's frame, its timestamp, and the seconds of undecodable bytes before it, as a guess."""
@@ -86,7 +86,8 @@ class FfmpegReader:
                         self._warn(f"a joined file at {self.seconds:.1f} s cannot be read")
                 point = None
         finally:
-            self._report_gaps()
+            if self._gaps:
+                self._warn(self._describe_gaps())
         if not self.seconds:
             raise AffectError(f"not readable as WAV, MP3, MP4 or other audio ({cause})")
 
@@ -122,14 +123,12 @@ class FfmpegReader:
             self.seconds += len(zeros) / like.rate
             yield Block(zeros, like.rate)
 
-    def _report_gaps(self) -> None:
-        if not self._gaps:
-            return
-        places = list(dict.fromkeys(f"{start:.1f}" for start, _ in self._gaps))
-        named = ", ".join(places[:MOST_GAPS_NAMED]) + ", ..." * (len(places) > MOST_GAPS_NAMED)
+    def _describe_gaps(self) -> str:
+        places = ", ".join(dict.fromkeys(f"{start:.1f}" for start, _ in self._gaps))
+        named = textwrap.shorten(places, 40, placeholder=" ...")
         total = sum(length for _, length in self._gaps)
         doubt = "" if self._are_gaps_exact else ". This format has no clock, so that is a guess"
-        self._warn(
+        return (
             f"audio is damaged or missing at {named} s, and {total:.2f} s count as silence{doubt}"
         )
 

@@ -6,7 +6,6 @@ gives Opus at its recorded rate, as the models were trained on it, where FFmpeg 
 
 import logging
 import math
-import stat
 import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
@@ -54,17 +53,12 @@ class _OneWayFile(soundfile.SoundFile):  # type: ignore[misc]
 
 
 class AudioFile:
-    """A recording whose header has been checked. ``open_audio`` gives one."""
+    """A recording of ``size`` bytes. A size of 0 is a pipe's, which can be read only once."""
 
-    def __init__(self, path: Path, size: int | None) -> None:
-        """``size`` is in bytes, and None for a pipe, which can be read only once."""
+    def __init__(self, path: Path, size: int) -> None:
         self._path, self._size = path, size
-        self._parts = [FilePart()]
-        self._header: tuple[int, int] | None = None
-        if size is not None:
-            with path.open("rb") as file:
-                self._parts = find_parts(file, size)
-            self._header = self._trusted_header()
+        self._parts = find_parts(path, size) if size else [FilePart()]
+        self._header = self._trusted_header()
 
     def check(self) -> None:
         """Raise unless the file starts with audio. A pipe passes, as it would lose what is read."""
@@ -108,9 +102,9 @@ class AudioFile:
         earlier = bisect_right(points, start, key=lambda point: point.seconds)
         point = points[earlier - 1] if earlier else None
         reader = self._ffmpeg(warn)
+        skipped = start - (point.seconds if point else 0.0)
+        length = math.inf if end is None else end - start
         with closing(reader.blocks(point)) as decoded:
-            skipped = start - (point.seconds if point else 0.0)
-            length = math.inf if end is None else end - start
             wanted = _excerpt(decoded, skipped, length) if start or end is not None else decoded
             for block in _in_blocks_of(seconds, wanted):
                 on_progress(reader.bytes_read / self._size if self._size else 0.0)
@@ -123,11 +117,10 @@ class AudioFile:
             return None
         try:
             with self._libsndfile() as sound:
-                rate, frames = sound.samplerate, sound.frames
-                check_format(rate, sound.channels)
+                check_format(sound.samplerate, sound.channels)
+                return (sound.samplerate, sound.frames) if sound.frames < UNKNOWN_FRAMES else None
         except soundfile.LibsndfileError:
             return None
-        return (rate, frames) if frames < UNKNOWN_FRAMES else None
 
     @cached_property
     def _survey(self) -> "FfmpegReader":
@@ -151,7 +144,8 @@ class AudioFile:
 @contextmanager
 def open_audio(path: Path) -> Iterator[AudioFile]:
     """Check that a file holds audio. Any fault, now or while it is read, names the file."""
-    with _examining(path) as sound:
+    with naming_faults(path):
+        sound = _open(path)
         sound.check()
         yield sound
 
@@ -176,9 +170,9 @@ def read_blocks(
             tracks that are left out. Without it, they are logged.
         on_progress: Is given the share of the file that has been read, from 0 to 1.
     """
-    with _examining(path) as sound:
-        warn = warn or (lambda text: _log_once(f"warning: {printable(str(path))}: {text}"))
-        yield from sound.blocks(seconds, start, end, warn, on_progress)
+    warn = warn or (lambda text: _log_once(f"warning: {printable(str(path))}: {text}"))
+    with naming_faults(path):
+        yield from _open(path).blocks(seconds, start, end, warn, on_progress)
 
 
 def read_mono(path: Path, start: float = 0.0, end: float | None = None) -> Floats:
@@ -190,21 +184,25 @@ def read_mono(path: Path, start: float = 0.0, end: float | None = None) -> Float
 
 
 @contextmanager
-def _examining(path: Path) -> Iterator[AudioFile]:
+def naming_faults(path: Path) -> Iterator[None]:
+    """Turn a fault of the system or of the content into an ``AffectError`` that names ``path``."""
     try:
-        status = path.stat()
-        if stat.S_ISFIFO(status.st_mode):
-            yield AudioFile(path, None)
-        elif status.st_size > SMALL_BYTES:
-            yield _kept(path.absolute(), status.st_size, status.st_ino, status.st_ctime_ns)
-        elif status.st_size:
-            yield AudioFile(path, status.st_size)
-        else:
-            raise AffectError("the file is empty")
+        yield
     except OSError as error:
         raise AffectError(f"{path}: {error.strerror or error}") from None
     except AffectError as error:
         raise AffectError(f"{path}: {error}") from None
+
+
+def _open(path: Path) -> AudioFile:
+    status = path.stat()
+    if path.is_fifo():
+        return AudioFile(path, 0)
+    if not status.st_size:
+        raise AffectError("the file is empty")
+    if status.st_size > SMALL_BYTES:
+        return _kept(path.absolute(), status.st_size, status.st_ino, status.st_ctime_ns)
+    return AudioFile(path, status.st_size)
 
 
 @lru_cache(maxsize=16)

@@ -4,6 +4,7 @@ import re
 import zlib
 from dataclasses import dataclass
 from itertools import count, pairwise
+from pathlib import Path
 from typing import BinaryIO
 
 # How a file of each format starts. A second start is that of another file, joined end to end.
@@ -44,31 +45,31 @@ class FilePart:
     """What to tell the user about it."""
 
 
-def find_parts(file: BinaryIO, size: int) -> list[FilePart]:
+def find_parts(path: Path, size: int) -> list[FilePart]:
     """The files that were joined to make this one of ``size`` bytes. Most give one part."""
-    header = _read(file, 0, HEADER_BYTES)
-    if header.startswith(b"RIFF") and _chunk_at(file, 0)[1] == size - 8:
-        return [_examine(file, 0, size)]
+    checks = {b"RIFF": _check_wav, b"OggS": _check_ogg}
+    parts = []
+    with path.open("rb") as file:
+        for start, end in pairwise([*_find_starts(file, size), size]):
+            magic = _read(file, start, 4)
+            has_length, fault = checks[magic](file, start, end) if magic in checks else (True, "")
+            parts.append(FilePart(start, end, magic, has_length, fault))
+    return parts
+
+
+def _find_starts(file: BinaryIO, size: int) -> list[int]:
+    header, starts = _read(file, 0, HEADER_BYTES), [0]
     pattern = next((each for each in FILE_STARTS if re.match(each, header, re.DOTALL)), None)
     if header.startswith(b"\xff"):  # An MP3 without a tag.
         pattern = ID3_TAG
-    starts = [0]
-    for offset in range(0, size, SCAN_BYTES) if pattern else ():
+    if not pattern or _chunk_at(file, 0) == (b"RIFF", size - 8):
+        return starts
+    for offset in range(0, size, SCAN_BYTES):
         data = _read(file, offset, SCAN_BYTES + HEADER_BYTES)
-        for match in re.finditer(pattern or b"", data, re.DOTALL):
+        for match in re.finditer(pattern, data, re.DOTALL):
             if offset + match.start() >= starts[-1] + MIN_PART_BYTES:
                 starts.append(offset + match.start())
-    return [_examine(file, start, end) for start, end in pairwise([*starts, size])]
-
-
-def _examine(file: BinaryIO, start: int, end: int) -> FilePart:
-    magic = _read(file, start, 4)
-    has_length, fault = True, ""
-    if magic == b"RIFF":
-        has_length, fault = _check_wav(file, start, end)
-    elif magic == b"OggS":
-        has_length, fault = _check_ogg(file, start, end)
-    return FilePart(start, end, magic, has_length, fault)
+    return starts
 
 
 def _check_ogg(file: BinaryIO, start: int, end: int) -> tuple[bool, str]:

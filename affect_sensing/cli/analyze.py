@@ -2,6 +2,7 @@
 
 import os
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -15,13 +16,12 @@ from affect_sensing.analysis.files_and_bags import (
     parse_format,
     recordings_under,
 )
-from affect_sensing.analysis.marked_turns import Boundary, read_boundaries
+from affect_sensing.analysis.marked_turns import read_boundaries
 from affect_sensing.analysis.pipelines import PipelineOptions
 from affect_sensing.analysis.plots.targets import plot_targets
 from affect_sensing.analysis.stretches import DIMENSION_COLUMNS, Stretch
 from affect_sensing.cli.options import channel_option, format_option, jobs_option, model_option
 from affect_sensing.cli.output import write_rows
-from affect_sensing.errors import AffectError
 from affect_sensing.settings import parse
 from affect_sensing.support import display
 from affect_sensing.support.console import say, watching
@@ -33,7 +33,6 @@ PLACE_COLUMNS = {
     "turn": ("turn_id", "start", "end"),
     "file": ("start", "end"),
 }
-MOST_KINDS_NAMED = 12
 
 
 @click.command("analyze")
@@ -71,37 +70,31 @@ MOST_KINDS_NAMED = 12
 @jobs_option
 def command(
     files: Sequence[str],
-    model: str,
     output_format: str,
     per: str,
     plot: Path | None,
-    step: float | None,
-    channel: str,
-    detector: str | None,
     segments: Path | None,
-    memory: str,
     topic: str | None,
     audio_format: str | None,
     no_mute: bool,
     jobs: int | None,
+    **pipeline_options: object,
 ) -> None:
     """Estimate how the speech sounds in audio and video files, ROS 2 bags and folders of them."""
     if not files and not segments:
         hint = " They go before --plot, which takes the next word as its place." if plot else ""
         raise click.UsageError(f"Give audio files, bags or folders, or --segments.{hint}")
-    if segments and detector:
+    given = {name: value for name, value in pipeline_options.items() if value is not None}
+    if segments and "detector" in given:
         raise click.UsageError("--segments takes the detector's place, so give only one of them.")
     if plot and is_bag(plot):
         raise click.UsageError("--plot takes the next word as its place, and that is a bag.")
     if plot:
         require_packages("--plot", "matplotlib")
-    given = {"model": model, "step": step, "channel": channel, "memory": memory}
-    options = parse(
-        PipelineOptions, given | ({"detector": detector} if detector else {}), "options"
-    )
+    options = parse(PipelineOptions, given, "options")
     bags = BagOptions(topic, parse_format(audio_format), mute=not no_mute)
     names = [name for file in files for name in _recordings(file)]
-    turns = _marked_turns(names, segments) if segments else {}
+    turns = read_boundaries(segments, names) if segments else {}
     names = list(turns) or names
     targets = plot_targets(plot, [Path(name) for name in names]) if plot else [None] * len(names)
     work = [
@@ -141,19 +134,13 @@ def _recordings(name: str) -> list[str]:
         say(f"Found {_count(len(found), 'recording')} in {name}")
     if skipped:
         kinds = [f"{n:,} {suffix or 'without a suffix'}" for suffix, n in skipped.most_common()]
-        named = ", ".join(kinds[:MOST_KINDS_NAMED]) + ", ..." * (len(kinds) > MOST_KINDS_NAMED)
+        named = textwrap.shorten(", ".join(kinds), 160, placeholder=" ...")
         say(f"Skipped {_count(skipped.total(), 'other file')} in {name}: {named}")
     return [name] if found in ([], [Path(name)]) else [str(path) for path in found]
 
 
 def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number > 1)}"
-
-
-def _marked_turns(names: Sequence[str], table: Path) -> dict[str, list[Boundary]]:
-    if bag := next((name for name in names if is_bag(Path(name))), None):
-        raise AffectError(f"{bag}: --segments takes audio files, not bags")
-    return read_boundaries(table, names)
 
 
 def _reporting(
@@ -163,8 +150,8 @@ def _reporting(
     for file, result in results:
         if isinstance(result, Notice):
             sys.stdout.flush()
-            say(": ".join([*filter(None, [result.severity]), file, result.text]))
-            failed += [file] * (result.severity == "error")
+            say(result.text)
+            failed += [file] * result.is_error
         else:
             yield file, result
 

@@ -45,14 +45,12 @@ class Output:
     def _objection(self, path: Path, mark: bytes, taken: set[tuple[int, int]]) -> str | None:
         if _identity(path) in taken:
             return f"is being {self.inputs_are}"
-        if not (path.is_file() and self._is_marked_or_empty(path, mark)):
-            return f"is not from an earlier {self.option}"
-        return None if os.access(path, os.W_OK) else "is read-only"
-
-    def _is_marked_or_empty(self, path: Path, mark: bytes) -> bool:
-        with path.open("rb") as file:
-            start = file.read(self.marked_bytes)
-        return mark in start or not start
+        if path.is_file():
+            with path.open("rb") as file:
+                start = file.read(self.marked_bytes)
+            if mark in start or not start:
+                return None if os.access(path, os.W_OK) else "is read-only"
+        return f"is not from an earlier {self.option}"
 
 
 def _identity(path: Path) -> tuple[int, int]:

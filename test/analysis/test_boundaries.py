@@ -16,8 +16,8 @@ def marked():
     return MarkedPipeline(load_model("default"), PipelineOptions())
 
 
-def read(turn):
-    return read_blocks(SAMPLE, start=turn.start, end=turn.end)
+def read(start, end):
+    return read_blocks(SAMPLE, start=start, end=end)
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import resource
 import signal
 
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 import yaml
 from click.testing import CliRunner
-from helpers import SAMPLE, silence, tone, write
+from helpers import SAMPLE, cli, silence, tone, write
 from media import encode
 from recorder import audio, info, record
 
@@ -147,3 +148,26 @@ def test_a_bag_whose_metadata_was_edited_is_read(analyze, tmp_path, sentence, st
         topic["topic_metadata"] |= edit
     (bag / "metadata.yaml").write_text(yaml.safe_dump(metadata, sort_keys=False))
     assert analyze("bag")[0] == expected != []
+
+
+@pytest.mark.parametrize(
+    "locale",
+    [{"PYTHONIOENCODING": "ascii"}, {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}],
+)
+def test_csv_is_utf_8_in_an_ascii_locale(tmp_path, locale):
+    write(tmp_path / "Zoë 会.wav", silence(1))
+    (tmp_path / "turns.csv").write_bytes("start,end,speaker\n0,1,Müller\n".encode())
+    words = ["Zoë 会.wav", "--segments", "turns.csv", "--format", "csv"]
+    result = cli("analyze", *words, cwd=tmp_path, env=os.environ | locale, encoding="utf-8")
+    assert result.stdout.splitlines()[1].startswith("Zoë 会.wav,Müller,")
+
+
+def test_a_bags_doubtful_format_is_told_by_the_command_and_by_python(analyze, tmp_path):
+    messages = audio(np.zeros(480_000, "i2"), layout="AudioData", rate=48_000, size=4800)
+    record(tmp_path / "bag", messages + info(16_000))
+    with pytest.warns(
+        UserWarning, match="bag: check the format of /audio/audio: .*48,?000"
+    ) as told:
+        Analyzer().analyze_file(tmp_path / "bag")
+    assert len(told) == 1
+    assert analyze("bag")[1].startswith("warning: bag: check the format")

@@ -1,70 +1,50 @@
 """A bag's audio, as the ``topic`` source would have heard it."""
 
 import math
+import textwrap
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path, PurePosixPath
 
-from affect_sensing.analysis.bags.storage import (
-    BARE,
-    BOOL,
-    INFO,
-    STAMPED,
-    STAMPED_WITH_FORMAT,
-    WITH_FORMAT,
-    Bag,
-    open_bag,
-)
+from affect_sensing.analysis.bags.storage import AUDIO_TYPES, BOOL, BYTE_TYPES, INFO, Bag
 from affect_sensing.analysis.bags.timeline import Timeline
+from affect_sensing.analysis.files_and_bags import BagOptions
 from affect_sensing.audio.formats import Format, info_topic, read_chunk, read_info
-from affect_sensing.audio.source import Block, CaptureSettings
+from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.live.driver_audio import RESTART_NS, DriverAudio
 from affect_sensing.live.muting import Muting
 from affect_sensing.stream import Marker
 
-AUDIO_TYPES = (BARE, STAMPED, WITH_FORMAT, STAMPED_WITH_FORMAT)
-ECHO_TAIL = CaptureSettings().echo_tail
-MOST_TOPICS_NAMED = 12
-
 
 def read_bag(
     path: Path,
-    *,
-    topic: str | None,
-    given: Format | None,
-    mute: bool,
+    options: BagOptions,
     on_progress: Callable[[float], None],
-    on_note: Callable[[str], None],
+    warn: Callable[[str], None],
+    note: Callable[[str], None],
 ) -> Iterator[Block | Marker]:
-    """Blocks stamped from the first sample, with a marker at each break. A fault names the bag."""
-    muting = Muting(ECHO_TAIL)
-    timeline = Timeline(muting)
-    doubts: dict[str, None] = {}
-    try:
-        with open_bag(path) as bag:
-            topic = _audio_topic(bag, topic)
-            speaking = _speaking_topic(bag, topic) if mute else None
-            driver = DriverAudio(_first_format(bag, topic, given), doubts.setdefault)
-            yield from timeline.place(_decoded(bag, topic, driver, speaking, muting, on_progress))
-        if timeline.is_empty:
-            raise AffectError(f"no audio could be read from {topic}")
-    except OSError as error:
-        raise AffectError(f"{path}: {error.strerror or error}") from None
-    except AffectError as error:
-        raise AffectError(f"{path}: {error}") from None
-    for doubt in doubts:
-        on_note(f"check the format of {topic}: {doubt}")
+    """Blocks stamped from the first sample, with a marker at each break."""
+    timeline = Timeline()
+    with closing(Bag(path)) as bag:
+        topic = _audio_topic(bag, options.topic)
+        speaking = _speaking_topic(bag, topic) if options.mute else None
+        form = _first_format(bag, topic, options.audio_format)
+        driver = DriverAudio(form, lambda doubt: warn(f"check the format of {topic}: {doubt}"))
+        pieces = _decoded(bag, topic, driver, speaking, timeline.muting, on_progress)
+        yield from timeline.place(pieces)
+    if timeline.is_empty:
+        raise AffectError(f"no audio could be read from {topic}")
     if timeline.muted_seconds:
-        on_note(f"{timeline.muted_seconds:.1f} s were muted by {speaking}")
+        note(f"{timeline.muted_seconds:.1f} s were muted by {speaking}")
 
 
 def _audio_topic(bag: Bag, name: str | None) -> str:
     topics = bag.topics(*AUDIO_TYPES)
     if not topics:
-        others = bag.topics()
-        named = ", ".join(others[:MOST_TOPICS_NAMED]) + ", ..." * (len(others) > MOST_TOPICS_NAMED)
+        have = textwrap.shorten(", ".join(bag.topics()) or "none", 300, placeholder=" ...")
         raise AffectError(
-            f"the bag has no audio of audio_common_msgs. Topics with messages: {named or 'none'}"
+            f"the bag has no audio of audio_common_msgs. Topics with messages: {have}"
         )
     if name is not None:
         if matches := [topic for topic in topics if topic.lstrip("/") == name.lstrip("/")]:
@@ -95,7 +75,7 @@ def _speaking_topic(bag: Bag, audio_topic: str) -> str | None:
 
 def _first_format(bag: Bag, topic: str, given: Format | None) -> Format | None:
     """The first that is announced, however late, or else the one given."""
-    if topic not in bag.topics(BARE, STAMPED):
+    if topic not in bag.topics(*BYTE_TYPES):
         return None
     for _, _, info in bag.messages([info_topic(topic)], [INFO]):
         return read_info(info)

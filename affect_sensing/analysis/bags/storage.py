@@ -18,6 +18,8 @@ BARE, STAMPED, INFO, WITH_FORMAT, STAMPED_WITH_FORMAT = (
     f"audio_common_msgs/msg/{name}"
     for name in ("AudioData", "AudioDataStamped", "AudioInfo", "Audio", "AudioStamped")
 )
+BYTE_TYPES = (BARE, STAMPED)
+AUDIO_TYPES = (*BYTE_TYPES, WITH_FORMAT, STAMPED_WITH_FORMAT)
 BOOL = "std_msgs/msg/Bool"
 # Humble's bags hold no definitions, and the two audio_common packages give one name two layouts.
 STANDARD = {
@@ -46,11 +48,9 @@ class _UriSafePath(PosixPath):
         return quote(bytes(self))
 
 
-class _EqualToAll:
+class _EqualToAll:  # noqa: PLW1641
     def __eq__(self, _other: object) -> bool:
         return True
-
-    __hash__ = object.__hash__
 
 
 ANY_QOS: Any = _EqualToAll()
@@ -59,9 +59,15 @@ ANY_QOS: Any = _EqualToAll()
 class Bag:
     """An open bag. Times are the recorder's, in nanoseconds."""
 
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
-        self._connections = [each for each in reader.connections if each.msgcount]
+    def __init__(self, path: Path) -> None:
+        path.stat()
+        with _faults_of_storage():
+            self._reader = Reader(_UriSafePath(path))
+            self._reader.open()
+        self._connections = [each for each in self._reader.connections if each.msgcount]
+
+    def close(self) -> None:
+        self._reader.close()
 
     def topics(self, *types: str) -> list[str]:
         """The topics that have messages, of these types or else of any."""
@@ -85,18 +91,6 @@ class Bag:
             # Given no connections, rosbags would read them all.
             for connection, time_ns, data in self._reader.messages(wanted) if wanted else ():
                 yield time_ns, connection.msgtype, _deserialize(connection, data)
-
-
-@contextmanager
-def open_bag(path: Path) -> Iterator[Bag]:
-    path.stat()
-    with _faults_of_storage():
-        reader = Reader(_UriSafePath(path))
-        reader.open()
-    try:
-        yield Bag(reader)
-    finally:
-        reader.close()
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from affect_sensing.audio.source import Block
+from affect_sensing.audio.source import Block, CaptureSettings
 from affect_sensing.live.muting import Muting
 from affect_sensing.live.stamping import Stamper
 from affect_sensing.stream import MAX_GAP_NS, SECOND_NS, Cut, Floats, Marker, to_ns
@@ -16,10 +16,10 @@ MAX_LAG_NS = MAX_GAP_NS // 2
 class Timeline:
     """Stamps and mutes a driver's blocks as the live nodes do, on the clock of the recorder."""
 
-    def __init__(self, muting: Muting) -> None:
+    def __init__(self) -> None:
+        self.muting = Muting(CaptureSettings().echo_tail)
         self.muted_seconds = 0.0
         self.is_empty = True
-        self._muting = muting
 
     def place(self, pieces: Iterable[Block | Marker]) -> Iterator[Block | Marker]:
         """Blocks of about a second, stamped from the first sample, with a marker at each break."""
@@ -37,7 +37,7 @@ class Timeline:
                 layout != (block.rate, block.samples.shape[1])
                 or not previous_ns - MAX_GAP_NS <= stamp_ns <= expected_ns + MAX_GAP_NS
             )
-            muted = self._muting.muted_seconds(block)
+            muted = self.muting.muted_seconds(block)
             self.muted_seconds += muted
             skipped = round(muted * block.rate)
             if broken or skipped:

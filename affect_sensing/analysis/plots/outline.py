@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from affect_sensing.audio.channels import to_mono
 from affect_sensing.audio.source import Block
-from affect_sensing.stream import DIMENSIONS, SECOND_NS, Estimate, Result, TurnEnd
+from affect_sensing.stream import DIMENSIONS, SECOND_NS, Estimate, Marker, Result, TurnEnd
 
 COLUMNS = 4096
 Numbers = NDArray[np.float64]
@@ -36,8 +36,10 @@ class Outline:
         first = 2 + 3 * DIMENSIONS.index(name)
         return table[:, [0, 1, first, first + 1, first + 2]]
 
-    def add_audio(self, block: Block) -> None:
-        """Take frames by channels. For stereo, ``"auto"`` draws each block's louder side."""
+    def add_audio(self, block: Block | Marker) -> Block | Marker:
+        """Hands it on, for use in ``map``. Of stereo, ``"auto"`` draws each block's louder side."""
+        if isinstance(block, Marker):
+            return block
         start = self.duration if block.stamp_ns is None else block.stamp_ns / SECOND_NS
         self.duration = max(self.duration, start + block.duration)
         while self.duration > self.column_seconds * (COLUMNS - 1):
@@ -47,6 +49,7 @@ class Outline:
         firsts = np.flatnonzero(np.diff(columns, prepend=-1))
         for peaks, outer in ((self.lows, np.fmin), (self.highs, np.fmax)):
             peaks[columns[firsts]] = outer(peaks[columns[firsts]], outer.reduceat(mono, firsts))
+        return block
 
     def add_result(self, result: Result) -> Result:
         """Hands the result on, for use in ``map``."""
