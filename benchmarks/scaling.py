@@ -24,10 +24,10 @@ from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.workers import Workers
 from affect_sensing.training import dataset
 from affect_sensing.training.examples import ShardEntry
-from affect_sensing.training.fitting.ensemble import learned_dimensions, plan_ensemble
 from affect_sensing.training.fitting.epochs import fit_all
 from affect_sensing.training.fitting.trainer import Trainer
 from affect_sensing.training.recipe import Recipe
+from affect_sensing.training.train import learned_dimensions, plan_ensemble
 
 # The default recipe's corpora, to the nearest hundred clips.
 CLIPS = 8_600

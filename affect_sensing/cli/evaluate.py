@@ -15,8 +15,7 @@ from affect_sensing.cli.verbs import report
 from affect_sensing.corpora.clips import read_corpus
 from affect_sensing.corpora.splits import SPLITS, clips_in_split
 from affect_sensing.errors import AffectError
-from affect_sensing.evaluation.corpus_evaluation import CorpusEvaluation
-from affect_sensing.evaluation.report.table import COLUMNS, prediction_rows
+from affect_sensing.evaluation.corpus_evaluation import COLUMNS, CorpusEvaluation
 from affect_sensing.evaluation.result_files import ResultFiles
 from affect_sensing.evaluation.scoring import Score, counted, predict_clips
 from affect_sensing.model.folder import load_model
@@ -125,9 +124,8 @@ def write_report(files: ResultFiles, evaluations: Sequence[CorpusEvaluation], sp
     from affect_sensing.evaluation.report.page import render  # It needs the extra plots.
 
     (page, table), text = files.marks, io.StringIO()
-    write_csv(text, COLUMNS, prediction_rows(evaluations))
+    write_csv(text, COLUMNS, (row for each in evaluations for row in each.rows()))
+    html = render(evaluations, split, table.name)
     # Without the byte-order mark, Excel garbles names outside ASCII.
-    files.write(
-        render(evaluations, split, table.name).encode(), text.getvalue().encode("utf-8-sig")
-    )
+    files.write(html.encode(), text.getvalue().encode("utf-8-sig"))
     say(f"Wrote {page} and {table}")

@@ -91,9 +91,8 @@ def command(
     from affect_sensing.studies.grid import run_grid
     from affect_sensing.studies.paper_2008 import Paper2008
     from affect_sensing.studies.paper_2012 import Paper2012
-    from affect_sensing.studies.study import OneRecipe
-    from affect_sensing.studies.tables import describe
-    from affect_sensing.training.cache import default_cache
+    from affect_sensing.studies.study import OneRecipe, describe
+    from affect_sensing.training.cache import find_cache
     from affect_sensing.training.dataset import Run
 
     output = (output or Path(f"study-{recipe.name}")).expanduser()
@@ -102,7 +101,7 @@ def command(
     subject = recipe.model_dump(exclude={"fitting": set(effort)}), grid, max_train_speakers
     files = ResultFiles(OUTPUT, marks, [corpus], subject, overwrite)
     with Workers(jobs) as workers:
-        run = Run(recipe, Path(name).parent, cache or default_cache(), workers)
+        run = Run(recipe, Path(name).parent, find_cache(cache), workers)
         kind = {"2008": Paper2008, "2012": Paper2012}.get(name, OneRecipe)
         study = kind(recipe, read_study_corpus(run, max_train_speakers), grid == "full")
         experiments = study.experiments()

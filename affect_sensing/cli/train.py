@@ -69,11 +69,11 @@ def command(
         raise AffectError(f"{output} is the model to adapt. Choose another --output")
     check_output(output, overwrite=overwrite)
     # Imported late, as these need packages that are slow to load and may be missing.
-    from affect_sensing.training.cache import default_cache
+    from affect_sensing.training.cache import find_cache
     from affect_sensing.training.dataset import Run
 
     with Workers(jobs) as workers:
-        run = Run(recipe, data or path.parent, cache or default_cache(), workers)
+        run = Run(recipe, data or path.parent, find_cache(cache), workers)
         with run.scratch() as folder:
             result = _adapt(run, model, folder) if model else _train(run, folder)
             save_model(folder, output, overwrite=overwrite)

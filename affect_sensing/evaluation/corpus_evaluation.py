@@ -1,17 +1,33 @@
 """A model's predictions for one corpus, and the reasons why its scores may be too good."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from affect_sensing.corpora.clips import Corpus
 from affect_sensing.corpora.splits import speakers_on_card
-from affect_sensing.evaluation.scoring import Prediction, Score, counted, score, short_names
+from affect_sensing.evaluation.scoring import (
+    Prediction,
+    Score,
+    clip_cells,
+    counted,
+    score,
+    short_names,
+)
 from affect_sensing.model.card import Card
-from affect_sensing.stream import Reading
+from affect_sensing.stream import DIMENSIONS, Reading
 
 ROLES = ("unseen", "dev", "train")
+# The estimates' columns are named as in ``analyze``.
+ESTIMATE_SUFFIXES = ("", "_spread", "_confidence", "_derived")
+LABEL_SUFFIXES = ("_label", "_label_spread", "_label_derived")
+COLUMNS = (
+    *("corpus", "file", "start", "end", "speaker", "session", "sex", "emotion"),
+    *("use_in_training", "no_estimate"),
+    *(name + suffix for name in DIMENSIONS for suffix in ESTIMATE_SUFFIXES + LABEL_SUFFIXES),
+)
 
 
 @dataclass(frozen=True)
@@ -71,6 +87,27 @@ class CorpusEvaluation:
         if prediction.fault:
             return prediction.fault.removeprefix(f"{prediction.clip.path}: ")
         return "" if prediction.reading else "no speech was detected"
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Each prediction's cells by their names in ``COLUMNS``. Empty ones may be left out."""
+        for prediction in self.predictions:
+            clip = prediction.clip
+            row = {
+                "corpus": self.title,
+                **clip_cells(clip, self.names),
+                "session": clip.session,
+                "sex": clip.sex,
+                "emotion": clip.emotion,
+                "use_in_training": self.roles[clip.speaker],
+                "no_estimate": self.why_unheard(prediction),
+            }
+            for name, said in (prediction.reading or {}).items():
+                estimate = (said.value, said.spread, said.confidence, said.derived)
+                row.update(zip([name + s for s in ESTIMATE_SUFFIXES], estimate, strict=True))
+            for name, label in clip.labels.items():
+                truth = (label.mean, label.spread, label.derived)
+                row.update(zip([name + s for s in LABEL_SUFFIXES], truth, strict=True))
+            yield row
 
     def cautions(self) -> list[str]:
         """Each reason why the scores may be better than new speakers would get."""

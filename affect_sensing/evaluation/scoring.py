@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache, partial
 from pathlib import Path
@@ -128,28 +128,28 @@ def short_names(corpus: Path, clips: Iterable[Clip]) -> dict[Path, str]:
     return {path: text.removeprefix(root).lstrip(os.sep) for path, text in paths.items()}
 
 
+def clip_cells(clip: Clip, names: Mapping[Path, str]) -> dict[str, Any]:
+    """The cells that say which clip a table's row is about, given its corpus's ``short_names``."""
+    speaker = None if clip.anonymous else clip.speaker
+    return {"file": names[clip.path], "start": clip.start, "end": clip.end, "speaker": speaker}
+
+
 def counted(count: int, noun: str) -> str:
     """Such as "1 clip" or "1,200 clips"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _predict(model: Path, clip: Clip) -> list[Prediction]:
-    pipeline = pipeline_for(model)
-    results = pipeline.run(read_blocks(clip.path, 10, start=clip.start, end=clip.end))
+    results = pipeline_for(model).run(read_blocks(clip.path, 10, start=clip.start, end=clip.end))
     try:
-        if clip.traces:
-            return _by_segment(clip, results)
-        return [Prediction(clip, clip_reading(results))]
+        if not clip.traces:
+            return [Prediction(clip, clip_reading(results))]
+        heard = [Prediction(clip.segment(s.start, s.end), s.reading) for s in per_estimate(results)]
+        rated = [prediction for prediction in heard if prediction.clip.labels]
+        # One miss a second, as one among other clips' many segments would hardly lower coverage.
+        return rated or [Prediction(piece, None) for piece in clip.pieces(1.0)]
     except AffectError as error:
         return [Prediction(clip, None, str(error))]
-
-
-def _by_segment(clip: Clip, results: Iterable[Result]) -> list[Prediction]:
-    heard = (Prediction(clip.segment(s.start, s.end), s.reading) for s in per_estimate(results))
-    # One miss a second, as one among other clips' many segments would hardly lower the coverage.
-    return [prediction for prediction in heard if prediction.clip.labels] or [
-        Prediction(piece, None) for piece in clip.pieces(1.0)
-    ]
 
 
 def _score(predictions: Sequence[Prediction], dimension: str) -> Score:

@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from affect_sensing.features.band import without_top
 from affect_sensing.features.functionals import Contours, deltas
 from affect_sensing.features.set_a import DITHER_RMS, HOP, REFERENCE_RMS, SPAN
-from affect_sensing.features.smile_engine import SmileEngine
+from affect_sensing.features.smile_engine import SmileEngine, without_top
 from affect_sensing.stream import SAMPLE_RATE, Floats, rms, to_samples
 
 FRAME = to_samples(0.025)

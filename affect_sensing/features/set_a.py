@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from affect_sensing.features.band import without_top
 from affect_sensing.features.functionals import FUNCTIONALS, Contours, deltas, functionals, smooth
-from affect_sensing.features.smile_engine import SmileEngine, require_opensmile
+from affect_sensing.features.smile_engine import SmileEngine, require_opensmile, without_top
 from affect_sensing.stream import SAMPLE_RATE, Floats, rms, to_samples
 
 require_opensmile()
@@ -75,22 +74,21 @@ class SetA:
         self._frames, self._first_frame = frames[stale:], self._first_frame + stale
         if not len(self._frames):
             return np.zeros(len(self.names), np.float32)
-        contours = contours_of(self._frames, gain=REFERENCE_RMS / (rms(samples) * self._gain))
-        return _summarise(contours, duration=len(samples) / SAMPLE_RATE)
+        return _summarise(self._contours(samples), duration=len(samples) / SAMPLE_RATE)
 
-
-def contours_of(frames: Floats, gain: float) -> Contours:
-    """The 47 descriptors as they would be had the audio been multiplied by ``gain``."""
-    contours = np.zeros((len(DESCRIPTORS), len(frames)))
-    contours[: len(_FROM_ENGINE)] = frames.T
-    power = gain * gain
-    contours[_ROW["intensity"]] *= power / HAMMING_MEAN
-    contours[[_ROW["rms_energy"], _ROW["flux"]]] *= gain
-    contours[_ROW["mfcc0"]] += math.sqrt(2 * MEL_BANDS) * math.log(power)
-    contours[_BANDS] = np.log(contours[_BANDS] * power + 1e-20)
-    contours[_ROW["loudness"]] = (contours[_ROW["intensity"]] / REFERENCE_INTENSITY) ** 0.3
-    contours[_ROW["log_energy"]] = 2 * np.log(contours[_ROW["rms_energy"]] + 1e-10)
-    return contours
+    def _contours(self, samples: Floats) -> Contours:
+        """The 47 descriptors as they would be had this segment been at ``REFERENCE_RMS``."""
+        gain = REFERENCE_RMS / (rms(samples) * self._gain)
+        contours = np.zeros((len(DESCRIPTORS), len(self._frames)))
+        contours[: len(_FROM_ENGINE)] = self._frames.T
+        power = gain * gain
+        contours[_ROW["intensity"]] *= power / HAMMING_MEAN
+        contours[[_ROW["rms_energy"], _ROW["flux"]]] *= gain
+        contours[_ROW["mfcc0"]] += math.sqrt(2 * MEL_BANDS) * math.log(power)
+        contours[_BANDS] = np.log(contours[_BANDS] * power + 1e-20)
+        contours[_ROW["loudness"]] = (contours[_ROW["intensity"]] / REFERENCE_INTENSITY) ** 0.3
+        contours[_ROW["log_energy"]] = 2 * np.log(contours[_ROW["rms_energy"]] + 1e-10)
+        return contours
 
 
 def _summarise(contours: Contours, duration: float) -> Floats:

@@ -1,4 +1,4 @@
-"""A streaming openSMILE engine: samples in, frames of descriptors out."""
+"""What the openSMILE extractors share: the band that they hear, and a streaming engine."""
 
 import ctypes
 import importlib.util
@@ -20,6 +20,22 @@ SINK = "descriptors"
 # Small enough for the ring buffers that the configuration declares.
 PIECE = SAMPLE_RATE // 2
 TIMEOUT_SECONDS = 30
+TOP_HERTZ = 7_200
+TAPS = 129
+
+_KERNEL = np.sinc(2 * TOP_HERTZ / SAMPLE_RATE * (np.arange(TAPS) - TAPS // 2)) * np.kaiser(TAPS, 7)
+_KERNEL = (_KERNEL / _KERNEL.sum()).astype(np.float32)
+
+
+def without_top(samples: Floats, first: int = 0) -> Floats:
+    """The samples from ``first`` on, without any DC offset. The filter delays them by 4 ms.
+
+    Resampling and codecs keep or lose the top of the band at will, so with it one recording would
+    read differently at 16 and at 48 kHz.
+    """
+    lead = min(first, TAPS - 1)
+    filtered = np.convolve(samples[first - lead :] - samples.mean(), _KERNEL)
+    return np.asarray(filtered[lead : lead + len(samples) - first])
 
 
 def require_opensmile() -> Path:

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from affect_sensing.features.band import without_top
-from affect_sensing.features.smile_engine import require_opensmile
+from affect_sensing.features.smile_engine import require_opensmile, without_top
 from affect_sensing.stream import SAMPLE_RATE, Floats, rms
 
 require_opensmile()

@@ -20,11 +20,12 @@ from affect_sensing.training.examples import (
     Examples,
     Indices,
     Mask,
+    StoredRows,
     in_pieces,
+    store_rows,
 )
 from affect_sensing.training.fitting.trainer import SAMPLE_TAKES
 from affect_sensing.training.standardising import standardise
-from affect_sensing.training.stored_rows import StoredRows, store_rows
 
 BY_TAKE = ("rated", "corpus", "speaker", "fold", "group", "split", "copy", "weight")
 

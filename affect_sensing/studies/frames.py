@@ -3,8 +3,8 @@
 import numpy as np
 
 from affect_sensing.features.functionals import deltas, smooth
-from affect_sensing.features.set_a import DESCRIPTORS, REFERENCE_RMS, SetA, contours_of
-from affect_sensing.stream import Floats, rms
+from affect_sensing.features.set_a import DESCRIPTORS, SetA
+from affect_sensing.stream import Floats
 
 CONTOURS = (*DESCRIPTORS, *(f"{name}_delta" for name in DESCRIPTORS))
 SLOTS = 100
@@ -29,9 +29,7 @@ class Frames(SetA):
         count = min(SLOTS, len(self._frames), self._first_frame + len(self._frames) - given)
         slots = np.zeros((SLOTS, len(CONTOURS)))
         if count:
-            smoothed = smooth(
-                contours_of(self._frames, REFERENCE_RMS / (rms(samples) * self._gain))
-            )
+            smoothed = smooth(self._contours(samples))
             slots[:count] = np.concatenate([smoothed, deltas(smoothed)]).T[-count:]
         return np.append([starts_turn, count], slots).astype(np.float32)
 

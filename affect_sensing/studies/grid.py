@@ -72,9 +72,8 @@ def run_grid(run: Run, corpus: StudyCorpus, experiments: Sequence[Experiment]) -
         for recipe in (experiment.recipe for experiment in experiments):
             key = fingerprint(recipe.model_dump(include={"extractor", "encoder", "segments"}))
             if key not in prepared:
-                prepared[key] = prepare_sequences(
-                    replace(run, recipe=recipe), corpus, scratch / key
-                )
+                own_run = replace(run, recipe=recipe)
+                prepared[key] = prepare_sequences(own_run, corpus, scratch / key)
             plans.append(_plan(StudyTrainer(recipe), prepared[key], run.cache))
         fits = {fit.estimates: fit for plan in plans for fit in plan}
         pending = [fit for path, fit in fits.items() if not path.exists()]
@@ -85,7 +84,7 @@ def run_grid(run: Run, corpus: StudyCorpus, experiments: Sequence[Experiment]) -
         list(progress(run.workers.map(StudyFit.run, pending), "Fitting", len(pending)))
     scores = []
     for experiment, plan in zip(experiments, plans, strict=True):
-        saved = [_read(fit.estimates) for fit in plan]
+        saved = [dict(np.load(fit.estimates)) for fit in plan]
         average = {name: np.mean([each[name] for each in saved], axis=0) for name in saved[0]}
         facts = {name: round(float(average[name])) for name in ("features", "epochs")}
         scores += score_experiment(experiment, average["outputs"], plan[0].examples, facts)
@@ -97,8 +96,3 @@ def _plan(trainer: StudyTrainer, examples: StudyExamples, cache: Path) -> list[S
     name = fingerprint(STUDY_VERSION, examples.identity, trainer.identity())
     seeds = range(recipe.seed, recipe.seed + (1 if recipe.baseline else recipe.fitting.networks))
     return [StudyFit(examples, trainer, s, cache / STUDIES / f"{name}-{s}.npz") for s in seeds]
-
-
-def _read(path: Path) -> dict[str, Floats]:
-    with np.load(path) as file:
-        return dict(file)

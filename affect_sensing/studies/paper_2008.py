@@ -12,8 +12,7 @@ from affect_sensing.studies.baselines import to_levels
 from affect_sensing.studies.corpus import StudyCorpus
 from affect_sensing.studies.recipe import Normalisation
 from affect_sensing.studies.results import Experiment, Factors, StudyResults
-from affect_sensing.studies.study import Study
-from affect_sensing.studies.tables import Claim, ResultTable, beside, figure, findings
+from affect_sensing.studies.study import Claim, ResultTable, Study, beside, figure, findings
 from affect_sensing.training.examples import TEST
 
 DIMENSIONS = ("activation", "valence")
@@ -56,26 +55,23 @@ class Paper2008(Study):
         corpus = self.corpus
         if not _dimensions(corpus):
             raise AffectError("the 2008 study needs labels for activation or valence")
-        learners = [("lstm", ""), ("svr", ""), *product(("svm", "crf"), LEVELS)]
-        experiments = []
-        for method, name, (kind, levels) in product(
-            _methods(corpus), _dimensions(corpus), learners
-        ):
-            settings: dict[str, Any] = {"baseline": {"kind": kind, "levels": levels or 4}}
-            if kind == "lstm":
-                fitting = self.fitting("bptt", input_noise=0)
-                settings = {"network": {"cells": [CELLS]}, "fitting": fitting}
-            settings |= {
-                "extractor": "hierarchical",
-                "segments": WHOLE_TURNS,
-                "selection": "floating",
-            }
-            settings |= {
-                "targets": {"dimensions": [name], "spread": False},
-                "normalisation": method,
-            }
-            experiments.append(self.experiment(_factors(kind, levels, method), **settings))
-        return experiments
+        lstm = {"network": {"cells": [CELLS]}, "fitting": self.fitting("bptt", input_noise=0)}
+        learners: dict[Any, Any] = {("lstm", ""): lstm, ("svr", ""): {"baseline": "svr"}}
+        for kind, levels in product(("svm", "crf"), LEVELS):
+            learners[kind, levels] = {"baseline": {"kind": kind, "levels": levels}}
+        return [
+            self.experiment(
+                _factors(kind, levels, method),
+                extractor="hierarchical",
+                segments=WHOLE_TURNS,
+                selection="floating",
+                targets={"dimensions": [name], "spread": False},
+                normalisation=method,
+                **settings,
+            )
+            for method, name in product(_methods(corpus), _dimensions(corpus))
+            for (kind, levels), settings in learners.items()
+        ]
 
     def tables(self, results: StudyResults) -> list[ResultTable]:
         return [

@@ -1,7 +1,7 @@
 """Eyben, Wöllmer and Schuller 2012: its experiments, and its tables IX to XIV and XVI."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 from statistics import fmean
@@ -10,8 +10,7 @@ from typing import Any
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.studies.corpus import StudyCorpus
 from affect_sensing.studies.results import Experiment, ExperimentScore, Factors, StudyResults
-from affect_sensing.studies.study import Study
-from affect_sensing.studies.tables import Claim, ResultTable, beside, figure, findings
+from affect_sensing.studies.study import Claim, ResultTable, Study, beside, figure, findings
 
 SETS = {"A": "set_a", "B": "set_b"}
 TARGETS = ("1", "2", "5", "10")
@@ -132,10 +131,9 @@ class Paper2012(Study):
             }
             batch = {"batch_size": FRAME_BATCH} if by_frame else {}
             settings["fitting"] = self.fitting(factors["optimiser"], stop_on="correlation", **batch)
-        alone = [
-            [name] for name in self.corpus.dimensions if name in FRAME_DIMENSIONS or not by_frame
-        ]
-        for dimensions in alone if factors["targets"] in ("1", "2") else [self.corpus.dimensions]:
+        known = self.corpus.dimensions
+        alone = [[name] for name in known if name in FRAME_DIMENSIONS or not by_frame]
+        for dimensions in alone if factors["targets"] in ("1", "2") else [known]:
             targets = {"dimensions": dimensions, "spread": factors["targets"] in ("2", "10")}
             yield self.experiment(factors, targets=targets, **settings)
 
@@ -143,12 +141,12 @@ class Paper2012(Study):
         corpus = self.corpus
         tables = [
             findings(results, _claims(corpus)),
-            _best(corpus, results, "IX", "r", BEST),
+            _best(corpus, results, "IX", "mean"),
             _learners(corpus, results),
             _networks(results),
             _sets(results),
             _targets(results),
-            _best(corpus, results, "XIV", "spread_r", BEST_SPREAD),
+            _best(corpus, results, "XIV", "spread"),
             _frames(results),
         ]
         count = len(corpus.dimensions)
@@ -199,13 +197,8 @@ def _with_targets(key: tuple[str, str]) -> Factors:
     return {**LSTM, "targets": key[0], "selection": key[1]}
 
 
-def _best(
-    corpus: StudyCorpus,
-    results: StudyResults,
-    number: str,
-    measure: str,
-    published: Mapping[str, float],
-) -> ResultTable:
+def _best(corpus: StudyCorpus, results: StudyResults, number: str, target: str) -> ResultTable:
+    measure, published = ("r", BEST) if target == "mean" else ("spread_r", BEST_SPREAD)
     rows = []
     for name in corpus.dimensions:
         scores = results.where(measure, {**LSTM, "dimension": name})
@@ -214,14 +207,13 @@ def _best(
             best = max(score.test[measure][0] for score in scores)
             cells = _name(chosen), figure(chosen.test[measure][0]), beside(best, published[name])
             rows.append([name, corpus.kind_of_labels(name), *cells])
-    title = f"Table {number}: the best network for the {'mean' if measure == 'r' else 'spread'}"
+    title = f"Table {number}: the best network for the {target}"
     note = (
         "r on the test speakers, with the paper's in brackets. The paper gives its highest on the "
         "test set, which flatters, so the LSTM that did best on the dev speakers is given too."
     )
-    return ResultTable(
-        title, note, ["Dimension", "Labels", "Chosen on dev", "Its r", "Highest r"], rows
-    )
+    columns = ["Dimension", "Labels", "Chosen on dev", "Its r", "Highest r"]
+    return ResultTable(title, note, columns, rows)
 
 
 def _name(score: ExperimentScore) -> str:
@@ -232,18 +224,12 @@ def _name(score: ExperimentScore) -> str:
 
 
 def _learners(corpus: StudyCorpus, results: StudyResults) -> ResultTable:
-    single = {**JOINT, "set": "B", "targets": "1"}
-    rows = [
-        [name]
-        + [
-            beside(
-                results.mean("r", {**single, **LEARNERS[rival], "dimension": name}),
-                published[DIMENSIONS.index(name)],
-            )
-            for rival, published in BY_LEARNER.items()
-        ]
-        for name in corpus.dimensions
-    ]
+    rows = []
+    for name in corpus.dimensions:
+        single = {**JOINT, "set": "B", "targets": "1", "dimension": name}
+        means = [results.mean("r", {**single, **factors}) for factors in LEARNERS.values()]
+        published = [figures[DIMENSIONS.index(name)] for figures in BY_LEARNER.values()]
+        rows.append([name, *map(beside, means, published)])
     note = "r for set B and one target. The networks are T2 with Rprop."
     return ResultTable("Table X: learners", note, ["Dimension", *BY_LEARNER], rows)
 

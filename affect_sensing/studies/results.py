@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from affect_sensing.evaluation.intervals import FEWEST_UNITS, Bootstrap, Draws
-from affect_sensing.evaluation.metrics import pearson
+from affect_sensing.evaluation.metrics import FEWEST_UNITS, Bootstrap, Draws, pearson
 from affect_sensing.evaluation.scoring import counted
 from affect_sensing.stream import DIMENSIONS, Floats
 from affect_sensing.studies.baselines import to_levels
@@ -15,11 +14,8 @@ from affect_sensing.studies.recipe import StudyRecipe
 from affect_sensing.training.examples import DEV, SPREADS, TEST
 
 RESAMPLES = 1000
-MEASURES = ("r", "mse", "spread_r", "exact", "within_one")
 
 Factors = Mapping[str, str]
-
-UNMEASURED: Draws = np.full(1 + RESAMPLES, np.nan)
 
 
 @dataclass(frozen=True)
@@ -90,7 +86,7 @@ class StudyResults:
         ]
         shared = [key for key in tables[0] if all(key in table for table in tables)]
         if not shared:
-            return [UNMEASURED] * len(sides)
+            return [np.full(1 + RESAMPLES, np.nan)] * len(sides)
         return [np.mean([table[key] for key in shared], axis=0) for table in tables]
 
 

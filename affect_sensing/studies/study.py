@@ -1,22 +1,101 @@
-"""What a study is, and the study of a user's own recipe."""
+"""What any study is and reports, and the study of a user's own recipe."""
 
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from affect_sensing.errors import AffectError
-from affect_sensing.studies.corpus import StudyCorpus
+from affect_sensing.evaluation.metrics import FEWEST_UNITS, Interval
+from affect_sensing.studies.corpus import SPLIT_NAMES, StudyCorpus
 from affect_sensing.studies.recipe import StudyFittingSettings, StudyNetworkSettings, StudyRecipe
 from affect_sensing.studies.results import Experiment, Factors, StudyResults
-from affect_sensing.studies.tables import ResultTable, every_score
 from affect_sensing.training.examples import TRAIN
 
+DECIMALS = {"r": 3, "mse": 3, "spread_r": 3, "exact": 1, "within_one": 1}
+ABSENT = "-"
 # Neither paper gives a batch size. A small corpus still gets this many steps an epoch.
 LEAST_STEPS = 12
 MOST_CLIPS = 128
 # Rprop takes one step for all batches, so their size is only a matter of speed and memory.
 RPROP_CLIPS = 256
 RPROP_SESSIONS = 8
+
+
+@dataclass(frozen=True)
+class ResultTable:
+    """Cells of text, under a title and a note on how to read them."""
+
+    title: str
+    note: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+    def markdown(self) -> str:
+        lines = [self.columns, ["---"] * len(self.columns), *self.rows]
+        cells = [" | ".join(cell.replace("|", r"\|") for cell in line) for line in lines]
+        return "\n".join([f"## {self.title}\n\n{self.note}\n", *(f"| {c} |" for c in cells), ""])
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A paper's finding that ``better`` beats ``worse``, and by how much it did there."""
+
+    text: str
+    measure: str
+    better: Factors
+    worse: Factors
+    published: float
+
+
+def figure(value: float, measure: str = "r", sign: str = "") -> str:
+    return f"{value:{sign}.{DECIMALS[measure]}f}" if math.isfinite(value) else ABSENT
+
+
+def beside(value: float, published: float, measure: str = "r") -> str:
+    """What was measured, and the paper's figure in brackets."""
+    decimals = 2 if measure == "mse" else DECIMALS[measure]
+    return f"{figure(value, measure)} ({published:.{decimals}f})"
+
+
+def findings(results: StudyResults, claims: Sequence[Claim]) -> ResultTable:
+    """A row for each claim that the results can test."""
+    rows, first = [], results.scores[0]
+    for claim in claims:
+        better, worse = results.compare(claim.measure, [claim.better, claim.worse])
+        gain = Interval.of(worse - better if claim.measure == "mse" else better - worse)
+        if math.isfinite(gain.value):
+            verdict = "holds" if gain.low > 0 else "reversed" if gain.high < 0 else "not shown"
+            there, here, *ends = (figure(x, claim.measure, "+") for x in (claim.published, *gain))
+            enough = first.units >= FEWEST_UNITS and math.isfinite(gain.low)
+            judged = [" to ".join(ends), verdict] if enough else [ABSENT, "too little data"]
+            rows.append([claim.text, claim.measure, there, here, *judged])
+    return ResultTable(
+        "Findings",
+        "Each gain is a mean over pairs of experiments that differ in nothing else. Its 95% "
+        f"interval comes from resampling the {first.resampled}, and leaves out "
+        "the luck of the seeds.",
+        ["The paper's finding", "Measure", "Gain there", "Gain here", "Interval", "Verdict"],
+        rows,
+    )
+
+
+def describe(corpus: StudyCorpus) -> ResultTable:
+    """The corpus's labels, and the size of each split."""
+    kinds = ", ".join(f"{name} {corpus.kind_of_labels(name)}" for name in corpus.dimensions)
+    memory = (
+        "A network's memory spans a session."
+        if corpus.has_sessions
+        else "It has no sessions, so no memory passes from one clip to the next."
+    )
+    unknown = " Its speakers are unknown, so scores may be too good."
+    rows = [
+        [name, str(len(corpus.speakers(split))), str(len(corpus.clips(split)))]
+        for split, name in SPLIT_NAMES.items()
+    ]
+    note = f"Labels: {kinds}. {memory}" + unknown * (not corpus.part.corpus.knows_speakers)
+    return ResultTable(f"Corpus: {corpus.part.title}", note, ["Split", "Speakers", "Clips"], rows)
 
 
 @dataclass(frozen=True)
@@ -36,9 +115,8 @@ class Study(ABC):
 
     def experiment(self, factors: Factors, **settings: Any) -> Experiment:
         """One with these settings of a recipe."""
-        return Experiment(
-            factors, StudyRecipe(name="study", corpora=self.recipe.corpora, **settings)
-        )
+        recipe = StudyRecipe(name="study", corpora=self.recipe.corpora, **settings)
+        return Experiment(factors, recipe)
 
     def fitting(self, optimiser: str, **changes: Any) -> dict[str, Any]:
         """The papers' way of fitting: squared error, a sequence to itself, and no averaging."""
@@ -61,10 +139,8 @@ class OneRecipe(Study):
 
     def experiments(self) -> list[Experiment]:
         recipe, corpus, baseline = self.recipe, self.corpus, self.recipe.baseline
-        shaped = (recipe.network, recipe.fitting) != (
-            StudyNetworkSettings(),
-            StudyFittingSettings(),
-        )
+        defaults = StudyNetworkSettings(), StudyFittingSettings()
+        shaped = (recipe.network, recipe.fitting) != defaults
         levelled = baseline and baseline.kind == "svr" and "levels" in baseline.model_fields_set
         spread = "spread" in recipe.targets.model_fields_set and recipe.targets.spread
         faults = {
@@ -87,4 +163,9 @@ class OneRecipe(Study):
         return [Experiment({"recipe": recipe.name}, recipe.model_copy(update=changes))]
 
     def tables(self, results: StudyResults) -> list[ResultTable]:
-        return [every_score(results)]
+        measures, rows = [measure for measure in DECIMALS if results.where(measure, {})], []
+        for score in results.scores:
+            figures = (figure(score.test.get(m, [math.nan])[0], m) for m in measures)
+            rows.append([score.factors["dimension"], str(score.facts["features"]), *figures])
+        note = "Over every segment of the test speakers."
+        return [ResultTable("Scores", note, ["Dimension", "Features", *measures], rows)]

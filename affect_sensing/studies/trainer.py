@@ -1,21 +1,21 @@
-"""The papers' ways to select, normalise and fit, as changes to the trainer."""
+"""The papers' networks, and their ways to select, normalise and fit, as changes to the trainer."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 
+from affect_sensing.errors import AffectError
 from affect_sensing.evaluation.metrics import pearson
+from affect_sensing.model.lstm import WHY_NOT_BIDIRECTIONAL
 from affect_sensing.stream import DIMENSIONS, Floats
-from affect_sensing.studies.networks import StudyGraph, StudyNetwork
-from affect_sensing.studies.recipe import StudyRecipe
+from affect_sensing.studies.recipe import StudyNetworkSettings, StudyRecipe
 from affect_sensing.training.examples import MEANS, Examples, Indices
-from affect_sensing.training.fitting.batches import SequenceBatch
-from affect_sensing.training.fitting.network import AffectNetwork
+from affect_sensing.training.fitting.network import AffectNetwork, EstimatorGraph
 from affect_sensing.training.fitting.selection import FeatureSearch
-from affect_sensing.training.fitting.trainer import Step, Trainer
+from affect_sensing.training.fitting.trainer import SequenceBatch, Step, Trainer
 from affect_sensing.training.standardising import LIMIT
 
 MOMENTUM = 0.9
@@ -23,6 +23,48 @@ MOMENTUM = 0.9
 RPROP_STEPS = (1e-6, 1.0)
 # A smaller gain in merit may be rounding, and the floating search would go round in circles.
 LEAST_GAIN = 1e-5
+
+
+class StudyNetwork(AffectNetwork):
+    """Its layers may also be plain recurrent, feed-forward or bidirectional."""
+
+    settings: StudyNetworkSettings
+
+    def new_layer(self, below: int, cells: int) -> nn.Module:
+        if self.settings.kind == "feedforward":
+            return nn.Linear(below, cells)
+        kind = nn.LSTM if self.settings.kind == "lstm" else nn.RNN
+        if not self.settings.bidirectional:
+            return kind(below, cells, batch_first=True)
+        return nn.ModuleList(kind(below, cells // 2, batch_first=True) for _ in range(2))
+
+    def run_layer(self, layer: nn.Module, hidden: Tensor, present: Tensor) -> Tensor:
+        if isinstance(layer, nn.Linear):
+            return torch.tanh(layer(hidden))
+        if not isinstance(layer, nn.ModuleList):
+            return super().run_layer(layer, hidden, present)
+        # Torch's own bidirectional layers would read the padding first, or need slow packing.
+        sequences, steps = (torch.arange(size, device=present.device) for size in present.shape)
+        lengths = present.sum(1, keepdim=True)
+        mirror = sequences[:, None], torch.where(present, lengths - 1 - steps, steps)
+        onward, backward = layer
+        return torch.cat([onward(hidden)[0], backward(hidden[mirror])[0][mirror]], dim=-1)
+
+
+class StudyGraph(EstimatorGraph):
+    """Exports any ``StudyNetwork`` that can run live."""
+
+    settings: StudyNetworkSettings
+
+    def layer(self, name: str, below: str, first: int, cells: int) -> list[str]:
+        if self.settings.bidirectional:
+            raise AffectError(f"this network cannot be saved: {WHY_NOT_BIDIRECTIONAL}")
+        if self.settings.kind == "lstm":
+            return super().layer(name, below, first, cells)
+        if self.settings.kind == "feedforward":
+            # Its memory is never read, but every estimator has the same inputs and outputs.
+            return [self.add("Tanh", self.linear(below, name))]
+        return [self.add("Tanh", self.recurrent(name, below, self.slice("memory", first, cells)))]
 
 
 class FloatingSearch(FeatureSearch):

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -28,21 +27,17 @@ TAIL_SECONDS = 0.2
 CODECS = (("OGG", "VORBIS"), ("MP3", "MPEG_LAYER_III"), ("WAV", "ULAW"), ("WAV", "IMA_ADPCM"))
 
 
-@dataclass(frozen=True)
-class Background:
-    """What may be heard beside a clip: recorded noises, and other people."""
-
-    noises: Sequence[Path] = ()
-    talkers: Sequence[Clip] = ()
-
-
 def augment(
     samples: Floats,
     settings: AugmentationSettings,
-    background: Background,
     random: np.random.Generator,
+    noises: Sequence[Path] = (),
+    talkers: Sequence[Clip] = (),
 ) -> tuple[Floats, float]:
-    """The changed 16 kHz samples, and how badly they are disturbed, from 0 to 1."""
+    """The changed 16 kHz samples, and how badly they are disturbed, from 0 to 1.
+
+    The recorded ``noises`` and the other ``talkers`` may be heard beside them.
+    """
     disturbance = 0.0
     if random.random() < settings.speed:
         speed = np.exp(random.uniform(-MAX_SPEED_CHANGE, MAX_SPEED_CHANGE))
@@ -50,8 +45,8 @@ def augment(
     # A varying lead moves the segment boundaries, and lets noise be heard before the speech.
     lead = random.uniform(0, MAX_LEAD_SECONDS)
     samples = np.pad(samples, (to_samples(lead), to_samples(TAIL_SECONDS)))
-    if background.talkers and random.random() < settings.overlap:
-        talker = background.talkers[int(random.integers(len(background.talkers)))]
+    if talkers and random.random() < settings.overlap:
+        talker = talkers[int(random.integers(len(talkers)))]
         samples = add_noise(samples, talker.read(), random.uniform(*OVERLAP_DB), random)
         disturbance += 0.7
     if random.random() < settings.room:
@@ -59,7 +54,7 @@ def augment(
         disturbance += 0.3
     if random.random() < settings.noise:
         snr_db = random.uniform(*SNR_DB)
-        samples = add_noise(samples, _noise(background.noises, random), snr_db, random)
+        samples = add_noise(samples, _noise(noises, random), snr_db, random)
         disturbance += float(np.interp(snr_db, SNR_DB, (0.7, 0)))
     if random.random() < settings.colour:
         samples = _colour(samples, COLOUR_DB, random)

@@ -19,7 +19,7 @@ from affect_sensing.model.folder import FeatureSpec
 from affect_sensing.pipeline import Chain
 from affect_sensing.stream import SAMPLE_RATE, Features, TurnStart
 from affect_sensing.support.files import file_identity, fingerprint, replacing
-from affect_sensing.training.augmentation import Background, augment
+from affect_sensing.training.augmentation import augment
 from affect_sensing.training.recipe import AugmentationSettings
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
 
@@ -32,9 +32,10 @@ OWNER_ONLY = 0o600
 _chains: dict[tuple[Path, str], Chain[Block, TurnStart | Features]] = {}
 
 
-def default_cache() -> Path:
-    root = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(root) / "affect_sensing" / "training"
+def find_cache(chosen: Path | None) -> Path:
+    """The folder that the user chose, or else the usual one."""
+    root = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    return (chosen or Path(root, "affect_sensing", "training")).expanduser()
 
 
 def protect_cache(cache: Path) -> None:
@@ -65,7 +66,8 @@ class Shard:
     clips: Sequence[Clip]
     copy: int
     augmentation: AugmentationSettings
-    background: Background
+    noises: Sequence[Path]
+    talkers: Sequence[Clip]
     cache: Path
 
     @cached_property
@@ -74,8 +76,8 @@ class Shard:
         changes = self.copy and [
             self.copy,
             self.augmentation.model_dump(exclude={"copies", "noises"}),
-            [file_identity(noise) for noise in self.background.noises],
-            _identities(self.background.talkers),
+            [file_identity(noise) for noise in self.noises],
+            _identities(self.talkers),
         ]
         stages = self.features.signature, TurnSettings().model_dump()
         name = fingerprint(CACHE_VERSION, stages, _identities(self.clips), changes)
@@ -83,8 +85,7 @@ class Shard:
 
     def unheard(self) -> list[Clip]:
         """The clips that gave no segment, once they are extracted."""
-        with np.load(self.path) as file:
-            heard = set(file["clip"].tolist())
+        heard = set(np.load(self.path)["clip"].tolist())
         return [clip for index, clip in enumerate(self.clips) if index not in heard]
 
     def extract(self) -> None:
@@ -100,8 +101,9 @@ class Shard:
             samples = clip.read()
             if self.copy:
                 seed = [zlib.crc32(os.fsencode(clip.path.stem)), index, self.copy]
+                random = np.random.default_rng(seed)
                 samples, disturbances[index] = augment(
-                    samples, self.augmentation, self.background, np.random.default_rng(seed)
+                    samples, self.augmentation, random, self.noises, self.talkers
                 )
             lengths[index] = len(samples) / SAMPLE_RATE
             found += [(index, e) for e in chain.run_samples(samples) if isinstance(e, Features)]

@@ -21,7 +21,6 @@ from affect_sensing.model.folder import FeatureSpec
 from affect_sensing.support.console import progress, say
 from affect_sensing.support.files import fingerprint
 from affect_sensing.support.workers import Workers
-from affect_sensing.training.augmentation import Background
 from affect_sensing.training.cache import CLIPS_IN_SHARD, SCRATCH, Shard, protect_cache
 from affect_sensing.training.examples import DEV, TRAIN, ShardEntry, gather
 from affect_sensing.training.recipe import Recipe
@@ -39,7 +38,7 @@ class Run:
     workers: Workers
 
     def locate(self, path: str) -> Path:
-        return self.data / Path(path).expanduser()
+        return self.data.expanduser() / Path(path).expanduser()
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -161,11 +160,10 @@ def plan_shards(
         for group, talkers in zip(part.groups, _other_talkers(part.groups), strict=True):
             columns = {"corpus": index, "speaker": speakers[index, group.speaker]}
             columns |= {"fold": group.fold, "group": next(numbers), "split": group.split}
-            background = Background(noises, talkers)
             for copy in range(augmentation.copies + 1):
                 for first in range(0, len(group.pieces), CLIPS_IN_SHARD):
                     clips = group.pieces[first : first + CLIPS_IN_SHARD]
-                    shard = Shard(features, clips, copy, augmentation, background, run.cache)
+                    shard = Shard(features, clips, copy, augmentation, noises, talkers, run.cache)
                     weights = [part.entry.weight * emphasis.get(c.emotion, 1) for c in clips]
                     yield ShardEntry(shard, columns, first, weights)
 

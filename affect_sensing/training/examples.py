@@ -1,10 +1,12 @@
 """Every cached segment with its labels, in files that worker processes can share."""
 
 import hashlib
+import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,6 @@ from affect_sensing.errors import AffectError
 from affect_sensing.stream import DIMENSIONS, Floats
 from affect_sensing.training.augmentation import MAX_LEAD_SECONDS, TAIL_SECONDS
 from affect_sensing.training.cache import Shard
-from affect_sensing.training.stored_rows import StoredRows, store_rows
 
 Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -32,6 +33,43 @@ OUTPUTS = DISTURBANCE + 1
 VALUES, COLUMNS = "values.npy", "columns.npz"
 UNKNOWN = Label(np.nan)
 ROWS_AT_ONCE = 4096
+
+
+class StoredRows:
+    """Reads rows of a float32 ``.npy``. A memory map would keep every row that was ever touched."""
+
+    def __init__(self, path: Path) -> None:
+        mapped = np.load(path, mmap_mode="r")
+        self.shape: tuple[int, int] = mapped.shape
+        self._path, self._offset, self._row_bytes = path, mapped.offset, mapped.strides[0]
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Floats]:
+        return (self[row : row + 1][0] for row in range(len(self)))
+
+    def __getitem__(self, rows: slice | Indices) -> Floats:
+        wanted = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else rows
+        values = np.empty((len(wanted), self.shape[1]), np.float32)
+        runs = np.flatnonzero(np.diff(wanted, prepend=-2, append=-2) != 1)
+        with self._path.open("rb", buffering=0) as file:
+            for first, stop in pairwise(runs.tolist()):
+                place = self._offset + int(wanted[first]) * self._row_bytes
+                run = values[first:stop]
+                if os.preadv(file.fileno(), [run.data], place) != run.nbytes:
+                    raise IndexError(f"{self._path} has no row {wanted[stop - 1]}")
+        return values
+
+
+def store_rows(path: Path, count: int, blocks: Iterable[Floats]) -> None:
+    """Write a matrix of ``count`` rows from blocks of them, one block in memory at a time."""
+    with path.open("wb") as file:
+        for block in filter(len, blocks):
+            if not file.tell():
+                header = {"descr": "=f4", "fortran_order": False, "shape": (count, block.shape[1])}
+                np.lib.format.write_array_header_1_0(file, header)
+            file.write(block.astype(np.float32, copy=False).tobytes())
 
 
 @dataclass(frozen=True)
@@ -135,26 +173,19 @@ def gather(entries: Sequence[ShardEntry], folder: Path) -> str:
     if not count:
         raise AffectError("no speech was found in any clip")
     folder.mkdir(parents=True, exist_ok=True)
-    store_rows(folder / VALUES, count, _values(entries))
+    store_rows(folder / VALUES, count, (np.load(e.shard.path)["values"] for e in entries))
     columns = {name: np.concatenate(blocks) for name, blocks in by_row.items()}
     columns |= {name: np.array(cells) for name, cells in by_take.items()}
     return Examples(StoredRows(folder / VALUES), **columns).save_columns(folder)
-
-
-def _values(entries: Sequence[ShardEntry]) -> Iterator[Floats]:
-    for entry in entries:
-        with np.load(entry.shard.path) as file:
-            yield file["values"]
 
 
 def _conversations(clips: Sequence[Clip], heard: Sequence[int]) -> list[list[int]]:
     """Traced turns that follow each other stay together, so the memory learns what it carries."""
     groups: list[list[int]] = []
     for index in heard:
-        if groups and _belongs_with(clips[groups[-1][0]], clips[index]):
-            groups[-1].append(index)
-        else:
-            groups.append([index])
+        if not (groups and _belongs_with(clips[groups[-1][0]], clips[index])):
+            groups.append([])
+        groups[-1].append(index)
     return groups
 
 

@@ -20,12 +20,11 @@ MODEL_FILES = (ESTIMATOR, EXTRACTOR, WEIGHTS, LEFT_OUT, CARD)
 STAGING = ".new-model-"
 
 
-def write_card(card: Card, folder: Path) -> Card:
-    """Write the card with the checksums of the networks that are there, and return it so."""
+def write_card(card: Card, folder: Path, **changes: object) -> Card:
+    """Write and return the card, with these changes and the checksums of the networks there."""
     networks = [name for name in (ESTIMATOR, EXTRACTOR) if (folder / name).exists()]
-    card = card.model_copy(
-        update={"checksums": {name: checksum(folder / name) for name in networks}}
-    )
+    changes["checksums"] = {name: checksum(folder / name) for name in networks}
+    card = card.model_copy(update=changes)
     text = yaml.safe_dump(
         card.model_dump(), sort_keys=False, allow_unicode=True, default_flow_style=None
     )

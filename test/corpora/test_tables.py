@@ -14,7 +14,7 @@ from affect_sensing.corpora.scales import parse_scales
 from affect_sensing.corpora.splits import clips_in_split, split_speakers
 from affect_sensing.corpora.tables import sheets
 from affect_sensing.errors import AffectError
-from affect_sensing.evaluation.report.table import COLUMNS
+from affect_sensing.evaluation.corpus_evaluation import COLUMNS
 from affect_sensing.model.card import Card
 
 CLEAN = """\

@@ -23,7 +23,6 @@ from affect_sensing.evaluation.corpus_evaluation import CorpusEvaluation
 from affect_sensing.evaluation.report import findings as findings_module
 from affect_sensing.evaluation.report.findings import DimensionFindings, one_against_rest
 from affect_sensing.evaluation.report.page import render
-from affect_sensing.evaluation.report.table import prediction_rows
 from affect_sensing.evaluation.scoring import Prediction
 from affect_sensing.model.card import Card, TrainingCorpus
 from affect_sensing.stream import DIMENSIONS, Dimension
@@ -206,7 +205,7 @@ def test_a_table_without_speakers_is_said_to_flatter():
     assert "These scores may be too good. The clips name no speaker" in page.text
     assert "By speaker" not in page.text
     assert not any(" to " in cell for row in page.rows for cell in row)
-    assert {row["speaker"] for row in prediction_rows([evaluation_of(predictions)])} == {None}
+    assert {row["speaker"] for row in evaluation_of(predictions).rows()} == {None}
 
 
 def test_speakers_that_the_model_learned_from_are_counted_and_scored_apart():

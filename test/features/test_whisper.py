@@ -12,7 +12,7 @@ from affect_sensing.features.segments import Segmenter, SegmentSettings
 from affect_sensing.model.folder import load_model
 from affect_sensing.stream import SAMPLE_RATE, Speech
 from affect_sensing.support.inference import open_network
-from affect_sensing.training.encoder.whisper import build_encoder, write_encoder
+from affect_sensing.training.encoder import build_encoder, write_encoder
 
 
 @pytest.fixture(scope="module")

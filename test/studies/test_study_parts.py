@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVR
 
-from affect_sensing.evaluation.intervals import Bootstrap
+from affect_sensing.evaluation.metrics import Bootstrap
 from affect_sensing.studies.baselines import fit_and_predict, to_levels
 from affect_sensing.studies.examples import StudyExamples, normalise_speakers
 from affect_sensing.studies.recipe import BaselineSettings
@@ -18,7 +18,7 @@ from affect_sensing.studies.results import (
     StudyResults,
     score_experiment,
 )
-from affect_sensing.studies.tables import Claim, findings
+from affect_sensing.studies.study import Claim, findings
 from affect_sensing.training.examples import TEST
 
 

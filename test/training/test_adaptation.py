@@ -20,8 +20,8 @@ from affect_sensing.errors import AffectError
 from affect_sensing.evaluation.metrics import agreement, concordance
 from affect_sensing.model.folder import load_model
 from affect_sensing.training.adaptation import correction
-from affect_sensing.training.adaptation.folds import make_folds
-from affect_sensing.training.adaptation.significance import ScoredSegments
+from affect_sensing.training.adaptation.adapt import make_folds
+from affect_sensing.training.adaptation.cross_validation import ScoredSegments
 from affect_sensing.training.dataset import Run, make_part, prepare_examples, read_parts
 from affect_sensing.training.examples import Examples
 from affect_sensing.training.recipe import Recipe

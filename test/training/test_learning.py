@@ -140,9 +140,7 @@ def test_augmentation_repeats_for_a_seed(speech):
     changes = ("speed", "room", "noise", "colour", "band_limit", "codec")
     always = AugmentationSettings(copies=1, **dict.fromkeys(changes, 1))
     first, again, other = (
-        augmentation.augment(
-            speech[:30_000], always, augmentation.Background(), np.random.default_rng(seed)
-        )[0]
+        augmentation.augment(speech[:30_000], always, np.random.default_rng(seed))[0]
         for seed in (1, 1, 2)
     )
     assert np.array_equal(first, again)

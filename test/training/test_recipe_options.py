@@ -17,9 +17,8 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
-from affect_sensing.studies.networks import StudyGraph, StudyNetwork
 from affect_sensing.studies.recipe import StudyNetworkSettings, StudyRecipe
-from affect_sensing.studies.trainer import FloatingSearch
+from affect_sensing.studies.trainer import FloatingSearch, StudyGraph, StudyNetwork
 from affect_sensing.training.examples import Examples
 from affect_sensing.training.fitting.epochs import NetworkFit, fitting_device
 from affect_sensing.training.fitting.network import AffectNetwork

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from affect_sensing.training.stored_rows import StoredRows, store_rows
+from affect_sensing.training.examples import StoredRows, store_rows
 
 MATRIX = np.arange(60, dtype=np.float32).reshape(20, 3)
 

@@ -1,1 +1,1 @@
-"""A page and a table that say how a model did. Only the page needs the extra ``plots``."""
+"""The page that says how a model did. It needs the extra ``plots``."""

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from affect_sensing.corpora.labels import Label
 from affect_sensing.evaluation.corpus_evaluation import ROLES, CorpusEvaluation
-from affect_sensing.evaluation.intervals import FEWEST_UNITS, Bootstrap, Interval
-from affect_sensing.evaluation.metrics import is_hit, mean
+from affect_sensing.evaluation.metrics import FEWEST_UNITS, Bootstrap, Interval, is_hit, mean
 from affect_sensing.evaluation.scoring import Prediction, with_best_labels
 from affect_sensing.stream import Dimension
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
-from affect_sensing.evaluation import intervals
+from affect_sensing.evaluation import metrics
 from affect_sensing.evaluation.corpus_evaluation import CorpusEvaluation
 from affect_sensing.evaluation.report import findings, plots
 from affect_sensing.evaluation.scoring import counted
@@ -51,7 +51,7 @@ def render(evaluations: Sequence[CorpusEvaluation], split: str, table_name: str)
         table_link=quote(os.fsencode(table_name)),
         today=date.today(),
         version=version("affect_sensing"),
-        intervals=intervals,
+        metrics=metrics,
         plots=plots,
         ENOUGH_SPEAKERS=findings.ENOUGH_SPEAKERS,
         RESAMPLES=findings.RESAMPLES,

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -94,11 +93,10 @@ class Scorecard:
         yield Figure("CREMA-D: intensity CCC", intensity("ccc"), 0.82)
         yield Figure("CREMA-D: intensity r", intensity("r"))
         yield Figure("CREMA-D: r of intensity's spread", intensity("spread_r"), 0.36)
-        heard = [
-            (p.reading["intensity"], p.clip.labels["intensity"]) for p in self._clean if p.reading
-        ]
-        hits = is_hit([said.value for said, _ in heard], [label.mean for _, label in heard])
-        confidences = np.array([said.confidence for said, _ in heard])
+        said = [p.reading["intensity"] for p in self._clean if p.reading]
+        labels = [p.clip.labels["intensity"].mean for p in self._clean if p.reading]
+        hits = is_hit([each.value for each in said], labels)
+        confidences = np.array([each.confidence for each in said])
         auc = area_under_curve(confidences[hits], confidences[~hits])
         yield Figure("CREMA-D: confidence tells hits from misses, AUC", auc, 0.63)
         yield from _sex_figures("CREMA-D: intensity", "intensity", _scores_by_sex(self._clean))
@@ -131,14 +129,11 @@ class Scorecard:
             yield Figure(f"RAVDESS: {name} AUC", _pick(scores, name, "auc"), target)
 
     def _changes(self) -> Iterator[Figure]:
-        clips = self._actors
-        jobs = [
-            (n, clip, clips[(n + len(clips) // 2) % len(clips)]) for n, clip in enumerate(clips)
-        ]
+        clips, half = self._actors, len(self._actors) // 2
+        jobs = [(n, clip, clips[(n + half) % len(clips)]) for n, clip in enumerate(clips)]
         noises = [self._noises[name] for name in UNSEEN_NOISES]
-        quieter, room = (
-            self._map(streams.changed_clip, jobs, c, noises) for c in ("quieter", "room")
-        )
+        quieter = self._map(streams.changed_clip, jobs, "quieter", noises)
+        room = self._map(streams.changed_clip, jobs, "room", noises)
         moves = _moves([p.reading for p in self._clean], [p.reading for p in quieter])
         yield Figure("20 dB quieter: coverage", mean([bool(p.reading) for p in quieter]), 0.98)
         yield Figure("20 dB quieter: share that move by under 0.1", mean(moves < 0.1), 0.95)
@@ -151,9 +146,7 @@ class Scorecard:
         for change in ("short", "overlapped"):
             harder[change] = self._map(streams.changed_clip, jobs[::4], change, noises)
         for condition, predictions in harder.items():
-            yield Figure(
-                f"Mean confidence: {condition}", _confidence([p.reading for p in predictions])
-            )
+            yield _confidence(condition, [p.reading for p in predictions])
 
     def _contexts(self) -> Iterator[Figure]:
         heard = [prediction for prediction in self._clean if prediction.reading]
@@ -183,7 +176,7 @@ class Scorecard:
         for name in ("activation", "power", "valence"):
             middle = float(np.median([reading[name].value for reading in readings] or math.nan))
             yield Figure(f"Meetings: median {name}", middle, -0.2, 0.2)
-        yield Figure("Mean confidence: meetings", _confidence(readings))
+        yield _confidence("meetings", readings)
         speech = []
         for path, (heard, _) in zip(paths, found, strict=True):
             marked = np.zeros(len(heard), bool)
@@ -201,7 +194,7 @@ class Scorecard:
         for title, name in VOICED_NOISES.items():
             ((readings, seconds),) = self._map(streams.noise_estimates, [(self._noises[name], -30)])
             yield Figure(f"{title}: estimates a minute", 60 * len(readings) / seconds)
-            yield Figure(f"Mean confidence: {title.lower()}", _confidence(readings))
+            yield _confidence(title.lower(), readings)
 
 
 def _pick(scores: dict[str, Any], dimension: str, measure: str) -> float:
@@ -222,9 +215,7 @@ def _sex_figures(title: str, dimension: str, scores: Sequence[dict[str, Any]]) -
 def _moves(before: Sequence[Reading | None], after: Sequence[Reading | None]) -> Moves:
     """For each clip that was heard both times, how far its most changed dimension moved."""
     pairs = [(old, new) for old, new in zip(before, after, strict=True) if old and new]
-    changes = [
-        [abs(old[name].value - new[name].value) for name in DIMENSIONS] for old, new in pairs
-    ]
+    changes = [abs(old[name].value - new[name].value) for old, new in pairs for name in DIMENSIONS]
     return np.asarray(np.fmax.reduce(np.reshape(changes, (-1, len(DIMENSIONS))), axis=1))
 
 
@@ -234,17 +225,15 @@ def _move_figures(title: str, moves: Moves, high: float = math.inf) -> Iterator[
         yield Figure(f"{title}: {measure} move", move, high=high)
 
 
-def _confidence(readings: Sequence[Reading | None]) -> float:
-    return mean([d.confidence for reading in readings if reading for d in reading.values()])
+def _confidence(condition: str, readings: Sequence[Reading | None]) -> Figure:
+    confidences = [d.confidence for reading in readings if reading for d in reading.values()]
+    return Figure(f"Mean confidence: {condition}", mean(confidences))
 
 
 def _lasting(clips: Sequence[Clip], seconds: float, skip: int) -> list[Clip]:
     """Clips in order, from the one at ``skip`` and round again, until they fill the time."""
-    chosen = []
-    first = skip % len(clips)
-    for clip in cycle([*clips[first:], *clips[:first]]):
-        if seconds <= 0:
-            break
-        seconds -= clip.duration() + 1
-        chosen.append(clip)
+    chosen: list[Clip] = []
+    while seconds > 0:
+        chosen.append(clips[(skip + len(chosen)) % len(clips)])
+        seconds -= chosen[-1].duration() + 1
     return chosen

@@ -1,33 +1,50 @@
-"""From a model and a recipe's corpora to an adapted model's folder."""
+"""From a model and a recipe's corpora to an adapted model's folder, tested fold by fold."""
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from affect_sensing.corpora.clips import PIECE_SECONDS, Clip
 from affect_sensing.corpora.splits import speakers_on_card
 from affect_sensing.errors import AffectError
-from affect_sensing.evaluation.scoring import short_names
+from affect_sensing.evaluation.scoring import clip_cells, short_names
 from affect_sensing.features.extractor import EXTRACTOR
 from affect_sensing.model.card import Card
 from affect_sensing.model.folder import Model
 from affect_sensing.pipeline import Pipeline
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.console import progress
+from affect_sensing.training.adaptation.correction import run_estimator, write_corrected
 from affect_sensing.training.adaptation.cross_validation import (
+    MIN_CLIPS,
     AdaptedDimension,
     Change,
     CrossValidation,
 )
-from affect_sensing.training.adaptation.estimator import RANGES, run_estimator, write_corrected
-from affect_sensing.training.adaptation.folds import MIN_CLIPS, make_folds
-from affect_sensing.training.dataset import DatasetPart, Run, prepare_examples, read_parts
+from affect_sensing.training.dataset import (
+    ClipGroup,
+    DatasetPart,
+    Run,
+    by_speaker,
+    prepare_examples,
+    read_parts,
+)
 from affect_sensing.training.examples import Examples
 from affect_sensing.training.recipe import Recipe
 from affect_sensing.training.saving import write_card
 from affect_sensing.training.standardising import Standardiser
 
+NO_HELP = "Adapting did not help {} to follow the ratings by more than chance could"
+MAX_FOLDS = 10
+UNITS: dict[str, Callable[[Clip], Hashable]] = {
+    "speakers": lambda clip: clip.speaker,
+    "files": lambda clip: clip.path,
+    "clips": lambda clip: (clip.start, clip.end),
+}
+# The settings of a recipe that adapting uses.
 SETTINGS = {
     "format_version",
     "name",
@@ -59,9 +76,7 @@ class Adaptation:
         if self.known_speakers:
             yield "The model had learned from these speakers already, so all scores may be too good"
         for name, each in self.dimensions.items():
-            no_help = (
-                f"Adapting did not help {name} to follow the ratings by more than chance could"
-            )
+            no_help = NO_HELP.format(name)
             if each.change is Change.NOT_TRIED:
                 yield f"{name.capitalize()} is unchanged. It needs {_enough(self.left_out)}"
             elif each.change is Change.RESCALED:
@@ -84,8 +99,8 @@ def adapt(run: Run, base: Model, folder: Path) -> Adaptation:
     with run.scratch() as scratch:
         prepare_examples(run, base.features, parts, scratch)
         examples = Examples.open(scratch)
-        outputs = run_estimator(base.folder, examples)
-        validation = CrossValidation(examples, standardiser, outputs, origin)
+        outputs, folds = run_estimator(base.folder, examples), examples.fold[examples.takes]
+        validation = CrossValidation(examples, standardiser, outputs, folds, origin)
         adapted = {
             name: validation.adapt(name, known.get(name))
             for name in progress(sorted(labelled), "Adapting", len(labelled))
@@ -94,10 +109,8 @@ def adapt(run: Run, base: Model, folder: Path) -> Adaptation:
     if not tried:
         raise AffectError(f"no dimension has {_enough(left_out)}")
 
-    corrections = {
-        kind: [getattr(adapted.get(name), kind, validation.unchanged) for name in DIMENSIONS]
-        for kind in RANGES
-    }
+    in_order = [adapted.get(name, AdaptedDimension(Change.NOT_TRIED)) for name in DIMENSIONS]
+    corrections = {"value": [d.value for d in in_order], "spread": [d.spread for d in in_order]}
     write_corrected(base.folder, corrections, folder)
     if (base.folder / EXTRACTOR).exists():
         shutil.copyfile(base.folder / EXTRACTOR, folder / EXTRACTOR)
@@ -111,10 +124,44 @@ def adapt(run: Run, base: Model, folder: Path) -> Adaptation:
     }
     for part in parts:
         scores |= part.test_scores(folder, run.workers)
-    card = write_card(card.model_copy(update={"scores": scores}), folder)
+    card = write_card(card, folder, scores=scores)
     on_card = [speakers_on_card(part.corpus, base.card) for part in parts]
     met = any(splits["train"] or splits["dev"] for splits in on_card)
     return Adaptation(card, adapted, list(_predictions(run, parts, examples, tried)), left_out, met)
+
+
+def make_folds(parts: Sequence[DatasetPart]) -> tuple[list[DatasetPart], str]:
+    """The parts with their groups in folds, and which of ``UNITS`` a fold holds out.
+
+    That is speakers if it can be. One speaker's speech is divided by file, and one file by time.
+    """
+    pieces = []
+    for part in parts:
+        kept = (c for c in part.corpus.clips if c.speaker not in part.speakers.test_speakers)
+        pieces.append([piece for clip in kept for piece in clip.training_pieces()])
+    clips = [clip for own in pieces for clip in own]
+    if len(clips) < MIN_CLIPS:
+        need = f"adapting needs at least {MIN_CLIPS} rated clips, not {len(clips)}"
+        traces = f". Traces count once for each {PIECE_SECONDS:g} s"
+        raise AffectError(need + traces if parts[0].corpus.clips[0].traces else need)
+    unit = next((name for name, key in UNITS.items() if len(set(map(key, clips))) > 1), None)
+    if not unit:
+        raise AffectError("adapting needs more than one stretch of speech")
+    keys = dict.fromkeys(map(UNITS[unit], clips))
+    # Neighbours stay together, as they are the most alike.
+    fold_of = {key: at * min(MAX_FOLDS, len(keys)) // len(keys) for at, key in enumerate(keys)}
+    folded = []
+    for part, own in zip(parts, pieces, strict=True):
+        folds = defaultdict(list)
+        for clip in own:
+            folds[fold_of[UNITS[unit](clip)]].append(clip)
+        groups = [
+            ClipGroup(speaker, spoken, fold=fold)
+            for fold, members in folds.items()
+            for speaker, spoken in by_speaker(members).items()
+        ]
+        folded.append(replace(part, groups=groups))
+    return folded, "files" if unit == "speakers" and all(c.anonymous for c in clips) else unit
 
 
 def _check(recipe: Recipe, base: Model) -> None:
@@ -166,10 +213,7 @@ def _predictions(
                 clip = clip.segment(end - float(examples.durations[row]), end)
             yield {
                 "corpus": part.title,
-                "file": files[clip.path],
-                "start": clip.start,
-                "end": clip.end,
-                "speaker": None if clip.anonymous else clip.speaker,
+                **clip_cells(clip, files),
                 "fold": group.fold,
                 "dimension": name,
                 **dict(zip(("label", "before", "after"), numbers, strict=True)),

@@ -1,12 +1,20 @@
-"""A linear correction of one of a model's outputs, fitted by ridge regression."""
+"""Linear corrections of a model's outputs: fitted by ridge regression, and added to its graph."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
+import onnx
 from numpy.typing import NDArray
+from safetensors.numpy import load_file, save
 
+from affect_sensing.model.folder import ESTIMATOR, WEIGHTS
+from affect_sensing.model.lstm import OUTPUTS
 from affect_sensing.stream import Floats
+from affect_sensing.support.inference import open_network
 from affect_sensing.training.examples import Examples, Indices, in_pieces
+from affect_sensing.training.graph import Graph
 from affect_sensing.training.standardising import Standardiser
 
 # How many one-second segments it takes to outweigh the model as it is.
@@ -15,6 +23,7 @@ FEATURE_PRIOR = 1.0
 SLOPE_PRIOR = 1.0
 OFFSET_PRIOR = 1.0
 MAX_STRETCH = 1.5
+RANGES = {"value": (-1, 1), "spread": (0, 1)}
 
 Doubles = NDArray[np.float64]
 
@@ -23,13 +32,9 @@ Doubles = NDArray[np.float64]
 class Correction:
     """The new output is ``offset + slope * output + weights @ standardised features``."""
 
-    offset: float
-    slope: float
-    weights: Floats
-
-    @classmethod
-    def none(cls, features: int) -> "Correction":
-        return cls(0.0, 1.0, np.zeros(features, np.float32))
+    offset: float = 0.0
+    slope: float = 1.0
+    weights: Floats | float = 0.0
 
 
 @dataclass(frozen=True)
@@ -93,3 +98,44 @@ class Regression:
             fitted *= stretch
             fitted[0] += (1 - stretch) * centre
         return np.asarray(fitted, np.float64)
+
+
+def run_estimator(model: Path, examples: Examples) -> dict[str, Floats]:
+    """Each argument of ``cues`` for every row, with each take heard from a clear memory."""
+    network = open_network(model / ESTIMATOR)
+    shape = next(item.shape for item in network.get_inputs() if item.name == "memory")
+    steps = []
+    for first, last in zip(examples.first, examples.last, strict=True):
+        memory = np.zeros(shape, np.float32)
+        for features in examples.values[first : last + 1]:
+            *outputs, memory = network.run(OUTPUTS, {"features": features, "memory": memory})
+            steps.append(outputs)
+    series = dict(zip(OUTPUTS, map(np.array, zip(*steps, strict=True)), strict=False))
+    return series | {"duration": examples.durations}
+
+
+def write_corrected(model: Path, corrections: Mapping[str, Sequence[Correction]], to: Path) -> None:
+    """``corrections`` has one for each dimension, for ``value`` and for ``spread``."""
+    weights, standardiser = load_file(model / WEIGHTS), Standardiser.load(model)
+    # A model that was adapted before keeps those corrections, under these.
+    prefix = f"correction{sum(name.endswith('.value.slope') for name in weights)}."
+    graph = Graph(prefix)
+    add = graph.add
+    # The nuisances are taken out of the weights once, and not out of every segment.
+    standard = standardiser.add_to(graph, nuisances=False)
+    for output, limits in RANGES.items():
+        offset = np.array([each.offset for each in corrections[output]], np.float32)
+        slope = np.array([each.slope for each in corrections[output]], np.float32)
+        rows = [np.full_like(standardiser.mean, each.weights) for each in corrections[output]]
+        matrix = standardiser.without_nuisances(np.array(rows))
+        change = add("Add", add("MatMul", matrix, standard), offset)
+        old = add("Mul", f"{prefix}old_{output}", slope)
+        graph.clip(add("Add", old, change), *limits, name=output)
+        parts = {"offset": offset, "slope": slope, "weights": matrix}
+        weights |= {f"{prefix}{output}.{name}": array for name, array in parts.items()}
+    estimator = onnx.load(model / ESTIMATOR)
+    for tensors in (names for node in estimator.graph.node for names in (node.input, node.output)):
+        tensors[:] = [f"{prefix}old_{name}" if name in RANGES else name for name in tensors]
+    graph.append_to(estimator)
+    onnx.save(estimator, to / ESTIMATOR)
+    (to / WEIGHTS).write_bytes(save(weights))

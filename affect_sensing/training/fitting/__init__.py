@@ -1,1 +1,1 @@
-"""Fits the estimator's networks with torch, calibrates them, and exports them to ONNX."""
+"""Fits the estimator's networks with torch, and exports them to ONNX."""

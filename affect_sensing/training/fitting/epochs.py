@@ -20,10 +20,9 @@ from affect_sensing.support.console import say
 from affect_sensing.support.files import replacing
 from affect_sensing.support.workers import Workers
 from affect_sensing.training.cache import OWNER_ONLY
-from affect_sensing.training.examples import OUTPUTS, Examples, Indices
-from affect_sensing.training.fitting.batches import SequenceBatch, scoring_batches
+from affect_sensing.training.examples import OUTPUTS, ROWS_AT_ONCE, Examples, Indices
 from affect_sensing.training.fitting.network import AffectNetwork
-from affect_sensing.training.fitting.trainer import Trainer
+from affect_sensing.training.fitting.trainer import SequenceBatch, Trainer
 from affect_sensing.training.standardising import Standardiser
 
 
@@ -85,9 +84,12 @@ class NetworkFit:
 
     def predict(self, network: AffectNetwork, examples: Examples, takes: Indices) -> Floats:
         """Rows by ``OUTPUTS``, for every row of these takes, each take from a clear memory."""
+        # Few enough at a time that long takes cannot fill the memory.
+        size = max(1, ROWS_AT_ONCE // int((examples.last[takes] - examples.first[takes] + 1).max()))
+        groups = np.split(takes[:, None], range(size, len(takes), size))
+        batches = (SequenceBatch.of(examples, list(group)) for group in groups)
         with torch.no_grad():
-            outputs = [self._run(network, examples, b) for b in scoring_batches(examples, takes)]
-        return torch.cat(outputs).cpu().numpy()
+            return torch.cat([self._run(network, examples, b) for b in batches]).cpu().numpy()
 
     def run_epoch(self) -> FitProgress:
         """Take the network one epoch on from its checkpoint."""

@@ -1,7 +1,8 @@
 """The method by which a recipe's networks are made: inputs, shape, steps and loss."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -11,10 +12,8 @@ from torch import Tensor
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import DIMENSIONS, Floats
 from affect_sensing.support.files import fingerprint
-from affect_sensing.training.examples import DISTURBANCE, MEANS, SPREADS, Examples, Indices
-from affect_sensing.training.fitting.batches import SequenceBatch, training_batches
-from affect_sensing.training.fitting.export import EstimatorGraph
-from affect_sensing.training.fitting.network import AffectNetwork
+from affect_sensing.training.examples import DISTURBANCE, MEANS, SPREADS, Examples, Indices, Mask
+from affect_sensing.training.fitting.network import AffectNetwork, EstimatorGraph
 from affect_sensing.training.fitting.selection import FeatureSearch
 from affect_sensing.training.recipe import Recipe
 from affect_sensing.training.standardising import Standardiser
@@ -26,6 +25,25 @@ SAMPLE_TAKES = 20_000
 SPREAD_WEIGHT = 0.15
 DISTURBANCE_WEIGHT = 0.3
 MIN_VARIANCE = 1e-3
+
+
+@dataclass(frozen=True)
+class SequenceBatch:
+    """Sequences padded to one length. ``rows`` and ``takes`` list only the real segments."""
+
+    present: Mask
+    """Sequences by steps. True where there is a segment."""
+    rows: Indices
+    takes: Indices
+
+    @classmethod
+    def of(cls, examples: Examples, sequences: Sequence[Indices]) -> "SequenceBatch":
+        """Each sequence is the takes that are heard one after the other."""
+        joined = np.concatenate(sequences)
+        counts = examples.last[joined] - examples.first[joined] + 1
+        lengths = np.add.reduceat(counts, np.cumsum([0, *map(len, sequences[:-1])]))
+        return cls(np.arange(lengths.max()) < lengths[:, None], *examples.rows(joined))
+
 
 Step = list[tuple[SequenceBatch, Floats]]
 """The batches whose gradients one step follows, each with the weights of its segments."""
@@ -103,8 +121,17 @@ class Trainer:
         return torch.optim.AdamW(network.parameters(), rate, weight_decay=decay)
 
     def steps(self, examples: Examples, takes: Indices, random: np.random.Generator) -> list[Step]:
-        """One epoch over these takes."""
-        batches = training_batches(examples, takes, self.recipe.fitting, random)
+        """One epoch of takes, drawn by weight. A sequence starts with a clear memory and keeps it.
+
+        Its takes are drawn apart, so mood and speaker change without warning.
+        """
+        settings, weights = self.recipe.fitting, examples.weight[takes].astype(np.float64)
+        copies = len(np.unique(examples.copy[takes]))
+        count = math.ceil(len(takes) / (settings.batch_size * settings.clips_in_sequence * copies))
+        # Drawn all at once, as each draw reads every weight.
+        shape = count, settings.batch_size, settings.clips_in_sequence
+        drawn = random.choice(takes, shape, p=weights / weights.sum())
+        batches = (SequenceBatch.of(examples, list(sequences)) for sequences in drawn)
         return [[(b, self.segment_weights(examples.durations[b.rows]))] for b in batches]
 
     def segment_weights(self, durations: Floats) -> Floats:

@@ -11,9 +11,12 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from safetensors import SafetensorError, safe_open
 
 from affect_sensing.errors import AffectError, first_line
+from affect_sensing.features.extractor import EXTRACTOR
 from affect_sensing.features.log_mel import BANDS
 from affect_sensing.features.whisper import BLOCK, CONTEXT, FRAME
+from affect_sensing.model.folder import FeatureSpec, checksum
 from affect_sensing.stream import Floats
+from affect_sensing.training.dataset import Run
 from affect_sensing.training.graph import Graph, Shapes
 
 Weights = Mapping[str, Floats]
@@ -21,6 +24,16 @@ Weights = Mapping[str, Floats]
 CHECKPOINT = "model.safetensors"
 HEAD_WIDTH = 64
 MAX_FRAMES = (BLOCK + CONTEXT) // FRAME
+
+
+def prepare_features(run: Run, folder: Path) -> FeatureSpec:
+    """The recipe's features. Any network that their extractor needs is written to ``folder``."""
+    recipe, network = run.recipe, None
+    if recipe.extractor.name == "whisper":
+        weights = read_encoder(recipe.encoder.source, run.locate(recipe.encoder.source))
+        write_encoder(weights, recipe.encoder.layers, folder / EXTRACTOR)
+        network = checksum(folder / EXTRACTOR)
+    return FeatureSpec(folder, recipe.extractor, recipe.segments, network)
 
 
 def read_encoder(source: str, folder: Path) -> Weights:
@@ -145,10 +158,7 @@ class _Encoder(Graph):
             return self.add("Transpose", split, perm=order)
 
         scores = self.add("MatMul", heads("q", [1, 0, 2]), heads("k", [1, 2, 0]))
-        shares = self.add(
-            "Softmax", self.add("Mul", scores, np.array(HEAD_WIDTH**-0.5, np.float32))
-        )
-        mixed = self.add(
-            "Transpose", self.add("MatMul", shares, heads("v", [1, 0, 2])), perm=[1, 0, 2]
-        )
+        scaled = self.add("Mul", scores, np.array(HEAD_WIDTH**-0.5, np.float32))
+        by_head = self.add("MatMul", self.add("Softmax", scaled), heads("v", [1, 0, 2]))
+        mixed = self.add("Transpose", by_head, perm=[1, 0, 2])
         return self._linear(self.add("Reshape", mixed, np.array([0, -1])), f"{name}.out_proj")
