@@ -11,8 +11,8 @@ from absent import without
 from helpers import blocks, cli, silence, tone, wait_until, write
 from sound_server import ALSA, SoundServer
 
-from affect_sensing.cli.doctor.check import FAIL, NOTE, OK, Check, DoctorOptions, run_check
-from affect_sensing.cli.doctor.level import LevelCheck
+from affect_sensing.cli.doctor.check import FAIL, NOTE, OK, Check, DoctorOptions
+from affect_sensing.cli.doctor.microphones import judge_level
 from affect_sensing.cli.doctor.model import Timing, judge_speed, measure_speed
 from affect_sensing.cli.doctor.ros import CHECK_SETTINGS
 from affect_sensing.model.folder import SHIPPED, load_model
@@ -47,10 +47,7 @@ def ros(monkeypatch):
 
 
 def judge(*channels, channel="auto"):
-    test = LevelCheck(channel)
-    for block in blocks(np.stack(channels, axis=1), 1024):
-        test.add(block)
-    return test.result()
+    return judge_level(blocks(np.stack(channels, axis=1), 1024), channel, 60)
 
 
 @pytest.mark.parametrize(
@@ -133,27 +130,27 @@ def test_an_absent_device_and_a_damaged_model_fail(no_sound, tmp_path):
 
 def test_a_missing_library_is_named_with_its_command(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", without(tmp_path, "soxr")["PYTHONPATH"])
-    (result,) = run_check(Check("model", "model.examine", 60, ""), DoctorOptions())
+    (result,) = Check("model", "model.examine", 60, "").run(DoctorOptions())
     assert result.verdict == FAIL
     assert re.search(r"pip install .*soxr", result.text)
 
 
 def test_ros_and_the_messages_pass(ros):
-    node, messages, *_ = run_check(ROS, DoctorOptions())
+    node, messages, *_ = ROS.run(DoctorOptions())
     assert (node.verdict, messages.verdict) == (OK, OK)
     assert "domain 101" in node.text
 
 
 def test_ros_without_the_messages_fails(ros, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", without(tmp_path, "affect_sensing_msgs")["PYTHONPATH"])
-    node, messages, *_ = run_check(ROS, DoctorOptions())
+    node, messages, *_ = ROS.run(DoctorOptions())
     assert (node.verdict, messages.verdict) == (OK, FAIL)
     assert "colcon" in messages.remedy
 
 
 def test_a_log_folder_that_cannot_be_made_is_a_note(ros, monkeypatch):
     monkeypatch.setenv("ROS_LOG_DIR", "/dev/null/log")
-    node, messages, *_, logs = run_check(ROS, DoctorOptions())
+    node, messages, *_, logs = ROS.run(DoctorOptions())
     assert (node.verdict, messages.verdict, logs.verdict) == (OK, OK, NOTE)
     assert "ROS_LOG_DIR" in logs.remedy
 
@@ -161,35 +158,35 @@ def test_a_log_folder_that_cannot_be_made_is_a_note(ros, monkeypatch):
 @pytest.mark.parametrize("variable", ["ROS_DOMAIN_ID", "RMW_IMPLEMENTATION"])
 def test_a_bad_setting_of_ros_is_named(ros, monkeypatch, variable):
     monkeypatch.setenv(variable, "seven")
-    result, *_ = run_check(ROS, DoctorOptions())
+    result, *_ = ROS.run(DoctorOptions())
     assert result.verdict == FAIL
     assert variable in result.remedy
 
 
 def test_a_virtual_microphone_is_listed_and_heard(server, sentence, tmp_path):
-    (found,) = run_check(Check("microphones", "microphones.names", 60, ""), DoctorOptions())
+    (found,) = Check("microphones", "microphones.names", 60, "").run(DoctorOptions())
     assert {"virtual_microphone", "default (the default)"} <= set(found.items)
     path = write(tmp_path / "talk.wav", np.tile(sentence, 40))
     with subprocess.Popen(["paplay", "--device=room", path]) as player:
-        (result,) = run_check(LEVEL, DoctorOptions("VIRTUAL", seconds=2))
+        (result,) = LEVEL.run(DoctorOptions("VIRTUAL", seconds=2))
         player.kill()
     assert result.verdict == OK, result
 
 
 def test_an_unknown_microphone_fails(server):
-    (result,) = run_check(LEVEL, DoctorOptions("respeaker"))
+    (result,) = LEVEL.run(DoctorOptions("respeaker"))
     assert (result.verdict, result.text) == (FAIL, "No microphone has 'respeaker' in its name.")
 
 
 def test_a_sound_server_that_hangs_does_not_hang_the_check(server):
     server.process.send_signal(signal.SIGSTOP)
-    (result,) = run_check(replace(LEVEL, timeout=2), DoctorOptions())
+    (result,) = replace(LEVEL, timeout=2).run(DoctorOptions())
     assert (result.verdict, result.text) == (FAIL, "No answer in 2 s.")
 
 
 def test_a_microphone_that_is_unplugged_during_the_test_fails(server):
     with ThreadPoolExecutor(1) as pool:
-        listening = pool.submit(run_check, LEVEL, DoctorOptions(seconds=50))
+        listening = pool.submit(LEVEL.run, DoctorOptions(seconds=50))
         wait_until(server.is_recording, "the recording")
         server.stop()
         (result,) = listening.result()

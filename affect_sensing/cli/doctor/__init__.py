@@ -9,15 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from affect_sensing.audio.source import ChannelSettings
-from affect_sensing.cli.doctor.check import (
-    FAIL,
-    NOTE,
-    OK,
-    Check,
-    CheckResult,
-    DoctorOptions,
-    run_check,
-)
+from affect_sensing.cli.doctor.check import FAIL, NOTE, OK, Check, CheckResult, DoctorOptions
 from affect_sensing.cli.doctor.ros import CHECK_SETTINGS
 from affect_sensing.cli.options import channel_option, model_option
 from affect_sensing.settings import parse
@@ -53,15 +45,15 @@ def command(device: str, channel: str, seconds: int, model: str) -> None:
 
 
 def _run_checks(options: DoctorOptions) -> Iterator[CheckResult]:
-    listed = run_check(Check("microphones", "microphones.names", DEVICE_SECONDS, REVIVE), options)
+    listed = Check("microphones", "microphones.names", DEVICE_SECONDS, REVIVE).run(options)
     yield from listed
     if all(result.verdict == OK for result in listed):
         prompt = f"Please talk for {options.seconds} s, as you would to the robot. Nothing is kept."
         click.secho(prompt, bold=True, err=True)
         timeout = options.seconds + DEVICE_SECONDS
-        yield from run_check(Check("level", "microphones.level", timeout, REVIVE), options)
-    yield from run_check(Check("ROS", "ros.examine", 60, CHECK_SETTINGS), options)
-    yield from run_check(Check("model", "model.examine", 120, REINSTALL), options)
+        yield from Check("level", "microphones.level", timeout, REVIVE).run(options)
+    yield from Check("ROS", "ros.examine", 60, CHECK_SETTINGS).run(options)
+    yield from Check("model", "model.examine", 120, REINSTALL).run(options)
 
 
 def _show(result: CheckResult, console: Console) -> None:

@@ -41,15 +41,15 @@ class Timing:
 
 def examine(options: DoctorOptions) -> Iterator[CheckResult]:
     """Load every model, and time the chosen one. Of the others, only a damaged one fails."""
-    chosen = _try_to_load(options.model, FAIL)
+    chosen = _try_to_load(options.model, is_chosen=True)
     yield chosen
     for name in sorted(shipped_models().keys() - {options.model}):
-        yield _try_to_load(name, NOTE)
+        yield _try_to_load(name, is_chosen=False)
     if chosen.verdict == OK:
         yield judge_speed(measure_speed(load_model(options.model)))
 
 
-def _try_to_load(name: str, if_unusable: str) -> CheckResult:
+def _try_to_load(name: str, *, is_chosen: bool) -> CheckResult:
     try:
         model = load_model(name)
     except AffectError as error:
@@ -57,8 +57,8 @@ def _try_to_load(name: str, if_unusable: str) -> CheckResult:
     try:
         Pipeline(model)
     except AffectError as error:
-        remedy = COMPLETE if if_unusable == FAIL else ""
-        return CheckResult(if_unusable, "model", f"{name} cannot be used: {error}", remedy)
+        verdict, remedy = (FAIL, COMPLETE) if is_chosen else (NOTE, "")
+        return CheckResult(verdict, "model", f"{name} cannot be used: {error}", remedy)
     return CheckResult(OK, "model", f"{name} is intact, and loads.")
 
 
