@@ -6,6 +6,7 @@ import sysconfig
 
 import pytest
 from installs import listed_in
+from packaging.requirements import Requirement
 
 from affect_sensing.support.packages import describe_missing, explain_import, requirements
 
@@ -54,4 +55,6 @@ def test_a_robot_is_sent_for_all_the_readers_of_files_at_once(monkeypatch):
 
 
 def test_a_robot_gets_the_versions_that_setup_py_asks_for():
-    assert set(listed_in("robot.txt")) <= {each.text for each in requirements()}
+    # Parsed, as setuptools may write the limits of a version in another order.
+    declared = {Requirement(each.text) for each in requirements()}
+    assert set(map(Requirement, listed_in("robot.txt"))) <= declared
