@@ -1,10 +1,12 @@
-"""The nodes' names and the launch arguments.
+"""The nodes' names, the launch arguments, and the processes that those ask for.
 
 The ``ros2`` command imports this, perhaps outside the nodes' environment, so it needs no library.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 
 from affect_sensing.errors import AffectError, unknown
 
@@ -26,9 +28,39 @@ ARGUMENTS = {
     "namespace": ("", "The namespace of the nodes and their topics"),
     "use_sim_time": ("false", "Take the time from /clock"),
 }
-SWITCHES = ("autostart", "composed", "publish_audio", "use_sim_time")
 NOT_PARAMETERS = ("composed", "params_file", "namespace")
 TRUTH = {"true": True, "1": True, "false": False, "0": False}
+
+
+@dataclass(frozen=True)
+class LaunchPlan:
+    """The executables to start, their namespace, and the words before and after ``--ros-args``."""
+
+    executables: tuple[str, ...]
+    namespace: str
+    options: list[str]
+    ros_options: list[str]
+
+
+def plan_launch(given: Mapping[str, str]) -> LaunchPlan:
+    """Check the launch arguments that were given, and turn them into a plan.
+
+    Only those become parameters, so that an argument's default never hides a file's value.
+    """
+    for name, text in given.items():
+        if ARGUMENTS[name][0] in ("true", "false") and text.lower() not in TRUTH:
+            raise AffectError(f"{name} should be true or false, not '{text}'")
+    path = Path(given["params_file"]).expanduser() if given.get("params_file") else None
+    if path and not path.is_file():
+        raise AffectError(f"params_file: {path} is not a file")
+    # Not as ROS parameters: those are read as YAML, which mangles a name like "take #2.wav".
+    settings = [f"--set={name}={given[name]}" for name in given if name not in NOT_PARAMETERS]
+    return LaunchPlan(
+        executables=(COMPOSED,) if TRUTH[given.get("composed", "true").lower()] else NODES,
+        namespace=parse_namespace(given.get("namespace", "")),
+        options=["--follow-parent", *settings],
+        ros_options=["--params-file", str(path.resolve())] if path else [],
+    )
 
 
 def parse_arguments(words: Iterable[str]) -> dict[str, str]:

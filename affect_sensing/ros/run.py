@@ -4,24 +4,18 @@ import math
 import os
 import subprocess
 import sys
-import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from affect_sensing.errors import AffectError
-from affect_sensing.ros.arguments import ARGUMENTS, parse_arguments
+from affect_sensing.ros.arguments import ARGUMENTS, LaunchPlan, parse_arguments, plan_launch
 from affect_sensing.ros.ending import Ending
-from affect_sensing.ros.startup.processes import (
-    GRACE_SECONDS,
-    REFUSED,
-    AfterExit,
-    LaunchPlan,
-    Restarts,
-    plan_launch,
-)
-from affect_sensing.ros.startup.source import choose_source
+from affect_sensing.ros.startup.processes import GRACE_SECONDS, REFUSED, AfterExit, Restarts
 from affect_sensing.support.escaping import printable_lines
 
+Process = subprocess.Popen[bytes]
+
+POLL_SECONDS = 0.1
 STOP_SECONDS = 1.5
 USAGE = """usage: scripts/run [name:=value ...]
 It plays the sample, unless a source, device, channel or audio_topic is set here or in params_file.
@@ -54,78 +48,88 @@ def main(words: Sequence[str]) -> int:
         return 0
 
 
+def choose_source(arguments: Mapping[str, str], sample: str) -> dict[str, str]:
+    """Return the launch arguments, with a ``source`` if neither they nor their file set one.
+
+    ``audio_topic`` stands for the topic source, and ``device`` or ``channel`` for the microphone.
+    With none of those, the source is the file ``sample``.
+    """
+    plan, named = plan_launch(arguments), set(arguments)
+    if plan.ros_options and "source" not in named:
+        # Imported late, as it is slow and seldom needed.
+        from affect_sensing.ros.parameters.files import read_sections
+
+        node = "/" + f"{plan.namespace}/audio_capture".lstrip("/")
+        for section in read_sections(*plan.ros_options):
+            if section.matches(node):
+                named |= section.names
+    if "source" in named:
+        return {**arguments}
+    # An argument overrides the file.
+    named = {"device", "audio_topic"} & set(arguments) or named
+    if {"device", "audio_topic"} <= named:
+        raise AffectError(
+            "device and audio_topic are both set. Add source:=microphone or source:=topic"
+        )
+    if "audio_topic" in named:
+        return {**arguments, "source": "topic"}
+    return {**arguments, "source": "microphone" if named & {"device", "channel"} else sample}
+
+
 def _run(plan: LaunchPlan, ending: Ending) -> int:
-    processes = _Children(plan)
-    thread = ending.start_thread(lambda: processes.keep_running(ending), "children")
+    running = {executable: _start(executable, plan) for executable in plan.executables}
     try:
         # Imported late, so that it overlaps the nodes' own start.
-        from affect_sensing.ros.startup.printer import print_estimates
+        from affect_sensing.ros.observers import printing_estimates
 
-        print_estimates(plan.namespace, ending)
+        with printing_estimates(plan.namespace, ending):
+            code = _keep_running(running, plan, ending)
+            _stop(running)  # A node that is stopped ends its turn with one more estimate.
+        sys.stdout.flush()  # Raises if that one found the pipe closed.
+        return code
     finally:
-        processes.stopping.set()
-        thread.join()
-    return int(processes.failed)
+        _stop(running)
 
 
-class _Children:
-    """The nodes' processes.
+def _start(executable: str, plan: LaunchPlan) -> Process:
+    command = [sys.executable, "-m", "affect_sensing.ros.main", executable, *plan.options]
+    command += ["--ros-args", "-r", f"__ns:=/{plan.namespace.lstrip('/')}", *plan.ros_options]
+    # In a session of its own, so that Ctrl-C reaches this process alone.
+    return subprocess.Popen(command, stdout=sys.stderr, start_new_session=True)
 
-    One thread starts, restarts and stops them all, because ``--follow-parent`` ends a child as
-    soon as the thread that started it ends.
-    """
 
-    def __init__(self, plan: LaunchPlan) -> None:
-        remap = ["-r", f"__ns:=/{plan.namespace.lstrip('/')}"]
-        self._arguments = [*plan.options, "--ros-args", *remap, *plan.ros_options]
-        self._executables = plan.executables
-        self._running: dict[str, subprocess.Popen[bytes]] = {}
-        self._restarts = Restarts()
-        self.stopping = threading.Event()
-        self.failed = False
-        self._deadline = math.inf
+def _keep_running(running: dict[str, Process], plan: LaunchPlan, ending: Ending) -> int:
+    """Restart the processes that are killed, until it is time to end. Return 1 if one failed."""
+    restarts, deadline, has_failed = Restarts(), math.inf, False
+    while running and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)
+        if ending.is_due():
+            ending.wait()  # Raises the printer's fault, if that is the cause.
+            break
+        for name in [name for name, process in running.items() if process.poll() is not None]:
+            code = running.pop(name).returncode
+            outcome = restarts.after_exit(name, code)
+            if code not in (0, REFUSED):
+                sequel = ", and is started again" if outcome is AfterExit.RESTART else ""
+                print(f"{name} ended with code {code}{sequel}", file=sys.stderr)
+            if outcome is AfterExit.RESTART:
+                running[name] = _start(name, plan)
+            elif outcome is AfterExit.FINISH:
+                deadline = min(deadline, time.monotonic() + GRACE_SECONDS)
+            else:
+                deadline, has_failed = 0, True
+    return int(has_failed)
 
-    def keep_running(self, ending: Ending) -> None:
+
+def _stop(running: dict[str, Process]) -> None:
+    deadline = time.monotonic() + STOP_SECONDS
+    for process in running.values():
+        process.terminate()
+    for process in running.values():
         try:
-            for name in self._executables:
-                self._start(name)
-            while (
-                self._running and time.monotonic() < self._deadline and not self.stopping.wait(0.1)
-            ):
-                for name, process in list(self._running.items()):
-                    if (code := process.poll()) is not None and not ending.is_due():
-                        self._on_exit(name, code)
-        finally:
-            self._stop()
-        ending.finish()
-
-    def _start(self, name: str) -> None:
-        command = [sys.executable, "-m", "affect_sensing.ros.main", name, *self._arguments]
-        # In a session of its own, so that Ctrl-C reaches this process alone.
-        self._running[name] = subprocess.Popen(command, stdout=sys.stderr, start_new_session=True)
-
-    def _on_exit(self, name: str, code: int) -> None:
-        del self._running[name]
-        outcome = self._restarts.after_exit(name, code)
-        self.failed |= outcome is AfterExit.FAIL
-        if code not in (0, REFUSED):
-            sequel = ", and is started again" if outcome is AfterExit.RESTART else ""
-            print(f"{name} ended with code {code}{sequel}", file=sys.stderr)
-        if outcome is AfterExit.RESTART:
-            self._start(name)
-        else:
-            grace = GRACE_SECONDS if outcome is AfterExit.FINISH else 0
-            self._deadline = min(self._deadline, time.monotonic() + grace)
-
-    def _stop(self) -> None:
-        deadline = time.monotonic() + STOP_SECONDS
-        for process in self._running.values():
-            process.terminate()
-        for process in self._running.values():
-            try:
-                process.wait(max(0, deadline - time.monotonic()))
-            except subprocess.TimeoutExpired:
-                process.kill()
+            process.wait(max(0, deadline - time.monotonic()))
+        except subprocess.TimeoutExpired:
+            process.kill()
 
 
 if __name__ == "__main__":

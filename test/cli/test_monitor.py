@@ -231,10 +231,13 @@ def test_a_nodes_own_fault_is_passed_on():
         ({"robot_speaking": "True"}, "muted"),
         ({"level": ERROR, "fault": "no_audio"}, "no audio"),
         ({"active": "False"}, "unknown"),
+        ({"source": "voices"}, "no voice"),
     ],
 )
-def test_an_old_level_is_not_shown_as_the_present_one(status, shown):
+@pytest.mark.parametrize("other_node", [{}, {"level": ERROR}, {"active": "False"}])
+def test_an_old_level_is_not_shown_as_the_present_one(status, shown, other_node):
     state = running()
+    report(state, "turn_detector", **other_node)
     report(state, **status)
     line = row(draw(state), "input")
     assert shown in line

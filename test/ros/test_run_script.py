@@ -3,13 +3,14 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 
 import pytest
 from helpers import ROOT, SAMPLE
 
 from affect_sensing.errors import AffectError
-from affect_sensing.ros.startup.source import choose_source
+from affect_sensing.ros.run import choose_source
 
 RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 WAYS_OUT = [
@@ -209,6 +210,21 @@ def test_scripts_run_uses_the_users_source(graph):
     graph.start(f"params_file:={ROOT / 'config' / 'respeaker.yaml'}", command=script)
     status = HealthPage(graph).wait("audio_capture", lambda each: "source" in each.values)
     assert status.values["source"] == "topic"
+
+
+@pytest.mark.parametrize("is_interrupted", [False, True])
+def test_a_reader_that_leaves_ends_the_run_quietly(graph, is_interrupted):
+    from graph import RUN
+
+    command = [*RUN, f"source:={SAMPLE}", graph.parameters(audio_capture={"discovery_wait": 0})]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, env=graph.environment, text=True, **pipes) as process:
+        assert process.stdout.readline().startswith("turn 0")
+        process.stdout.close()
+        if is_interrupted:
+            process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 0
+        assert "BrokenPipeError" not in process.stderr.read()
 
 
 @pytest.mark.parametrize("home", ["a file", ""])

@@ -1,11 +1,11 @@
 """``affect-sensing monitor``: a screen for terminals, and lines for files and pipes."""
 
 import io
+import itertools
 import locale
 import sys
 import time
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from functools import partial
 
 import click
 from rich.console import Console
@@ -21,9 +21,6 @@ from affect_sensing.support.display import labelled_line
 from affect_sensing.support.escaping import printable
 from affect_sensing.support.packages import explain_import
 
-if TYPE_CHECKING:
-    from affect_sensing.ros.monitor_node import MonitorNode
-
 REFRESH_SECONDS = 0.2
 
 
@@ -34,7 +31,7 @@ def command(namespace: str, voice: str | None) -> None:
     """Watch the running nodes' estimates, or see why there are none. Ctrl-C stops it."""
     namespace = parse_namespace(namespace)
     try:
-        from affect_sensing.ros.monitor_node import monitor_node
+        from affect_sensing.ros.observers import Monitor, observer_node
     except ImportError as error:
         raise AffectError(explain_import(error)) from None
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -42,44 +39,28 @@ def command(namespace: str, voice: str | None) -> None:
         is_utf8 = locale.nl_langinfo(locale.CODESET) == "UTF-8"
         sys.stdout.reconfigure(encoding=None if is_utf8 else "ascii", errors="replace")
     console = Console()
-    with monitor_node(namespace) as node:
-        state = MonitorState(node.get_namespace().rstrip("/"), node.topic, node.domain, voice)
-        if sys.stdout.isatty() and console.is_interactive:
-            _show_screen(node, state, console)
+    with observer_node("monitor", namespace) as node:
+        monitor = Monitor(node)
+        state = MonitorState(monitor.namespace, monitor.topic, monitor.domain, voice)
+        has_screen = sys.stdout.isatty() and console.is_interactive
+        on_estimate = state.add_estimate if has_screen else partial(_add_and_say, state)
+        monitor.subscribe(state.add_turn, on_estimate, state.add_status)
+        refreshes = monitor.spin_in_steps(REFRESH_SECONDS, state.advance)
+        if has_screen:
+            with Live(Screen(state), console=console, screen=True, auto_refresh=False) as live:
+                for _ in refreshes:
+                    live.refresh()
         else:
-            _show_lines(node, state)
+            # A line each time that the diagnosis changes.
+            for diagnosis, _ in itertools.groupby(diagnose(state) for _ in refreshes):
+                _say(f"{diagnosis.headline} {diagnosis.advice} {'; '.join(diagnosis.commands)}")
 
 
-def _show_screen(node: "MonitorNode", state: MonitorState, console: Console) -> None:
-    node.subscribe(state.add_turn, state.add_estimate, state.add_status)
-    with Live(Screen(state), console=console, screen=True, auto_refresh=False) as live:
-        for _ in _refreshes(node, state):
-            live.refresh()
-
-
-def _show_lines(node: "MonitorNode", state: MonitorState) -> None:
-    def on_estimate(estimate: Estimate) -> None:
-        segment, end = estimate.segment, state.add_estimate(estimate)
-        if state.only_voice in (None, segment.voice_id):
-            turn = f"{segment.turn_id}" + (f" of {segment.voice_id}" if segment.voice_id else "")
-            _say(labelled_line(turn, end - segment.duration, end, estimate.reading))
-
-    node.subscribe(state.add_turn, on_estimate, state.add_status)
-    said = None
-    for _ in _refreshes(node, state):
-        diagnosis = diagnose(state)
-        words = " ".join([diagnosis.headline, diagnosis.advice, "; ".join(diagnosis.commands)])
-        if words != said:
-            _say(said := words)
-
-
-def _refreshes(node: "MonitorNode", state: MonitorState) -> Iterator[None]:
-    """Take in messages for ever, and yield each time that the state should be shown."""
-    began = time.monotonic()
-    while True:
-        state.advance(time.monotonic() - began, node.estimate_publishers())
-        node.spin_for(REFRESH_SECONDS)
-        yield
+def _add_and_say(state: MonitorState, estimate: Estimate) -> None:
+    segment, end = estimate.segment, state.add_estimate(estimate)
+    if state.only_voice in (None, segment.voice_id):
+        turn = f"{segment.turn_id}" + (f" of {segment.voice_id}" if segment.voice_id else "")
+        _say(labelled_line(turn, end - segment.duration, end, estimate.reading))
 
 
 def _say(words: str) -> None:

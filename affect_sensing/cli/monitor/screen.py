@@ -8,7 +8,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from affect_sensing.cli.monitor import gauges
-from affect_sensing.cli.monitor.diagnosis import diagnose
+from affect_sensing.cli.monitor.diagnosis import diagnose, why_no_level
 from affect_sensing.cli.monitor.state import ERROR, OK, WARN, MonitorState, VoiceState
 from affect_sensing.stream import DIMENSIONS, Dimension
 from affect_sensing.support.display import POLES
@@ -49,16 +49,16 @@ class ColumnWidths:
         return cls(gauge * (gauge >= MIN_GAUGE), numbers, (left - gauge - 2) * has_history)
 
 
+@dataclass(frozen=True)
 class Screen:
     """A rich renderable. What matters least is left out first as the terminal shrinks."""
 
-    def __init__(self, state: MonitorState) -> None:
-        self._state = state
+    state: MonitorState
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         width, height = options.max_width, options.height or options.size.height
         glyphs = gauges.ASCII if options.ascii_only else gauges.UNICODE
-        state, widths = self._state, ColumnWidths.within(width)
+        state, widths = self.state, ColumnWidths.within(width)
         diagnosis = diagnose(state)
         headline = Text(printable(diagnosis.headline), HEADLINE_STYLES[diagnosis.level])
         room = height
@@ -75,10 +75,8 @@ class Screen:
         # Under an error the gauges stand still, and what to do matters more.
         status += fit(*advice, partly=True) if diagnosis.level == ERROR else []
         rows = fit(*(_dimension(state, n, widths, glyphs, 1)[0] for n in DIMENSIONS), partly=True)
-        input_and_turn = [_input(state, diagnosis.no_level_reason, widths, glyphs), _turn(state)]
-        input_and_turn = fit(
-            *(line.wrap(console, width)[0] for line in input_and_turn), partly=True
-        )
+        top = (_input(state, widths, glyphs), _turn(state))
+        input_and_turn = fit(*(line.wrap(console, width)[0] for line in top), partly=True)
         status += fit(*advice) if diagnosis.level < ERROR else []
         heading = fit(_heading(widths))
         others = [voice for voice in reversed(state.voices.values()) if voice is not state.shown]
@@ -103,18 +101,11 @@ def _title(state: MonitorState) -> Text:
     return Text.assemble((state.topic, "bold"), about)
 
 
-def _input(
-    state: MonitorState, no_level_reason: str, widths: ColumnWidths, glyphs: gauges.Glyphs
-) -> Text:
-    line = Text("input".ljust(NAME_WIDTH))
-    try:
-        level_db = float(state.value("level_db"))
-    except ValueError:
-        no_level_reason = no_level_reason or "unknown"
-    if no_level_reason:
-        line += gauges.level_bar(gauges.FLOOR_DB, widths.gauge, glyphs) + f" {no_level_reason}"
-    else:
-        line += gauges.level_bar(level_db, widths.gauge, glyphs) + f" {level_db:.0f} dBFS"
+def _input(state: MonitorState, widths: ColumnWidths, glyphs: gauges.Glyphs) -> Text:
+    reason = why_no_level(state)
+    level_db = gauges.FLOOR_DB if reason else float(state.value("level_db"))
+    line = Text("input".ljust(NAME_WIDTH)) + gauges.level_bar(level_db, widths.gauge, glyphs)
+    line += f" {reason}" if reason else f" {level_db:.0f} dBFS"
     if source := state.value("source") * bool(widths.history):
         line.append(f"  source {_short(source.rpartition('/')[2])}", "dim")
     return line
@@ -131,7 +122,7 @@ def _turn(state: MonitorState) -> Text:
     if voice.is_cut_off:
         return line + "cut off"
     # Without estimates it is the kept message, which may be of any age.
-    when = f"{_span(state.now - voice.heard_at)} ago" if voice.history else "earlier"
+    when = _ago(state.now - voice.heard_at) if voice.history else "earlier"
     return line + f"ended {when}" + f" ({voice.seconds:.1f} s long)" * bool(voice.seconds)
 
 
@@ -200,5 +191,5 @@ def _short(text: str, limit: int = MAX_NAME) -> str:
     return text if len(text) <= limit else f"{text[:head]}..{text[head + 2 - limit :]}"
 
 
-def _span(seconds: float) -> str:
-    return f"{seconds:.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
+def _ago(seconds: float) -> str:
+    return f"{seconds:.0f} s ago" if seconds < 100 else f"{seconds / 60:.0f} min ago"

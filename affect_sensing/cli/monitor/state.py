@@ -78,6 +78,10 @@ class MonitorState:
         return None if self._shown is None else self.voices.get(self._shown)
 
     @property
+    def is_anyone_speaking(self) -> bool:
+        return any(voice.speaking for voice in self.voices.values())
+
+    @property
     def statuses(self) -> list[ReportedStatus]:
         """Those of the nodes in this namespace that are alive."""
         return [s for s in self._fresh() if s.namespace == self.namespace]
@@ -117,7 +121,6 @@ class MonitorState:
         self._statuses[namespace, node] = status
 
     def add_turn(self, turn: TurnStart | TurnEnd) -> None:
-        """Record that a turn has started or ended."""
         voice = self._voice(turn.voice_id)
         if isinstance(turn, TurnStart):
             voice.begin(turn.turn_id, turn.stamp_ns)

@@ -1,25 +1,15 @@
 """Checks that the nodes could start, for the doctor. It publishes nothing."""
 
-import importlib
 import os
 
 from rclpy.node import Node
 from rclpy.serialization import serialize_message
 from rclpy.utilities import get_rmw_implementation_identifier
 
+from affect_sensing import stream
 from affect_sensing.errors import first_line
 from affect_sensing.ros.spinning import ros_context
 from affect_sensing.ros.startup.logs import NO_LOG_FILE
-from affect_sensing.stream import (
-    DIMENSIONS,
-    NO_SAMPLES,
-    Dimension,
-    Estimate,
-    Features,
-    Segment,
-    Speech,
-    TurnStart,
-)
 
 
 def start_a_node() -> str:
@@ -36,18 +26,15 @@ def message_fault() -> str:
     # First and by name: in a clone, the messages' source folder passes for an empty package.
     from affect_sensing_msgs.msg import Affect  # noqa: F401
 
-    segment = Segment(0, 0, 0, 0, 1, end_of_turn=True, level_db=0.0)
+    segment = stream.Segment(0, 0, 0, 0, 1, end_of_turn=True, level_db=0.0)
+    reading = dict.fromkeys(stream.DIMENSIONS, stream.Dimension())
     try:
-        importlib.import_module("affect_sensing.ros.process")
-        from affect_sensing.ros import messages
+        from affect_sensing.ros import messages, process  # noqa: F401
 
-        for message in (
-            messages.to_affect(Estimate(segment, dict.fromkeys(DIMENSIONS, Dimension()))),
-            messages.to_turn(TurnStart(0, 0)),
-            messages.to_speech(Speech(NO_SAMPLES, 0, 0, 0)),
-            messages.to_features(Features(segment, NO_SAMPLES), ""),
-        ):
-            serialize_message(message)
+        serialize_message(messages.to_affect(stream.Estimate(segment, reading)))
+        serialize_message(messages.to_turn(stream.TurnStart(0, 0)))
+        serialize_message(messages.to_speech(stream.Speech(stream.NO_SAMPLES, 0, 0, 0)))
+        serialize_message(messages.to_features(stream.Features(segment, stream.NO_SAMPLES), ""))
     except ModuleNotFoundError:
         raise
     except Exception as error:  # Generated code raises many kinds, down to AssertionError.
