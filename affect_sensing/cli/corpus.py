@@ -16,6 +16,7 @@ from affect_sensing.corpora.summary import summarise
 from affect_sensing.errors import AffectError
 from affect_sensing.support.escaping import printable
 
+FORMATS = ("table", "json")
 STATISTICS = ("min", "max", "mean", "std")
 DECIMALS = 6
 
@@ -25,11 +26,7 @@ Figures = Mapping[str, Any]
 @click.command("corpus")
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["table", "json"]),
-    default="table",
-    show_default=True,
+    "--format", "output_format", type=click.Choice(FORMATS), default="table", show_default=True
 )
 @click.option(
     "--split",
@@ -59,22 +56,17 @@ def command(
         corpus = replace(corpus, clips=[clip for clip in corpus.clips if clip.split in splits])
     summary = summarise(corpus)
     if output_format == "json":
-        print(json.dumps(_for_json(summary), indent=2))
+        plain = json.loads(
+            json.dumps(summary),
+            parse_float=lambda text: round(float(text), DECIMALS),
+            parse_constant=lambda _: None,  # JSON has no NaN.
+        )
+        print(json.dumps(plain, indent=2))
         return
     _show_size(summary)
     _show_labels(summary["dimensions"])
     _show_raters(summary["dimensions"])
     _show_dimensions(summary)
-
-
-def _for_json(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _for_json(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_for_json(item) for item in value]
-    if isinstance(value, float):
-        return round(value, DECIMALS) if math.isfinite(value) else None
-    return value
 
 
 def _show_size(summary: Figures) -> None:

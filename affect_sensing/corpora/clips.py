@@ -1,4 +1,4 @@
-"""What a corpus plugin is, and how the right one is found."""
+"""A corpus and its clips, and how the reader of a corpus is found."""
 
 import math
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from pydantic import Field
 from affect_sensing.audio.files import read_mono
 from affect_sensing.corpora.labels import Label
 from affect_sensing.corpora.tables.recordings import duration_of
-from affect_sensing.corpora.traces import Traces, mean_labels, traces_between
+from affect_sensing.corpora.traces import Traces, for_each_rater, mean_labels
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.settings import Settings
 from affect_sensing.stream import DIMENSIONS, Floats
@@ -72,9 +72,9 @@ class Clip:
         clip = replace(self, start=start, end=end)
         if not self.traces:
             return clip
-        end = start + clip.duration()
-        traces = traces_between(self.traces, start, end)
-        return replace(clip, traces=traces, labels=mean_labels(traces, start, end, coverage=0))
+        until = start + clip.duration()
+        traces = for_each_rater(self.traces, lambda trace: trace.part(start, until))
+        return replace(clip, traces=traces, labels=mean_labels(traces, start, until, coverage=0))
 
     @property
     def is_long(self) -> bool:

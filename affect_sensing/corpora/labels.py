@@ -60,6 +60,19 @@ def from_raters(ratings: Mapping[str, float]) -> Label:
     return from_ratings([ratings[rater] for rater in raters], raters=raters if any(raters) else ())
 
 
+def mean_by_dimension(ratings: Mapping[str, Mapping[str, float]]) -> dict[str, Label]:
+    """Labels from ratings by dimension and rater, where NaN is no rating.
+
+    Each mean is held to -1 to 1, as normalising leaves 2% of ratings beyond.
+    """
+    labels = {}
+    for dimension, by_rater in ratings.items():
+        if known := {rater: value for rater, value in by_rater.items() if math.isfinite(value)}:
+            label = from_raters(known)
+            labels[dimension] = replace(label, mean=min(1.0, max(-1.0, label.mean)))
+    return labels
+
+
 def from_intention(emotion: str) -> dict[str, Label]:
     """Derived labels, by dimension, for an emotion in ``POINTS`` that an actor was asked for."""
     return {

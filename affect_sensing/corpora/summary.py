@@ -24,27 +24,23 @@ NORMAL_975 = 1.96
 def summarise(corpus: Corpus) -> dict[str, Any]:
     """The figures of ``affect-sensing corpus --format json``, with NaN for what is undefined."""
     clips = corpus.clips
-    hours = [clip.duration() / 3600 for clip in clips]
+    timed = [(clip, clip.duration() / 3600) for clip in clips]
     units = [
         unit.labels
         for clip in clips
         for unit in (clip.pieces(WINDOW_SECONDS) if clip.traces and clip.is_long else [clip])
     ]
     columns = {name: labels for name in DIMENSIONS if (labels := _best_labels(units, name))}
-    splits = {
-        split: _size([pair for pair in zip(clips, hours, strict=True) if pair[0].split == split])
-        for split in OWN_SPLITS
-        if split in corpus.own_splits
-    }
+    splits = {name: [pair for pair in timed if pair[0].split == name] for name in OWN_SPLITS}
     sexes = {clip.speaker: clip.sex for clip in clips if clip.sex and not clip.anonymous}
     return {
         "name": corpus.name,
         "credit": corpus.credit,
-        **_size(list(zip(clips, hours, strict=True))),
+        **_size(timed),
         "sessions": len({clip.session for clip in clips if clip.session}),
         "sexes": dict(sorted(Counter(sexes.values()).items())),
         "traced": any(clip.traces for clip in clips),
-        "splits": splits,
+        "splits": {name: _size(own) for name, own in splits.items() if own},
         "dimensions": {name: _dimension(list(labels.values())) for name, labels in columns.items()},
         "between_dimensions": [
             _between_dimensions(columns, first, second)
@@ -74,12 +70,9 @@ def _dimension(labels: Sequence[Label]) -> dict[str, Any]:
     for first, others, shared, r in rater_correlations(labels, raters):
         total, count = total + float(r.sum()), count + len(r)
         if len(raters) <= MAX_LISTED_RATERS:
-            listed += [
-                {"raters": [raters[first], raters[other]], **_correlation(pair_r, pair_count)}
-                for other, pair_count, pair_r in zip(
-                    others, shared.tolist(), r.tolist(), strict=True
-                )
-            ]
+            for other, pair_r, size in zip(others, r.tolist(), shared.tolist(), strict=True):
+                pair = [raters[first], raters[other]]
+                listed.append({"raters": pair, **_correlation(pair_r, size)})
     sizes = [len(label.ratings) for label in labels if label.ratings]
     return {
         "derived": labels[0].derived,

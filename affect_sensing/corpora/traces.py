@@ -1,15 +1,15 @@
 """Ratings that run on through a recording, and their means over a stretch of it."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Annotated
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, TypeVar, final
 
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from affect_sensing.corpora.labels import Label, from_raters
+from affect_sensing.corpora.labels import Label, mean_by_dimension
 from affect_sensing.stream import Floats
 
 # A rating holds until the next. Beyond this many seconds, and twice the usual step, it is a gap.
@@ -21,6 +21,7 @@ Delay = Annotated[float, Field(ge=0, le=20)]
 """Seconds by which raters lag behind what they hear."""
 
 
+@final
 @dataclass(frozen=True, eq=False)
 class Trace:
     """One rater's slider. Each value holds until the next time, and is NaN in a gap and at the end.
@@ -61,15 +62,18 @@ class Trace:
         return float(np.average(part.values[:-1][known], weights=held))
 
 
-Traces = Mapping[str, Mapping[str, Trace]]
+Rated = TypeVar("Rated")
+Changed = TypeVar("Changed")
+ByRater = Mapping[str, Mapping[str, Rated]]
 """By dimension, then by rater."""
+Traces = ByRater[Trace]
 
 
-def traces_between(traces: Traces, start: float, end: float) -> Traces:
-    """Each trace's part between these seconds into the recording."""
+def for_each_rater(rated: ByRater[Rated], change: Callable[[Rated], Changed]) -> ByRater[Changed]:
+    """The same dimensions and raters, with ``change`` applied to each one's ratings."""
     return {
-        dimension: {rater: trace.part(start, end) for rater, trace in by_rater.items()}
-        for dimension, by_rater in traces.items()
+        dimension: {rater: change(each) for rater, each in by_rater.items()}
+        for dimension, by_rater in rated.items()
     }
 
 
@@ -77,14 +81,4 @@ def mean_labels(
     traces: Traces, start: float, end: float, coverage: float = MIN_COVERAGE
 ) -> dict[str, Label]:
     """Labels by dimension: the mean and spread of each rater's mean between these seconds."""
-    labels = {}
-    for dimension, by_rater in traces.items():
-        means = {rater: trace.mean(start, end, coverage) for rater, trace in by_rater.items()}
-        if known := {rater: mean for rater, mean in means.items() if math.isfinite(mean)}:
-            labels[dimension] = within_range(from_raters(known))
-    return labels
-
-
-def within_range(label: Label) -> Label:
-    """The label with its mean held to -1 to 1, as normalising leaves 2% of ratings beyond."""
-    return replace(label, mean=min(1.0, max(-1.0, label.mean)))
+    return mean_by_dimension(for_each_rater(traces, lambda trace: trace.mean(start, end, coverage)))

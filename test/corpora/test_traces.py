@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from affect_sensing.corpora.clips import Clip, read_corpus
-from affect_sensing.corpora.normalisation import normalise_traces
+from affect_sensing.corpora.scales import normalise
 from affect_sensing.corpora.traces import Trace, mean_labels
 from affect_sensing.errors import AffectError
 from affect_sensing.model.card import Card
@@ -66,7 +66,7 @@ def test_a_rater_is_normalised_over_all_recordings_together():
     random = np.random.default_rng(0)
     given = [random.normal(centre, 0.05, 5000) for centre in (0.2, 0.4)]
     traces = [{"power": {"r": Trace.from_samples(np.arange(5000), values)}} for values in given]
-    low, high = (each["power"]["r"].values[:-1] for each in normalise_traces(traces))
+    low, high = (each["power"]["r"].values[:-1] for each in normalise(traces))
     both = np.concatenate([low, high])
     assert (both.mean(), np.mean(np.abs(both) <= 1)) == pytest.approx((0, 0.98), abs=1e-3)
     assert low.mean() < -0.4 < 0.4 < high.mean()
@@ -100,13 +100,14 @@ def test_a_bad_trace_names_the_cause(tmp_path, text, message):
         read_corpus(tmp_path / "t.csv")
 
 
-def test_dimensions_can_be_traced_on_separate_rows_and_an_empty_row_is_a_gap(tmp_path):
+def test_dimensions_can_be_traced_on_separate_rows_and_an_empty_row_is_a_gap(tmp_path, capsys):
     write(tmp_path / "a.wav", tone(4))
     rows = "a,0,-1,\na,0,,1\na,1,0,\na,1,,1\na,2,,\na,3,1,0"
     (tmp_path / "t.csv").write_text(f"file,time,power,valence\n{rows}")
     (clip,) = read_corpus(tmp_path).clips
     assert [label.mean for label in clip.labels_between(0, 3).values()] == [-0.5, 1]
     assert clip.labels_between(2, 3) == {}
+    assert "left out" not in capsys.readouterr().err
 
 
 def test_pieces_leave_out_what_nobody_rated(tmp_path):

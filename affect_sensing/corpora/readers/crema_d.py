@@ -4,8 +4,7 @@ from pathlib import Path
 
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.corpora.labels import from_votes
-from affect_sensing.corpora.readers.files import files_called, published_table, require_file
-from affect_sensing.corpora.tables.recordings import AudioIndex
+from affect_sensing.corpora.readers.files import CorpusFolder
 
 VOTES = "tabulatedVotes.csv"
 ACTORS = "VideoDemographics.csv"
@@ -31,18 +30,21 @@ class CremaD:
     credit = "CREMA-D: Cao et al. 2014. Open Database License 1.0"
 
     def recognises(self, path: Path) -> bool:
-        return bool(files_called(path, VOTES))
+        return bool(CorpusFolder(path).called(VOTES))
 
     def read(self, path: Path) -> list[Clip]:
-        audio, sexes = AudioIndex.under(path), _sexes(path)
+        folder = CorpusFolder(path)
+        has_actors = folder.called(ACTORS)
+        actors = folder.table(ACTORS, headings=["ActorID", "Sex"]).rows() if has_actors else ()
+        sexes = {row["ActorID"]: row["Sex"].lower() for row in actors}
         columns = ["fileName", *(name for _, *names in EMOTIONS.values() for name in names)]
-        table = published_table(require_file(path, VOTES), [ROW_ID, *columns])
+        table = folder.table(VOTES, headings=[ROW_ID, *columns])
         clips = []
         for row in table.rows():
             stem = row["fileName"]
             if not row[ROW_ID].startswith("1") or stem in FAULTY:
                 continue
-            file = audio.find_best(stem) or audio.find_best(MISSPELT.get(stem, stem))
+            file = folder.audio.find_best(stem) or folder.audio.find_best(MISSPELT.get(stem, stem))
             if file is None:
                 continue
             votes = {
@@ -57,10 +59,3 @@ class CremaD:
                 clips.append(Clip(file, speaker, labels, sexes.get(speaker, ""), acted))
         table.faults.raise_any()
         return clips
-
-
-def _sexes(folder: Path) -> dict[str, str]:
-    if not files_called(folder, ACTORS):
-        return {}
-    table = published_table(require_file(folder, ACTORS), ["ActorID", "Sex"])
-    return {row["ActorID"]: row["Sex"].lower() for row in table.rows()}

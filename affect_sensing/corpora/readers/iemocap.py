@@ -1,22 +1,20 @@
 """IEMOCAP's turns, with the ratings of its outside raters."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from affect_sensing.corpora.clips import Clip
-from affect_sensing.corpora.labels import Label, from_raters
-from affect_sensing.corpora.readers.files import tell_left_out, tell_unread
+from affect_sensing.corpora.labels import Label
+from affect_sensing.corpora.readers.files import CorpusFolder
 from affect_sensing.corpora.scales import Scale
-from affect_sensing.corpora.tables.recordings import AudioIndex, files_under
 from affect_sensing.errors import AffectError
 
+FOLDER = "EmoEvaluation"
 EVALUATIONS = "Ses*.txt"
 SCALE = Scale(1, 5)
 # In the order of the published means.
 CODES = {"valence": "val", "activation": "act", "power": "dom"}
+BAD_LABELS = f"labels that are missing or outside {SCALE}"
 SEXES = {"F": "female", "M": "male"}
 NUMBER = r"\d+(?:\.\d+)?"
 MEAN = rf"\s*({NUMBER}|(?i:nan))?\s*"
@@ -32,13 +30,13 @@ class Iemocap:
     credit = "IEMOCAP: Busso et al. 2008. Under its own licence agreement"
 
     def recognises(self, path: Path) -> bool:
-        return any(file.match(EVALUATIONS) for file in _evaluations(path))
+        return any(file.match(f"{FOLDER}/{EVALUATIONS}") for file in CorpusFolder(path).files)
 
     def read(self, path: Path) -> list[Clip]:
-        audio, files = AudioIndex.under(path), list(_evaluations(path))
+        folder = CorpusFolder(path)
+        files = [file for file in folder.files if file.parent.name == FOLDER]
         unread = [file for file in files if not file.match(EVALUATIONS)]
-        tell_unread(path, unread, f"the name is not {EVALUATIONS}")
-        left_out: Counter[str] = Counter()
+        folder.tell_unread(unread, f"the name is not {EVALUATIONS}")
         clips, rated_in = {}, dict[str, Path]()
         for file in (file for file in files if file not in unread):
             # Raters' comments can be in any encoding, and are not used.
@@ -48,21 +46,17 @@ class Iemocap:
                 earlier = rated_in.setdefault(turn["stem"], file)
                 if earlier != file and earlier.read_bytes() != file.read_bytes():
                     raise AffectError(f"{turn['stem']} is rated in {earlier} and in {file}")
-                if (recording := audio.find_best(turn["stem"])) is None:
-                    left_out["turns without audio"] += 1
+                if (recording := folder.audio.find_best(turn["stem"])) is None:
+                    folder.left_out["turns without audio"] += 1
                     continue
                 labels = _labels(turn, block)
-                left_out[f"labels that are missing or outside {SCALE}"] += len(CODES) - len(labels)
+                folder.left_out[BAD_LABELS] += len(CODES) - len(labels)
                 # The letter in the dialog's name is not the speaker's.
                 speaker, sex = turn["session"] + turn["sex"], SEXES[turn["sex"]]
                 if labels:
                     clips[recording] = Clip(recording, speaker, labels, sex, session=earlier.stem)
-        tell_left_out(path, left_out)
+        folder.tell_left_out()
         return list(clips.values())
-
-
-def _evaluations(root: Path) -> Iterator[Path]:
-    return (file for file in files_under(root) if file.parent.name == "EmoEvaluation")
 
 
 def _labels(turn: re.Match[str], block: str) -> dict[str, Label]:
@@ -75,7 +69,5 @@ def _labels(turn: re.Match[str], block: str) -> dict[str, Label]:
             if (rating := re.search(rf"{code}\s+({NUMBER})", said))
         }
         if all(value in SCALE for value in (float(mean), *ratings.values())):
-            scaled = {rater: SCALE.apply(rating) for rater, rating in ratings.items()}
-            label = from_raters(scaled) if scaled else Label(0.0)
-            labels[dimension] = replace(label, mean=SCALE.apply(float(mean)))
+            labels[dimension] = SCALE.label(float(mean), ratings)
     return labels

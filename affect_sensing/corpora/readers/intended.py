@@ -7,24 +7,33 @@ from typing import ClassVar
 
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.corpora.labels import from_intention
-from affect_sensing.corpora.readers.files import audio_by_stem
-from affect_sensing.corpora.tables.recordings import SOUND_SUFFIXES, AudioIndex
+from affect_sensing.corpora.readers.files import CorpusFolder, audio_by_stem
+from affect_sensing.corpora.tables.recordings import SOUND_SUFFIXES
 
 # Both corpora name files alike: seven fields, with the emotion third and the speaker last.
-NAME = re.compile(r"\d\d-01-(\d\d)-\d\d-(\d\d)-\d\d-(\d\d)")
+NAME = re.compile(r"\d\d-01(?:-\d\d){5}")
 
 
 class _NamedCorpus:
     emotions: ClassVar[Mapping[str, str]]
 
+    def recognises(self, path: Path) -> bool:
+        """Only BanglaSER has a third sentence, and only RAVDESS a sixth emotion."""
+        stems = (file.stem for file in CorpusFolder(path).audio.paths)
+        names = [stem.split("-") for stem in stems if NAME.fullmatch(stem)]
+        signs = {
+            BanglaSer: any(fields[4] == "03" for fields in names),
+            Ravdess: any(fields[2] >= "06" for fields in names),
+        }
+        return [reader for reader, is_there in signs.items() if is_there] == [type(self)]
+
     def read(self, path: Path) -> list[Clip]:
         clips = []
         for stem, file in audio_by_stem(path, NAME).items():
-            match = NAME.fullmatch(stem)
-            # RAVDESS has each utterance twice more as a video, with 01 or 02 in place of 03.
-            is_video = not stem.startswith("03") and file.suffix.lower() not in SOUND_SUFFIXES
-            if match and not is_video and (emotion := self.emotions.get(match[1])):
-                speaker = match[3]
+            modality, _, code, *_, speaker = stem.split("-")
+            # RAVDESS has each utterance twice more as a video, with another modality than 03.
+            is_video = modality != "03" and file.suffix.lower() not in SOUND_SUFFIXES
+            if not is_video and (emotion := self.emotions.get(code)):
                 sex = "male" if int(speaker) % 2 else "female"
                 clips.append(Clip(file, speaker, from_intention(emotion), sex, emotion))
         return clips
@@ -42,9 +51,6 @@ class BanglaSer(_NamedCorpus):
         "05": "neutral",
     }
 
-    def recognises(self, path: Path) -> bool:
-        return _marks(path) == {"third sentence"}
-
 
 class Ravdess(_NamedCorpus):
     """RAVDESS: English actors. Every label is derived, and its licence is non-commercial."""
@@ -60,16 +66,3 @@ class Ravdess(_NamedCorpus):
         "07": "disgust",
         "08": "surprise",
     }
-
-    def recognises(self, path: Path) -> bool:
-        return _marks(path) == {"sixth emotion"}
-
-
-def _marks(folder: Path) -> set[str]:
-    """What tells them apart: only BanglaSER has a third sentence, only RAVDESS a sixth emotion."""
-    names = [match for p in AudioIndex.under(folder).paths if (match := NAME.fullmatch(p.stem))]
-    marks = {
-        "third sentence": any(name[2] == "03" for name in names),
-        "sixth emotion": any(name[1] >= "06" for name in names),
-    }
-    return {mark for mark, present in marks.items() if present}

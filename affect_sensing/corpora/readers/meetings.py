@@ -9,13 +9,13 @@ import numpy as np
 
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.corpora.labels import ORDINARY_TALK
-from affect_sensing.corpora.readers.files import files_called, require_file
+from affect_sensing.corpora.readers.files import CorpusFolder
 from affect_sensing.corpora.tables.columns import Layout
 from affect_sensing.corpora.tables.recordings import Recordings
 from affect_sensing.corpora.tables.table import Table
 
 MARKS = "speech.csv"
-COLUMNS = ("file", "speaker", "start", "end")
+LAYOUT = Layout(("file", "speaker", "start", "end"), [["file"], ["speaker"], ["start"], ["end"]])
 MIN_SECONDS = 0.8
 MAX_SECONDS = 6.0
 DAY_SECONDS = 86_400
@@ -33,7 +33,7 @@ class SpeechSpan:
 
 def read_marks(folder: Path) -> list[SpeechSpan]:
     """Who speaks when in the folder's recordings, from its speech.csv."""
-    table = Table(require_file(folder, MARKS), Layout(COLUMNS, [[name] for name in COLUMNS]))
+    table = Table(CorpusFolder(folder).require(MARKS), LAYOUT)
     recordings, spans = Recordings(table, folder), []
     for row in table.rows():
         recording = recordings.of(row)
@@ -56,18 +56,13 @@ class Meetings:
         self.credit = credit
 
     def recognises(self, path: Path) -> bool:
-        return bool(files_called(path, MARKS))
+        return bool(CorpusFolder(path).called(MARKS))
 
     def read(self, path: Path) -> list[Clip]:
-        return [
-            Clip(mark.path, mark.speaker, ORDINARY_TALK, start=start, end=end)
-            for mark in read_marks(path)
-            if mark.end - mark.start >= MIN_SECONDS
-            for start, end in pairwise(_cuts(mark))
-        ]
-
-
-def _cuts(mark: SpeechSpan) -> list[float]:
-    pieces = math.ceil((mark.end - mark.start) / MAX_SECONDS)
-    cuts: list[float] = np.linspace(mark.start, mark.end, pieces + 1).tolist()
-    return cuts
+        clips = []
+        for mark in read_marks(path):
+            if (seconds := mark.end - mark.start) >= MIN_SECONDS:
+                cuts = np.linspace(mark.start, mark.end, math.ceil(seconds / MAX_SECONDS) + 1)
+                whole = Clip(mark.path, mark.speaker, ORDINARY_TALK)
+                clips += [whole.part(start, end) for start, end in pairwise(cuts.tolist())]
+        return clips

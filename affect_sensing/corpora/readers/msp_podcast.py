@@ -2,22 +2,13 @@
 
 import re
 import sys
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import replace
+from collections import defaultdict
 from pathlib import Path
 from typing import Literal
 
 from affect_sensing.corpora.clips import OWN_SPLITS, Clip
-from affect_sensing.corpora.labels import Label, from_raters
-from affect_sensing.corpora.readers.files import (
-    files_called,
-    published_table,
-    require_file,
-    tell_left_out,
-)
+from affect_sensing.corpora.readers.files import CorpusFolder
 from affect_sensing.corpora.scales import Scale
-from affect_sensing.corpora.tables.recordings import AudioIndex
 from affect_sensing.corpora.tables.table import Row, Table
 from affect_sensing.errors import unknown
 
@@ -46,34 +37,33 @@ class MspPodcast:
         self._test_set = test_set
 
     def recognises(self, path: Path) -> bool:
-        return bool(files_called(path, *CONSENSUS))
+        return bool(CorpusFolder(path).called(*CONSENSUS))
 
     def read(self, path: Path) -> list[Clip]:
-        audio = AudioIndex.under(path)
-        left_out: Counter[str] = Counter()
-        ratings = _read_details(path, audio, left_out) if files_called(path, DETAILS) else {}
+        folder = CorpusFolder(path)
+        ratings = _read_details(folder) if folder.called(DETAILS) else {}
         columns = ["FileName", *COLUMNS.values(), "SpkrID", "Gender", "Split_Set"]
-        table = published_table(require_file(path, *CONSENSUS), columns)
+        table = folder.table(*CONSENSUS, headings=columns)
         clips = []
         for row in table.rows():
             stem, part = Path(row["FileName"]).stem, row["Split_Set"].lower()
             if part not in SPLITS:
                 table.faults.add(row.line, unknown("Split_Set", part, filter(None, SPLITS)))
-            elif (file := audio.find_best(stem)) is None:
-                left_out["clips without audio"] += 1
+            elif (file := folder.audio.find_best(stem)) is None:
+                folder.left_out["clips without audio"] += 1
             elif SPLITS[part] != "test" or self._test_set in ("all", part):
                 clips.append(_clip(file, table, row, SPLITS[part], ratings.pop(stem, {})))
         table.faults.raise_any()
         kept = _speakers_apart(clips)
-        left_out["clips whose speaker is also in a later split"] += len(clips) - len(kept)
-        tell_left_out(path, left_out)
+        folder.left_out["clips whose speaker is also in a later split"] += len(clips) - len(kept)
+        folder.tell_left_out()
         return kept
 
 
-def _read_details(folder: Path, audio: AudioIndex, left_out: Counter[str]) -> dict[str, Workers]:
+def _read_details(folder: CorpusFolder) -> dict[str, Workers]:
     ratings: dict[str, Workers] = defaultdict(dict)
-    stems = {path.stem for path in audio.paths}
-    table = published_table(require_file(folder, DETAILS), ["FileName", "EmoDetail"])
+    stems = {path.stem for path in folder.audio.paths}
+    table = folder.table(DETAILS, headings=["FileName", "EmoDetail"])
     for row in table.rows():
         stem, detail = row["FileName"].rpartition(".")[0], row["EmoDetail"]
         if stem in stems:
@@ -82,24 +72,24 @@ def _read_details(folder: Path, audio: AudioIndex, left_out: Counter[str]) -> di
             if values and all(value in SCALE for value in values):
                 ratings[stem][sys.intern(detail.partition(";")[0].strip())] = values
             else:
-                left_out[f"workers' ratings that are not three numbers from {SCALE}"] += 1
-    left_out["workers' ratings with an unquoted comma"] += table.faults.count
+                folder.left_out[f"workers' ratings that are not three numbers from {SCALE}"] += 1
+    folder.left_out["workers' ratings with an unquoted comma"] += table.faults.count
     return ratings
 
 
 def _clip(file: Path, table: Table, row: Row, split: str, workers: Workers) -> Clip:
     labels = {}
     for index, (dimension, column) in enumerate(COLUMNS.items()):
-        ratings = {worker: SCALE.apply(values[index]) for worker, values in workers.items()}
-        mean = SCALE.apply(table.number_within(row, column, SCALE.lowest, SCALE.highest))
-        labels[dimension] = replace(from_raters(ratings), mean=mean) if ratings else Label(mean)
+        ratings = {worker: values[index] for worker, values in workers.items()}
+        mean = table.number_within(row, column, SCALE.lowest, SCALE.highest)
+        labels[dimension] = SCALE.label(mean, ratings)
     anonymous = row["SpkrID"].lower() in ("", "unknown")
     speaker = f"unknown-{split or 'na'}" if anonymous else row["SpkrID"]
     sex = row["Gender"].lower() if row["Gender"].lower() in ("female", "male") else ""
     return Clip(file, speaker, labels, sex, split=split, anonymous=anonymous)
 
 
-def _speakers_apart(clips: Iterable[Clip]) -> list[Clip]:
+def _speakers_apart(clips: list[Clip]) -> list[Clip]:
     """Keep each speaker in one split: test before dev, and dev before train.
 
     A clip in no split counts as one for training, so it never adds to dev or test.

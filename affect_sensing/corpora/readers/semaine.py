@@ -2,25 +2,19 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 
 from affect_sensing.corpora.clips import Clip
-from affect_sensing.corpora.normalisation import normalise_traces
-from affect_sensing.corpora.readers.files import (
-    audio_by_stem,
-    parse_trace,
-    read_lines,
-    tell_left_out,
-    tell_unread,
-)
+from affect_sensing.corpora.readers.files import CorpusFolder, TraceReader, audio_by_stem
+from affect_sensing.corpora.scales import UNIT_SCALE, Scale
 from affect_sensing.corpora.tables.recordings import files_under, only_one
-from affect_sensing.corpora.traces import Delay, Trace, Traces
+from affect_sensing.corpora.tables.sheets import decode
+from affect_sensing.corpora.traces import Trace, Traces
 from affect_sensing.errors import AffectError, first_line
 from affect_sensing.support.console import say
 
@@ -47,57 +41,49 @@ TRANSCRIPTS = "wordLevel_alignedTranscript*_user*"
 WORD = re.compile(r"^[ \t]*(\d+)[ \t]+(\d+)[ \t]", re.MULTILINE)
 
 
-class Semaine:
+class Semaine(TraceReader):
     """SEMAINE: conversations with an artificial listener, traced on all five dimensions."""
 
     credit = "SEMAINE: McKeown et al. 2010. Under its own licence agreement"
-
-    def __init__(self, *, normalise: bool = False, delay: Delay = 0.0) -> None:
-        self._normalise, self._delay = normalise, delay
 
     def recognises(self, path: Path) -> bool:
         return any(TRACE.fullmatch(file.name) for file in files_under(path))
 
     def read(self, path: Path) -> list[Clip]:
-        left_out: Counter[str] = Counter()
-        sessions = []
-        for folder, files in _trace_files(path).items():
+        root, sessions = CorpusFolder(path), []
+        for folder, files in _trace_files(root).items():
             name = folder.resolve().name
             split = SPLITS.get(int(name)) if name.isdecimal() else None
             if split is None:
-                left_out["sessions that the 2012 paper does not use"] += 1
-            elif not (traces := self._read_traces(path, files)):
-                left_out[f"sessions with fewer than {MIN_RATERS} raters"] += 1
+                root.left_out["sessions that the 2012 paper does not use"] += 1
+            elif not (traces := self._read_traces(root, files)):
+                root.left_out[f"sessions with fewer than {MIN_RATERS} raters"] += 1
             elif not (audio := _microphone(folder)):
-                left_out[f"sessions without a '{MICROPHONE}' recording"] += 1
+                root.left_out[f"sessions without a '{MICROPHONE}' recording"] += 1
             else:
                 # The corpus names no speakers, but a recording's sessions all have the same one.
                 speaker = f"{split}-{_recording(folder) or f'session-{name}'}"
                 sessions.append(Clip(audio, speaker, {}, session=name, split=split, traces=traces))
-        if self._normalise:
-            normalised = normalise_traces([session.traces for session in sessions])
-            sessions = [replace(s, traces=t) for s, t in zip(sessions, normalised, strict=True)]
-        turns = [turn for session in sessions for turn in _turns(session)]
-        left_out["turns beyond the traces"] += sum(not turn.labels for turn in turns)
-        tell_left_out(path, left_out)
+        turns = [turn for session in self._normalised(sessions) for turn in _turns(session)]
+        root.left_out["turns beyond the traces"] += sum(not turn.labels for turn in turns)
+        root.tell_left_out()
         return [turn for turn in turns if turn.labels]
 
-    def _read_traces(self, root: Path, files: list[Path]) -> Traces:
+    def _read_traces(self, root: CorpusFolder, files: list[Path]) -> Traces:
         found: dict[str, dict[str, Trace]] = defaultdict(dict)
         empty, repeated = [], []
         for file in files:
             rater, code = TRACE.findall(file.name)[0]
-            low, high = (0, 100) if CODES[code] == "expectation" else (-1, 1)
-            times, values = parse_trace(file, read_lines(file), low, high, usecols=(0, 1)).T
-            if not len(times):
+            scale = Scale(0, 100) if CODES[code] == "expectation" else UNIT_SCALE
+            traces = self._parse(file, decode(file)[0].splitlines(), scale, usecols=(0, 1))
+            if not traces:
                 empty.append(file)
             elif rater in found[CODES[code]]:
                 repeated.append(file)
             else:
-                values = values / 50 - 1 if CODES[code] == "expectation" else values
-                found[CODES[code]][rater] = Trace.from_samples(times, values, self._delay)
-        tell_unread(root, empty, "the trace is empty")
-        tell_unread(root, repeated, "the session has another trace of that rater and dimension")
+                found[CODES[code]][rater] = traces[0]
+        root.tell_unread(empty, "the trace is empty")
+        root.tell_unread(repeated, "the session has another trace of that rater and dimension")
         return {
             dimension: _while_enough_rate(by_rater)
             for dimension, by_rater in found.items()
@@ -105,16 +91,16 @@ class Semaine:
         }
 
 
-def _trace_files(root: Path) -> dict[Path, list[Path]]:
+def _trace_files(root: CorpusFolder) -> dict[Path, list[Path]]:
     """The user's traces by session. Files that may be such traces, but are misnamed, are named."""
     by_session, unknown = defaultdict(list), []
-    for file in files_under(root):
+    for file in root.files:
         is_text = file.suffix.lower() == ".txt" and "transcript" not in file.name.lower()
         if TRACE.fullmatch(file.name):
             by_session[file.parent].append(file)
         elif MAYBE_TRACE.search(file.name) or (is_text and file.parent.name.isdecimal()):
             unknown += [] if OTHER_TRACE.fullmatch(file.name) else [file]
-    tell_unread(root, unknown, "the name is not a trace's, such as R1S1TUCPoDV")
+    root.tell_unread(unknown, "the name is not a trace's, such as R1S1TUCPoDV")
     return by_session
 
 

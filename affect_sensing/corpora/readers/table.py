@@ -4,21 +4,19 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 
-import numpy as np
-
 from affect_sensing.corpora.clips import LONG_CLIP_SECONDS, Clip
-from affect_sensing.corpora.labels import from_raters
-from affect_sensing.corpora.normalisation import Ratings, normalise_ratings, normalise_traces
-from affect_sensing.corpora.readers.table_rows import ClipRows, RowCollector
-from affect_sensing.corpora.scales import StatedScales, parse_scales
+from affect_sensing.corpora.labels import mean_by_dimension
+from affect_sensing.corpora.readers.table_rows import ClipRows, RaterRows, RowCollector
+from affect_sensing.corpora.scales import StatedScales, normalise, parse_scales
 from affect_sensing.corpora.tables.columns import Layout
 from affect_sensing.corpora.tables.faults import quoted
 from affect_sensing.corpora.tables.sheets import TABLE_SUFFIXES
 from affect_sensing.corpora.tables.table import Table
-from affect_sensing.corpora.traces import Delay, Trace, Traces, within_range
+from affect_sensing.corpora.traces import Delay, Trace, for_each_rater
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.escaping import printable
@@ -60,10 +58,8 @@ class RatingsTable:
 
     def read(self, path: Path) -> list[Clip]:
         table = self._only_table(path) if path.is_dir() else Table(path, self._layout)
-        is_traced = self._check_columns(table)
+        self._check_columns(table)
         entries = RowCollector(table, self._scales).collect()
-        if is_traced:
-            _check_traces(table, entries)
         clips = _unlabelled_clips(table, entries)
         table.faults.raise_any()
         if not entries:
@@ -74,7 +70,7 @@ class RatingsTable:
                 "no speakers are named, so splits are by file. One voice can then be in both "
                 "training and test, and the scores may be too good"
             )
-        label = self._with_traces if is_traced else self._with_ratings
+        label = self._with_traces if "time" in table.columns else self._with_ratings
         return [clip for clip in label(clips, entries) if clip.labels]
 
     def _tables_in(self, folder: Path) -> Iterator[Table]:
@@ -94,8 +90,7 @@ class RatingsTable:
             raise AffectError(printable(f"{folder} holds {found}. Give the table's own path"))
         return tables[0]
 
-    def _check_columns(self, table: Table) -> bool:
-        """Whether the table holds traces."""
+    def _check_columns(self, table: Table) -> None:
         is_traced = "time" in table.columns
         if is_traced and "start" in table.columns:
             raise AffectError(
@@ -111,39 +106,20 @@ class RatingsTable:
                     f"{table.path}: the heading {quoted(heading)} is at odds with the scale of "
                     f"{scale}. Give this column its own, as in --scale {dimension}=1..5"
                 )
-        return is_traced
 
     def _with_ratings(self, clips: Sequence[Clip], entries: Sequence[ClipRows]) -> Iterator[Clip]:
         # Someone who rated a clip twice must still count once.
-        ratings: list[Ratings] = [
-            {
-                dimension: {rater: fmean(series.values) for rater, series in by_rater.items()}
-                for dimension, by_rater in entry.series.items()
-            }
-            for entry in entries
-        ]
-        if self._normalise:
-            ratings = normalise_ratings(ratings)
-        for clip, rated in zip(clips, ratings, strict=True):
-            labels = {name: within_range(from_raters(by_rater)) for name, by_rater in rated.items()}
-            yield replace(clip, labels=labels)
+        means = [for_each_rater(entry.series, lambda rows: fmean(rows.values)) for entry in entries]
+        for clip, rated in zip(clips, normalise(means) if self._normalise else means, strict=True):
+            yield replace(clip, labels=mean_by_dimension(rated))
 
     def _with_traces(self, clips: Sequence[Clip], entries: Sequence[ClipRows]) -> Iterator[Clip]:
-        traces: list[Traces] = [
-            {
-                dimension: {
-                    rater: Trace.from_samples(series.times, series.values, self._delay)
-                    for rater, series in by_rater.items()
-                    if np.isfinite(series.values).any()
-                }
-                for dimension, by_rater in entry.series.items()
-            }
-            for entry in entries
-        ]
-        if self._normalise:
-            traces = normalise_traces(traces)
-        for clip, traced in zip(clips, traces, strict=True):
-            yield replace(clip, traces=traced).part(0.0, None)
+        def trace(rows: RaterRows) -> Trace:
+            return Trace.from_samples(rows.times, rows.values, self._delay)
+
+        traces = [for_each_rater(entry.series, trace) for entry in entries]
+        for clip, each in zip(clips, normalise(traces) if self._normalise else traces, strict=True):
+            yield replace(clip, traces=each).part(0.0, None)
 
 
 def _parse_columns(columns: str | dict[str, str]) -> dict[str, str]:
@@ -158,57 +134,34 @@ def _parse_columns(columns: str | dict[str, str]) -> dict[str, str]:
     return columns
 
 
-def _check_traces(table: Table, entries: Sequence[ClipRows]) -> None:
-    for entry in entries:
-        faults = {}
-        for by_rater in entry.series.values():
-            for rater, series in by_rater.items():
-                times = np.asarray(series.times)[np.isfinite(series.values)]
-                distinct = len(np.unique(times))
-                if distinct == 1 and len(series.times) == 1:
-                    faults[series.line] = (
-                        "this trace has only one row. If the table holds no traces, rename time"
-                    )
-                elif not rater and 0 < distinct <= len(times) / 2:
-                    faults[series.line] = "this file's times repeat. Name the raters in a column"
-        for line, fault in faults.items():
-            table.faults.add(line, fault)
-
-
 def _unlabelled_clips(table: Table, entries: Sequence[ClipRows]) -> list[Clip]:
-    """Each entry's place and speaker. A split that one row gives holds for all of that speaker."""
-    anonymous = not any("speaker" in entry.facts for entry in entries)
-    if anonymous:
-        stand_ins = {path: _stand_in(path) for path in {e.recording.path for e in entries}}
+    """Each entry's place and speaker. One row's split or sex holds for all of that speaker."""
+    anonymous = not any(entry["speaker"] for entry in entries)
+    stand_in = cache(_stand_in)
+    spoken = [(stand_in(e.recording.path) if anonymous else e["speaker"], e) for e in entries]
+    if len({speaker for speaker, _ in spoken}) > MAX_SPEAKERS:
+        table.faults.add(0, f"more than the limit of {MAX_SPEAKERS:,} speakers, or files with none")
+    splits = {speaker: entry["split"] for speaker, entry in spoken if entry["split"]}
+    sexes = {speaker: entry["sex"] for speaker, entry in spoken if entry["sex"]}
     clips = []
-    for entry in entries:
-        facts = {column: text for column, (text, _) in entry.facts.items()}
-        path, duration = entry.recording.path, entry.recording.duration
-        speaker = stand_ins[path] if anonymous else facts.get("speaker", "")
+    for speaker, entry in spoken:
         if not speaker:
             table.faults.add(entry.line, "the speaker is missing")
-        is_whole = not entry.start and entry.end == duration <= LONG_CLIP_SECONDS
+        is_whole = not entry.start and entry.end == entry.recording.duration <= LONG_CLIP_SECONDS
         clips.append(
             Clip(
-                path,
+                entry.recording.path,
                 speaker,
                 {},
-                sex=facts.get("sex", ""),
+                sex=sexes.get(speaker, ""),
                 start=entry.start,
                 end=None if is_whole else entry.end,
-                session=facts.get("session", ""),
-                split=facts.get("split", ""),
+                session=entry["session"],
+                split=splits.get(speaker, ""),
                 anonymous=anonymous,
             )
         )
-    if len({clip.speaker for clip in clips}) > MAX_SPEAKERS:
-        table.faults.add(0, f"more than the limit of {MAX_SPEAKERS:,} speakers, or files with none")
-    splits = {clip.speaker: clip.split for clip in clips if clip.split}
-    sexes = {clip.speaker: clip.sex for clip in clips if clip.sex}
-    return [
-        replace(clip, split=splits.get(clip.speaker, ""), sex=sexes.get(clip.speaker, ""))
-        for clip in clips
-    ]
+    return clips
 
 
 def _stand_in(path: Path) -> str:

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from affect_sensing.corpora.scales import UNIT_SCALE, Scale
 from affect_sensing.corpora.tables.faults import quoted
 from affect_sensing.corpora.tables.recordings import Recording, Recordings, span
@@ -22,12 +24,13 @@ SEXES = dict.fromkeys(["f", "w", "woman", "female"], "female")
 SEXES |= dict.fromkeys(["m", "man", "male"], "male")
 # Seconds that a trace may run on after its recording, as raters stop a little late.
 TRACE_OVERRUN = 2.0
+ONE_ROW = "this trace has only one row. If the table holds no traces, rename time"
 
 Cell = tuple[str, int]
 """A cell's text, and its line."""
 
 
-@dataclass
+@dataclass(slots=True)
 class RaterRows:
     """One rater's ratings of one dimension of one clip, from -1 to 1, and a trace's seconds."""
 
@@ -50,6 +53,9 @@ class ClipRows:
     facts: dict[str, Cell] = field(default_factory=dict)
     series: dict[str, dict[str, RaterRows]] = field(default_factory=lambda: defaultdict(dict))
 
+    def __getitem__(self, column: str) -> str:
+        return self.facts[column][0] if column in self.facts else ""
+
 
 class RowCollector:
     """Reads a ratings table, with the stated scale of each dimension that has one."""
@@ -70,11 +76,15 @@ class RowCollector:
         for row in self._table.rows():
             ratings = {name: self._rating(row, name) for name in self._dimensions}
             is_rated = any(rating is not None for rating in ratings.values())
-            unrated += not is_rated
             # In a trace, a row without a rating marks a gap.
             if is_rated or (self._is_traced and row["time"]):
                 self._add(row, ratings)
+            else:
+                unrated += 1
         self._check_unstated_scales()
+        if self._is_traced:
+            for entry in self._entries.values():
+                self._check_traces(entry)
         if unrated:
             self._table.faults.note(f"rows without a rating are left out: {unrated:,}")
         return list(self._entries.values())
@@ -108,6 +118,20 @@ class RowCollector:
             self._table.complain(row, dimension, "outside -1 to 1. State the scale with --scale")
         if positive and not self._beyond_unit:
             self._table.faults.note(f"{seen}, which is read on a scale of -1 to 1. See --scale")
+
+    def _check_traces(self, entry: ClipRows) -> None:
+        faults = {}
+        for by_rater in entry.series.values():
+            for rater, series in list(by_rater.items()):
+                times = np.asarray(series.times)[np.isfinite(series.values)]
+                if not len(times):
+                    del by_rater[rater]  # They only marked gaps.
+                elif len(series.times) == 1:
+                    faults[series.line] = ONE_ROW
+                elif not rater and len(np.unique(times)) <= len(times) / 2:
+                    faults[series.line] = "this file's times repeat. Name the raters in a column"
+        for line, fault in faults.items():
+            self._table.faults.add(line, fault)
 
     def _add(self, row: Row, ratings: Mapping[str, float | None]) -> None:
         table = self._table

@@ -97,9 +97,8 @@ def _elan_row(cells: Sequence[str]) -> dict[str, Column]:
         if form == "msec":
             # Whole numbers could be anything, unless the last is the duration of the other two.
             times = times[-3:]
-            if len(times) < 3 or int(cells[times[0]]) + int(cells[times[2]]) != int(
-                cells[times[1]]
-            ):
+            numbers = [int(cells[i]) for i in times]
+            if len(numbers) < 3 or numbers[1] - numbers[0] != numbers[2]:
                 continue
         if len(times) > 1 and times[0] in (1, 2):
             columns = {"start": _nth(times[0], form), "end": _nth(times[1], form)}

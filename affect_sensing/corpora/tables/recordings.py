@@ -7,7 +7,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from affect_sensing.audio.files import AUDIO_SUFFIXES, open_audio
@@ -70,9 +70,9 @@ class AudioIndex:
         self._by_length: dict[int, dict[tuple[str, ...], list[Path]]] = {}
 
     @classmethod
-    def under(cls, folder: Path) -> "AudioIndex":
-        """Of the audio files in a folder and its subfolders."""
-        return cls(path for path in files_under(folder) if path.suffix.lower() in AUDIO_SUFFIXES)
+    def among(cls, files: Iterable[Path]) -> "AudioIndex":
+        """Of those files that have an audio extension."""
+        return cls(path for path in files if path.suffix.lower() in AUDIO_SUFFIXES)
 
     def find(self, name: str) -> Path | None:
         """The file that a user means by ``name``, if any. A name that fits two is refused.
@@ -111,35 +111,29 @@ class Recordings:
     """
 
     def __init__(self, table: Table, folder: Path | None = None) -> None:
-        self._table, self._folder = table, folder or table.path.parent
-        self._by_name: dict[str, Recording | str] = {}
+        self._table = table
         self._by_target: dict[Path, Recording] = {}
+        self._index = cache(lambda: AudioIndex.among(files_under(folder or table.path.parent)))
+        self._by_name = cache(self._open)
 
     def of(self, row: Row) -> Recording | None:
         """The row's recording. None if the row is at fault."""
-        name = row["file"]
-        if name not in self._by_name:
-            try:
-                self._by_name[name] = self._open(name)
-            except AffectError as error:
-                self._by_name[name] = str(error)
-        found = self._by_name[name]
+        found = self._by_name(row["file"])
         if isinstance(found, str):
             self._table.faults.add(row.line, found)
             return None
         return found
 
-    def _open(self, name: str) -> Recording:
-        path = locate(self._table, name, lambda: self._index)
-        if path is None:
-            raise AffectError(f"there is no recording {quoted(name)} in the table's folder")
-        if (target := path.resolve()) not in self._by_target:
-            self._by_target[target] = Recording(path, duration_of(path))
+    def _open(self, name: str) -> Recording | str:
+        """The recording, or else the fault."""
+        try:
+            if (path := locate(self._table, name, self._index)) is None:
+                return f"there is no recording {quoted(name)} in the table's folder"
+            if (target := path.resolve()) not in self._by_target:
+                self._by_target[target] = Recording(path, duration_of(path))
+        except AffectError as error:
+            return str(error)
         return self._by_target[target]
-
-    @cached_property
-    def _index(self) -> AudioIndex:
-        return AudioIndex.under(self._folder)
 
 
 def locate(table: Table, name: str, index: Callable[[], AudioIndex]) -> Path | None:

@@ -1,7 +1,6 @@
 """A text file or a workbook as numbered rows of text."""
 
 import csv
-import datetime
 import io
 import re
 import warnings
@@ -58,9 +57,8 @@ def read_sheets(path: Path) -> list[Sheet]:
         raise AffectError(f"{path}: a table should be saved as .csv, .tsv, .xlsx, .xls or .ods")
     if suffix in WORKBOOK_SUFFIXES:
         return [Sheet(partial(_workbook_lines, sheet), sheet.name) for sheet in _worksheets(path)]
-    text, encoding = decode(path)
-    lines = partial(_csv_lines, path, text.encode())  # A quarter of a StringIO's memory.
-    return [Sheet(partial(lines, mark), "", mark, encoding) for mark in DELIMITERS]
+    _, encoding = decode(path)  # The rows are read from the file, so a long table is not held.
+    return [Sheet(partial(_csv_lines, path, encoding, d), "", d, encoding) for d in DELIMITERS]
 
 
 def decode(path: Path) -> tuple[str, str]:
@@ -82,16 +80,16 @@ def _check_size(path: Path, size: int) -> None:
         raise AffectError(f"{path}: holds more than the limit of {MAX_BYTES // 2**20} MB")
 
 
-def _csv_lines(path: Path, text: bytes, delimiter: str, skipped: int, **dialect: Any) -> Lines:
-    line, rows = skipped, io.TextIOWrapper(io.BytesIO(text), "utf-8")
-    texts = (row.rstrip(" \n") + "\n" for row in islice(rows, skipped, None))
+def _csv_lines(path: Path, encoding: str, delimiter: str, skipped: int, **dialect: Any) -> Lines:
     # A title may hold any quotes. Below the header, an open one would swallow rows.
     dialect |= {"delimiter": delimiter, "skipinitialspace": True, "strict": skipped > 0}
-    reader = csv.reader(texts, **dialect)
+    line = skipped
     try:
-        for cells in reader:
-            line = skipped + reader.line_num
-            yield line, cells
+        with path.open(encoding=encoding) as file:
+            texts = (text.rstrip(" \n") + "\n" for text in islice(file, skipped, None))
+            for cells in (reader := csv.reader(texts, **dialect)):
+                line = skipped + reader.line_num
+                yield line, cells
     except csv.Error as error:
         if skipped:
             cause = f"a quotation mark or character is out of place ({error})"
@@ -136,10 +134,4 @@ def _for_calamine(path: Path) -> BinaryIO:
 def _workbook_lines(sheet: "CalamineSheet", skipped: int) -> Lines:
     rows = enumerate(sheet.iter_rows() if sheet.height else (), start=1)
     for line, cells in islice(rows, skipped, None):
-        yield line, [_text(cell) for cell in cells]
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, datetime.time):
-        return cell.isoformat()
-    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+        yield line, [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in cells]
