@@ -68,7 +68,8 @@ def tiny_corpus(tmp_path_factory):
 def tiny_model(tmp_path_factory, tiny_corpus):
     folder = tmp_path_factory.mktemp("tiny")
     recipe = tiny.write_recipe(folder / "recipe.yaml", tiny_corpus)
-    result = cli("train", recipe, "--output", folder / "my modèle", "--cache", folder / "cache")
+    with tiny.in_one_process():
+        result = cli("train", recipe, "--output", folder / "my modèle", "--cache", folder / "cache")
     assert result.returncode == 0, result.stderr
     return folder / "my modèle"
 

@@ -23,18 +23,23 @@ CONFIG = ROOT / "config" / "affect.yaml"
 SOURCE = f"source:={SAMPLE}"
 
 
-def fast(graph, **capture):
-    return graph.parameters(audio_capture={"source_options": {"speed": 4}, **capture})
+def play_fast(graph, path, *arguments, **capture):
+    return graph.play(path, *arguments, audio_capture={"source_options": {"speed": 4}, **capture})
 
 
 @pytest.mark.parametrize(
     ("composed", "chunk", "namespace"),
-    [("true", 0.01, ""), ("true", 0.7, "/a/b"), ("false", 0.033, "/robot"), ("false", 1, "")],
+    [
+        pytest.param("true", 0.01, "", marks=pytest.mark.quick),
+        ("true", 0.7, "/a/b"),
+        ("false", 0.033, "/robot"),
+        ("false", 1, ""),
+    ],
 )
 def test_live_estimates_equal_analyzes(graph, sample_rows, composed, chunk, namespace):
     heard, turns = graph.listen_to_results(namespace)
     arguments = [f"composed:={composed}", f"namespace:={namespace.lstrip('/')}"]
-    process = graph.run(SOURCE, *arguments, fast(graph, chunk_duration=chunk))
+    process = play_fast(graph, SAMPLE, *arguments, chunk_duration=chunk)
     assert process.returncode == 0
     assert_equal_to_analyze(heard, sample_rows)
     assert len(process.printed().splitlines()) == len(sample_rows)
@@ -47,7 +52,7 @@ def test_live_estimates_equal_analyzes(graph, sample_rows, composed, chunk, name
 @pytest.mark.parametrize("composed", ["true", "false"])
 def test_live_estimates_at_a_shorter_step_equal_analyzes(graph, composed):
     heard, _ = graph.listen_to_results()
-    assert graph.run(SOURCE, "step:=0.25", f"composed:={composed}", fast(graph)).returncode == 0
+    assert play_fast(graph, SAMPLE, "step:=0.25", f"composed:={composed}").returncode == 0
     assert_equal_to_analyze(heard, json_rows("analyze", SAMPLE, "--step", 0.25))
 
 
@@ -67,7 +72,7 @@ def test_a_file_with_another_rate_and_an_odd_name_plays(graph, tmp_path, speech)
         tmp_path / "Zoë: take #2.WAV", soxr.resample(speech[:90_000], 16_000, 44_100), 44_100
     )
     heard, _ = graph.listen_to_results()
-    assert graph.run(f"source:={path}", fast(graph)).returncode == 0
+    assert play_fast(graph, path).returncode == 0
     assert_equal_to_analyze(heard, json_rows("analyze", path))
 
 
@@ -99,7 +104,8 @@ def test_the_voice_stays_in_the_process_and_no_parameter_changes_that(graph):
 
 def test_publish_audio_publishes_it(graph, speech):
     audio = graph.listen(AudioDataStamped, "/affect/audio")
-    assert graph.run(SOURCE, "publish_audio:=true", fast(graph)).returncode == 0
+    fast = graph.parameters(audio_capture={"source_options": {"speed": 4}})
+    assert graph.run(SOURCE, "publish_audio:=true", fast).returncode == 0
     data = b"".join(bytes(message.audio.data) for message in audio)
     assert len(data) > speech.nbytes / 2
     assert speech.tobytes().endswith(data)

@@ -186,6 +186,7 @@ def test_an_adapted_model_adapts_again_and_a_panel_teaches_spread(adapted, clips
     assert concordance([row["intensity"] for row in heard], [1 - pace(c) for c in clips]) > 0.7
 
 
+@pytest.mark.slow
 def test_a_model_gains_a_dimension_that_it_lacked(tiny_model, clips, tmp_path):
     assert "intensity" not in load_model(tiny_model).card.dimensions
     rows = [{"file": clip, "intensity": 2 * (pace(clip) - 1)} for clip in clips]

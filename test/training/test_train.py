@@ -47,8 +47,8 @@ def test_a_trained_model_runs_in_the_live_nodes(graph, tiny_model):
     from graph import assert_equal_to_analyze
 
     heard, _ = graph.listen_to_results()
-    fast = graph.parameters(audio_capture={"source_options": {"speed": 4}})
-    assert graph.run(f"source:={SAMPLE}", f"model:={tiny_model}", fast).returncode == 0
+    fast = {"source_options": {"speed": 4}}
+    assert graph.play(SAMPLE, f"model:={tiny_model}", audio_capture=fast).returncode == 0
     assert_equal_to_analyze(heard, json_rows("analyze", SAMPLE, "--model", tiny_model))
 
 
@@ -132,6 +132,7 @@ def test_each_shipped_model_was_made_by_its_recipe(name):
         assert type(settings).model_validate(card.recipe[part]) == settings
 
 
+@pytest.mark.slow
 def test_a_left_out_corpus_calibrates_a_whisper_model(tmp_path, tiny_corpus):
     save_file(
         {f"model.encoder.{k}": v for k, v in tiny.encoder_weights().items()},
