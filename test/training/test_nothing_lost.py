@@ -256,3 +256,17 @@ def test_a_cache_in_a_shared_folder_closes_only_its_own_parts(tmp_path):
 def test_one_clip_of_one_speaker_is_counted_in_the_singular(tmp_path):
     save(tmp_path / "one.csv", f"file,speaker,valence\n{SAMPLE},Ana,-0.5")
     assert "1 clip of 1 speaker (unseen)" in succeeds("evaluate", "one.csv").stderr
+
+
+@pytest.mark.parametrize("words", [TRAIN, STUDY])
+def test_a_cache_under_a_tilde_that_the_shell_left_is_in_the_home(tmp_path, monkeypatch, words):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    succeeds(*words, "--cache=~/kept")
+    assert list(tmp_path.glob("home/kept/features/*.npz"))
+    assert not (tmp_path / "~").exists()
+
+
+def test_data_under_a_tilde_that_the_shell_left_is_in_the_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path.parent))
+    succeeds(*TRAIN, f"--data=~/{tmp_path.name}", "--output", "found")
+    assert load_model("found").card.training_data[0].clips == 15
