@@ -27,7 +27,7 @@ from affect_sensing.training.examples import ShardEntry
 from affect_sensing.training.fitting.epochs import fit_all
 from affect_sensing.training.fitting.trainer import Trainer
 from affect_sensing.training.recipe import Recipe
-from affect_sensing.training.train import learned_dimensions, plan_ensemble
+from affect_sensing.training.train import Ensemble, learned_dimensions
 
 # The default recipe's corpora, to the nearest hundred clips.
 CLIPS = 8_600
@@ -79,7 +79,7 @@ def measure(times: int, results: "multiprocessing.Queue[list[str]]") -> None:
         fill_cache(list(dataset.plan_shards(run, model.features, [part])), folder)
         began = time.process_time()
         identity = dataset.prepare_examples(run, model.features, [part], folder / "examples")
-        ensemble = plan_ensemble(run, Trainer(recipe), folder / "examples", identity)
+        ensemble = Ensemble(run, Trainer(recipe), folder / "examples", identity)
         fit_all(ensemble.fits, workers)
         learned_dimensions(ensemble, {})
         seconds = time.process_time() - began

@@ -1,8 +1,6 @@
 """A model's predictions for one corpus, and the reasons why its scores may be too good."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +8,6 @@ from affect_sensing.corpora.clips import Corpus
 from affect_sensing.corpora.splits import speakers_on_card
 from affect_sensing.evaluation.scoring import (
     Prediction,
-    Score,
     clip_cells,
     counted,
     score,
@@ -30,57 +27,27 @@ COLUMNS = (
 )
 
 
-@dataclass(frozen=True)
 class CorpusEvaluation:
     """The predictions of the model with this ``card``, for the corpus at ``path``."""
 
-    path: Path
-    corpus: Corpus
-    card: Card
-    predictions: Sequence[Prediction]
-
-    @cached_property
-    def title(self) -> str:
-        return self.path.resolve().name
-
-    @cached_property
-    def unit(self) -> str:
+    def __init__(
+        self, path: Path, corpus: Corpus, card: Card, predictions: Sequence[Prediction]
+    ) -> None:
+        self.corpus, self.card, self.predictions = corpus, card, predictions
+        clips = [prediction.clip for prediction in predictions]
+        self.title, self.names = path.resolve().name, short_names(path, clips)
+        self.unit = "segment" if any(clip.traces for clip in corpus.clips) else "clip"
         """What each prediction is of."""
-        return "segment" if any(clip.traces for clip in self.corpus.clips) else "clip"
-
-    @cached_property
-    def speakers(self) -> set[str]:
-        return {prediction.clip.speaker for prediction in self.predictions}
-
-    @cached_property
-    def speakers_known(self) -> bool:
-        return not all(prediction.clip.anonymous for prediction in self.predictions)
-
-    @cached_property
-    def roles(self) -> dict[str, str]:
+        self.speakers_known = not all(clip.anonymous for clip in clips)
+        self.roles = {clip.speaker: "unseen" for clip in clips}
         """What each speaker was to the model, from ``ROLES``."""
-        on_card = speakers_on_card(self.corpus, self.card)
-        roles = dict.fromkeys(self.speakers, "unseen")
+        on_card = speakers_on_card(corpus, card)
         for role in ("dev", "train"):
-            roles |= dict.fromkeys(on_card[role] & self.speakers, role)
-        return roles
-
-    @cached_property
-    def names(self) -> dict[Path, str]:
-        return short_names(self.path, (prediction.clip for prediction in self.predictions))
-
-    @cached_property
-    def scores(self) -> list[Score]:
-        return score(self.predictions)
-
-    @cached_property
-    def unheard(self) -> list[Prediction]:
-        return [prediction for prediction in self.predictions if not prediction.reading]
-
-    @cached_property
-    def any_reading(self) -> Reading:
+            self.roles |= dict.fromkeys(on_card[role].intersection(self.roles), role)
+        self.scores = score(predictions)
+        self.unheard = [prediction for prediction in predictions if not prediction.reading]
+        self.any_reading: Reading = next((p.reading for p in predictions if p.reading), {})
         """One that shows which dimensions the model has learned, and which are derived."""
-        return next((p.reading for p in self.predictions if p.reading), {})
 
     def why_unheard(self, prediction: Prediction) -> str:
         """Why a clip got no estimate. Empty if it got one."""

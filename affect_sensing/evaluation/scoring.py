@@ -103,14 +103,17 @@ def with_best_labels(
 
 
 def card_scores(predictions: Sequence[Prediction]) -> dict[str, Any]:
-    """Scores by dimension and measure, as a card keeps them: rounded, and only where defined."""
+    """Scores by dimension and measure, as a card keeps them."""
+    scores = (card_figures(asdict(each)) for each in score(predictions))
+    return {figures.pop("dimension"): figures for figures in scores}
+
+
+def card_figures(figures: Mapping[str, Any]) -> dict[str, Any]:
+    """The figures that are defined, rounded."""
     return {
-        result.dimension: {
-            name: round(value, 4) if isinstance(value, float) else value
-            for name, value in asdict(result).items()
-            if name != "dimension" and not (isinstance(value, float) and math.isnan(value))
-        }
-        for result in score(predictions)
+        name: round(value, 4) if isinstance(value, float) else value
+        for name, value in figures.items()
+        if not (isinstance(value, float) and math.isnan(value))
     }
 
 

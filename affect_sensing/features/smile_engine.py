@@ -105,16 +105,6 @@ class _Runner:
     def exchange(self, samples: Floats, count: int) -> list[Floats]:
         """Write samples, and wait for the frames that they complete: one wake-up for them all."""
         self._wanted = count
-        self._write(samples)
-        while len(self._frames) < count:
-            if not self._enough.wait(TIMEOUT_SECONDS):
-                raise RuntimeError("openSMILE stopped answering")
-            self._enough.clear()
-        frames = self._frames[:count]
-        del self._frames[:count]
-        return [np.frombuffer(frame, np.float32) for frame in frames]
-
-    def _write(self, samples: Floats) -> None:
         if self._thread is None:
             self._bindings.smileapi.smile_extsink_set_data_callback(
                 self._smile._smileobj, SINK.encode(), self._callback, None
@@ -123,6 +113,13 @@ class _Runner:
             self._thread.start()
         if not self._smile.external_audio_source_write_data(SOURCE, samples.tobytes()):
             raise RuntimeError("openSMILE refused audio")
+        while len(self._frames) < count:
+            if not self._enough.wait(TIMEOUT_SECONDS):
+                raise RuntimeError("openSMILE stopped answering")
+            self._enough.clear()
+        frames = self._frames[:count]
+        del self._frames[:count]
+        return [np.frombuffer(frame, np.float32) for frame in frames]
 
     def stop(self) -> None:
         if self._thread is not None:

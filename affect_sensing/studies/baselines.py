@@ -81,16 +81,14 @@ def _crf(
     levels: Sequence[Indices],
     new: Sequence[Floats],
 ) -> Indices:
-    trainer = pycrfsuite.Trainer(verbose=False)
-    trainer.set_params(
-        {
-            "c2": 1 / (2 * settings.complexity),
-            # CRFsuite takes a feature's sum for its frequency, and would drop the negative ones.
-            "feature.minfreq": -1e30,
-            "feature.possible_states": True,
-            "feature.possible_transitions": True,
-        }
-    )
+    parameters = {
+        "c2": 1 / (2 * settings.complexity),
+        # CRFsuite takes a feature's sum for its frequency, and would drop the negative ones.
+        "feature.minfreq": -1e30,
+        "feature.possible_states": True,
+        "feature.possible_transitions": True,
+    }
+    trainer = pycrfsuite.Trainer(params=parameters, verbose=False)
     for sequence, labels in zip(sequences, levels, strict=True):
         trainer.append(_items(sequence), [str(label) for label in labels])
     tagger = pycrfsuite.Tagger()

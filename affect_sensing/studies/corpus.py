@@ -1,7 +1,7 @@
 """A study's corpus: who trains, who decides when to stop, who is scored, and on what."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.corpora.labels import Label
@@ -14,27 +14,16 @@ from affect_sensing.training.examples import DEV, TEST, TRAIN
 SPLIT_NAMES = {TRAIN: "training", DEV: "dev", TEST: "test"}
 
 
-@dataclass(frozen=True)
 class StudyCorpus:
     """Each group of ``part`` is one speaker's session in order, or all their clips outside any."""
 
-    part: DatasetPart
-
-    @property
-    def has_sessions(self) -> bool:
-        return any(group.session for group in self.part.groups)
-
-    @property
-    def dimensions(self) -> list[str]:
+    def __init__(self, part: DatasetPart) -> None:
+        self.part = part
+        self.has_sessions = any(group.session for group in part.groups)
+        self.dimensions = [d for d in DIMENSIONS if all(self.labels(d, s) for s in SPLIT_NAMES)]
         """Those that every split has labels for."""
-        return [d for d in DIMENSIONS if all(self.labels(d, split) for split in SPLIT_NAMES)]
-
-    @property
-    def has_spread(self) -> bool:
-        return any(label.spread >= 0 for d in self.dimensions for label in self.labels(d, TRAIN))
-
-    def speakers(self, split: int) -> list[str]:
-        return sorted({group.speaker for group in self.part.groups if group.split == split})
+        spreads = (label.spread for d in self.dimensions for label in self.labels(d, TRAIN))
+        self.has_spread = any(spread >= 0 for spread in spreads)
 
     def clips(self, split: int) -> list[Clip]:
         return [clip for group in self.part.groups if group.split == split for clip in group.clips]

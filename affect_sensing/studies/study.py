@@ -90,10 +90,10 @@ def describe(corpus: StudyCorpus) -> ResultTable:
         else "It has no sessions, so no memory passes from one clip to the next."
     )
     unknown = " Its speakers are unknown, so scores may be too good."
-    rows = [
-        [name, str(len(corpus.speakers(split))), str(len(corpus.clips(split)))]
-        for split, name in SPLIT_NAMES.items()
-    ]
+    rows = []
+    for split, name in SPLIT_NAMES.items():
+        clips = corpus.clips(split)
+        rows.append([name, str(len({clip.speaker for clip in clips})), str(len(clips))])
     note = f"Labels: {kinds}. {memory}" + unknown * (not corpus.part.corpus.knows_speakers)
     return ResultTable(f"Corpus: {corpus.part.title}", note, ["Split", "Speakers", "Clips"], rows)
 

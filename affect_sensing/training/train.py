@@ -1,8 +1,7 @@
 """From a recipe to a model's folder: its networks are fitted, calibrated and scored."""
 
 import shutil
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +24,6 @@ from affect_sensing.training.examples import (
     SPREADS,
     TRAIN,
     Examples,
-    Indices,
     in_pieces,
 )
 from affect_sensing.training.fitting.epochs import NetworkFit, fit_all
@@ -42,11 +40,11 @@ def train(run: Run, trainer: Trainer, folder: Path) -> Card:
     parts = read_parts(run)
     with run.scratch() as scratch:
         identity = prepare_examples(run, prepare_features(run, folder), parts, scratch)
-        final = plan_ensemble(run, trainer, scratch, identity)
-        used, offered = len(final.fits[0].standardiser.columns), final.examples.values.shape[1]
+        final = Ensemble(run, trainer, scratch, identity)
+        used, offered = len(final.standardiser.columns), final.examples.values.shape[1]
         say(f"Using {used} of {offered} features")
         left_out = {
-            part.title: plan_ensemble(run, trainer, scratch, identity, without=index)
+            part.title: Ensemble(run, trainer, scratch, identity, without=index)
             for index, part in enumerate(parts)
             if part.entry.leave_out
         }
@@ -80,31 +78,53 @@ def _left_out_scores(run: Run, part: DatasetPart, model: Path) -> dict[str, Any]
     return {f"{part.title} left out{k}": card_scores(group) for k, group in groups.items() if group}
 
 
-@dataclass(frozen=True)
 class Ensemble:
-    """Networks that differ only in their seed, and whose outputs are averaged."""
+    """Networks that differ only in their seed, and whose outputs are averaged.
 
-    examples: Examples
-    fits: Sequence[NetworkFit]
-    unseen: Indices
-    """The takes to calibrate on: the corpus that was left out, or else the dev speakers'."""
+    Its ``fits`` are planned for the examples in ``folder``, less any corpus ``without``.
+    """
+
+    def __init__(
+        self, run: Run, trainer: Trainer, folder: Path, identity: str, without: int | None = None
+    ) -> None:
+        recipe, examples = run.recipe, Examples.open(folder)
+        kept = examples.corpus != (-1 if without is None else without)
+        train, dev = (np.flatnonzero(kept & (examples.split == split)) for split in (TRAIN, DEV))
+        if not len(train) or not len(dev):
+            where = "" if without is None else f" outside {recipe.corpora[without].path}"
+            role = "dev" if len(train) else "training"
+            raise AffectError(f"no speech was found for any {role} speaker{where}")
+        rows, _ = examples.rows(train)
+        if not np.isfinite(examples.targets[rows][:, trainer.target_columns()]).any():
+            names = ", ".join(recipe.targets.dimensions)
+            raise AffectError(f"no training clip is labelled for {names}")
+        self.examples, self.train, self._trainer = examples, train, trainer
+        self._unseen = dev if without is None else np.flatnonzero(~kept)
+        self.standardiser = trainer.choose_inputs(examples, train)
+        name = fingerprint(trainer.identity(), identity, without)
+        columns = (*trainer.target_columns(), DISTURBANCE)
+        self.fits: list[NetworkFit] = []
+        for seed in range(recipe.seed, recipe.seed + recipe.fitting.networks):
+            path = run.cache / CHECKPOINTS / f"{name}-{seed}.safetensors"
+            fit = NetworkFit(folder, train, dev, self.standardiser, trainer, seed, path, columns)
+            self.fits.append(fit)
 
     def learned(self, part: slice) -> list[str]:
         """The dimensions for which the training takes have ``MEANS``, or ``SPREADS``."""
-        rows, _ = self.examples.rows(self.fits[0].train)
+        rows, _ = self.examples.rows(self.train)
         known = np.isfinite(self.fits[0].targets(self.examples, rows)[:, part])
         return [name for name, column in zip(DIMENSIONS, known.T, strict=True) if column.any()]
 
     def write_model(self, card: Card, folder: Path) -> None:
         """Write each network's best epoch, and the card less any dimension that they lack."""
-        graph = self.fits[0].trainer.graph_class([fit.best_network() for fit in self.fits])
-        graph.write(self.fits[0].standardiser, self.examples.values.shape[1], folder)
+        graph = self._trainer.graph_class([fit.best_network() for fit in self.fits])
+        graph.write(self.standardiser, self.examples.values.shape[1], folder)
         learned = {k: v for k, v in card.dimensions.items() if k in self.learned(MEANS)}
         write_card(card, folder, dimensions=learned)
 
     def outcomes(self, origin: str) -> dict[tuple[str, bool], Outcomes]:
-        """Those on the unseen takes, by dimension and by whether the labels are rated."""
-        examples, takes, standardiser = self.examples, self.unseen, self.fits[0].standardiser
+        """On the left-out corpus or else the dev speakers, by dimension and whether it is rated."""
+        examples, takes, standardiser = self.examples, self._unseen, self.standardiser
         if not len(takes):
             return {}
         each = np.stack([fit.predict(fit.best_network(), examples, takes) for fit in self.fits])
@@ -128,32 +148,6 @@ class Ensemble:
         return {key: outcomes for key, outcomes in found.items() if len(outcomes.hits)}
 
 
-def plan_ensemble(
-    run: Run, trainer: Trainer, folder: Path, identity: str, without: int | None = None
-) -> Ensemble:
-    """Plan the fits for the examples in ``folder``, leaving out the corpus ``without``, if any."""
-    recipe, examples = run.recipe, Examples.open(folder)
-    kept = examples.corpus != (-1 if without is None else without)
-    train, dev = (np.flatnonzero(kept & (examples.split == split)) for split in (TRAIN, DEV))
-    if not len(train) or not len(dev):
-        where = "" if without is None else f" outside {recipe.corpora[without].path}"
-        role = "dev" if len(train) else "training"
-        raise AffectError(f"no speech was found for any {role} speaker{where}")
-    rows, _ = examples.rows(train)
-    if not np.isfinite(examples.targets[rows][:, trainer.target_columns()]).any():
-        names = ", ".join(recipe.targets.dimensions)
-        raise AffectError(f"no training clip is labelled for {names}")
-    standardiser = trainer.choose_inputs(examples, train)
-    name = fingerprint(trainer.identity(), identity, without)
-    columns, fits = (*trainer.target_columns(), DISTURBANCE), []
-    for seed in range(recipe.seed, recipe.seed + recipe.fitting.networks):
-        checkpoint = run.cache / CHECKPOINTS / f"{name}-{seed}.safetensors"
-        fits.append(
-            NetworkFit(folder, train, dev, standardiser, trainer, seed, checkpoint, columns)
-        )
-    return Ensemble(examples, fits, dev if without is None else np.flatnonzero(~kept))
-
-
 def learned_dimensions(
     final: Ensemble, left_out: Mapping[str, Ensemble]
 ) -> dict[str, LearnedDimension]:
@@ -166,7 +160,7 @@ def learned_dimensions(
     # Nobody can check a derived dimension, so it may be no surer than the weakest rated one.
     checked = [each for found in on_left_out or on_dev for each in found.values() if each.rated]
     ceiling = min((float(each.hits.mean()) for each in checked), default=UNCHECKED_CEILING)
-    rated, spreads = final.examples.rated[final.fits[0].train], final.learned(SPREADS)
+    rated, spreads = final.examples.rated[final.train], final.learned(SPREADS)
     dimensions = {}
     for name in final.learned(MEANS):
         candidates = (

@@ -185,7 +185,8 @@ def test_the_segments_of_traced_recordings_are_not_called_clips():
     predictions = [*made_up(2, 5, sex="male"), predicted("quiet.wav", "s0", 0, None)]
     traces = {"valence": {"ann": Trace.from_samples([0, 1], [0.1, 0.2])}}
     corpus = Corpus("table", "", [replace(predictions[0].clip, traces=traces)])
-    page = Page(render([replace(evaluation_of(predictions), corpus=corpus)], "all", "report.csv"))
+    evaluation = CorpusEvaluation(FOLDER / "ratings.csv", corpus, CARD, predictions)
+    page = Page(render([evaluation], "all", "report.csv"))
     findings, _, terms = page.text.rpartition("How to read this page")
     assert "11 segments of 2 speakers" in findings
     assert not re.findall(r"(?<!\.)\bclip", findings, re.IGNORECASE)  # Only a style's .clips.

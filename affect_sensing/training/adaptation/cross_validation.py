@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from affect_sensing.evaluation.metrics import Bootstrap, Draws, agreement
-from affect_sensing.evaluation.scoring import longest_segment
+from affect_sensing.evaluation.scoring import card_figures, longest_segment
 from affect_sensing.model.card import LearnedDimension
 from affect_sensing.stream import DIMENSIONS, Floats
 from affect_sensing.training.adaptation.correction import Correction, Regression
@@ -57,8 +57,7 @@ class ScoredSegments:
     def figures(self, estimates: Floats) -> dict[str, float]:
         """The clips, r, CCC, MSE and hit rate where they are defined, as a card keeps them."""
         figures = agreement(estimates[self.rows], self.targets[self.rows])
-        defined = {name: round(value, 4) for name, value in figures.items() if np.isfinite(value)}
-        return {"clips": self.clips, **defined}
+        return card_figures({"clips": self.clips, **figures})
 
     def _rises(self, measure: Callable[..., Draws], after: Floats, before: Floats) -> bool:
         new, old, targets = after[self.rows], before[self.rows], self.targets[self.rows]
