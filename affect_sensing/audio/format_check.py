@@ -1,11 +1,14 @@
 """Notices that a driver's bytes are not in the PCM format that was stated."""
 
+import math
 import re
 
-from affect_sensing.stream import SECOND_NS
+from affect_sensing.stream import MAX_GAP_NS, SECOND_NS
 
 USUAL_RATES = (8_000, 11_025, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000, 96_000)
 USUAL_CHANNEL_FACTORS = (2, 4, 6, 8, 1 / 2, 1 / 4, 1 / 6, 1 / 8)
+# A wait for longer than this many messages last is a pause in the stream, and not its pace.
+PAUSE_MESSAGES = 3
 
 MP3_SEARCH_BYTES = 8192
 MP3_FRAMES = 4
@@ -41,22 +44,30 @@ class Pace:
     def __init__(self, rate: int, seconds: float, tolerance: float, least_ratio: float = 1) -> None:
         self.ratio = 1.0
         ratios = [*(other / rate for other in USUAL_RATES), *USUAL_CHANNEL_FACTORS]
-        self._ratios = [each for each in ratios if max(each, 1 / each) > least_ratio]
-        self._window, self._seconds = seconds, 0.0
-        self._start_ns: int | None = None
-        self._tolerance, self._previous = tolerance, 1.0
+        self._ratios = [1.0, *(each for each in ratios if max(each, 1 / each) > least_ratio)]
+        self._window, self._tolerance = seconds, tolerance
+        self._seconds = self._previous = 0.0
+        self._start_ns = self._first_arrival_ns = 0
+        self._pause_at_ns, self._has_paused = math.inf, False
 
-    def add(self, time_ns: int, seconds: float) -> None:
-        if self._start_ns is None:
-            self._start_ns = time_ns
-        elif self._seconds >= self._window:
-            self._judge(self._seconds * SECOND_NS / max(time_ns - self._start_ns, 1))
-            self._start_ns, self._seconds = time_ns, 0.0
+    def add(self, time_ns: int, arrival_ns: int, seconds: float) -> None:
+        """Take a message's stamp, or else its arrival, then its arrival and its stated length."""
+        self._has_paused |= time_ns > self._pause_at_ns
+        self._pause_at_ns = time_ns + PAUSE_MESSAGES * seconds * SECOND_NS + MAX_GAP_NS
+        if self._seconds >= self._window:
+            self._judge(time_ns - self._start_ns, arrival_ns - self._first_arrival_ns)
+            self._seconds, self._has_paused = 0.0, False
+        if not self._seconds:
+            self._start_ns, self._first_arrival_ns = time_ns, arrival_ns
         self._seconds += seconds
 
-    def _judge(self, measured: float) -> None:
-        nearest = min([1.0, *self._ratios], key=lambda ratio: abs(measured / ratio - 1))
-        found = nearest if abs(measured / nearest - 1) < self._tolerance else 0.0
+    def _judge(self, span_ns: int, arrivals_ns: int) -> None:
+        measured = self._seconds * SECOND_NS / max(span_ns, 1)
+        by_arrival = self._seconds * SECOND_NS / max(arrivals_ns, 1)
+        nearest = min(self._ratios, key=lambda ratio: abs(measured / ratio - 1))
+        # A driver may pause between turns, and a simulation's clock may run slow.
+        is_excused = self._has_paused if nearest < 1 else by_arrival < math.sqrt(measured)
+        found = nearest if abs(measured / nearest - 1) < self._tolerance and not is_excused else 0.0
         if nearest == 1 or (found and found == self._previous):
             self.ratio = nearest
         self._previous = found

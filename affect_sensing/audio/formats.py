@@ -10,7 +10,6 @@ from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.stream import MAX_GAP_NS, SECOND_NS, to_ns
 
-CODINGS = ("wave", "mp3")
 MAX_MESSAGE_BYTES = {"wave": 16 * 2**20, "mp3": 2**19}
 MAX_MESSAGE_SECONDS = 60
 # A driver can be replaced at any time, so its bytes are searched for mp3 this often.
@@ -84,8 +83,9 @@ class Decoder:
         self._warn, self._voice_id = warn, voice_id
         self._coding = form.coding.strip().lower() or "wave"
         self._expected_ns: int | None = None
-        if self._coding not in CODINGS:
-            raise AffectError(unknown("coding_format", form.coding[:40], CODINGS))
+        self._missed = 0
+        if self._coding not in MAX_MESSAGE_BYTES:
+            raise AffectError(unknown("coding_format", form.coding[:40], MAX_MESSAGE_BYTES))
         self._restart()
         # Stamps show a gross error before the first estimate. A small one takes longer to be sure.
         rate = form.rate or 1
@@ -95,6 +95,7 @@ class Decoder:
 
     def decode(self, chunk: Chunk) -> list[Block]:
         stamp_ns = chunk.stamp_ns
+        self._missed += chunk.missed
         is_after_gap = stamp_ns and self._expected_ns and stamp_ns > self._expected_ns + MAX_GAP_NS
         if is_after_gap or chunk.missed:
             self._restart()  # What is held belongs with a message that was lost.
@@ -112,7 +113,7 @@ class Decoder:
         if self._coding == "wave":
             self._refuse_mp3(chunk)
             self._check_pace(chunk, seconds)
-        lost = chunk.missed * seconds
+        lost, self._missed = self._missed * seconds, 0
         return [Block(block.samples, block.rate, stamp_ns, self._voice_id, chunk.arrival_ns, lost)]
 
     def _restart(self) -> None:
@@ -135,9 +136,9 @@ class Decoder:
             raise AffectError("it is stated to be PCM, but is mp3. Give mp3 as its format")
 
     def _check_pace(self, chunk: Chunk, seconds: float) -> None:
-        self._slow_pace.add(chunk.stamp_ns or chunk.arrival_ns, seconds)
+        self._slow_pace.add(chunk.stamp_ns or chunk.arrival_ns, chunk.arrival_ns, seconds)
         if chunk.stamp_ns:
-            self._quick_pace.add(chunk.stamp_ns, seconds)
+            self._quick_pace.add(chunk.stamp_ns, chunk.arrival_ns, seconds)
         ratio = self._quick_pace.ratio if self._quick_pace.ratio != 1 else self._slow_pace.ratio
         if ratio == 1:
             return

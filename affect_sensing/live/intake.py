@@ -12,9 +12,11 @@ import numpy as np
 from affect_sensing.audio.source import Block, CaptureSettings
 from affect_sensing.live.muting import Muting
 from affect_sensing.live.stamping import Stamper
-from affect_sensing.stream import MAX_GAP_NS, SECOND_NS, Cut, Marker, to_ns
+from affect_sensing.stream import SECOND_NS, Cut, Marker, to_ns
 
 STALL_SECONDS = 1.0
+# respeaker_ros, for one, stays silent for this long after the robot has spoken.
+RESUME_SECONDS = 1.0
 # Blocks whose stamps stray further than this are not joined, as the joined block has one stamp.
 MAX_JITTER_NS = SECOND_NS // 50
 MAX_BATCH_NS = SECOND_NS
@@ -108,6 +110,11 @@ class Intake:
         self._streams: dict[str, _Stream] = defaultdict(_Stream)
         self._cut_ns = 0
 
+    @property
+    def is_stalled(self) -> bool:
+        """Whether audio is overdue. Some drivers stop while the robot speaks, which is no stall."""
+        return self.stalls_in < 0 and not self.muting.is_speaking
+
     def deliver(self, piece: Block | Marker, *, live: bool = True) -> float:
         """A source's ``Deliver``. A recording, which is not ``live``, is stamped by counting."""
         with self._lock:
@@ -130,6 +137,8 @@ class Intake:
             if speaking and not self.muting.is_speaking:
                 self._cut(Marker(Cut.BREAK_ALL))
                 self._cut_ns = arrival_ns
+            elif self.muting.is_speaking and not speaking:
+                self.stalls_in = max(self.stalls_in, STALL_SECONDS + RESUME_SECONDS)
             self.muting.hear(speaking, arrival_ns)
 
     def tick(self, seconds: float) -> None:
@@ -145,7 +154,8 @@ class Intake:
     def _cut(self, marker: Marker) -> None:
         for voice in [voice for voice in self._streams if marker.concerns(voice)]:
             stream = self._streams.pop(voice) if marker.kind.forgets else self._streams[voice]
-            self._pass_on(stream, stream.stamper.flush())
+            # A source marks a break where it has lost audio, so even a short gap there counts.
+            self._pass_on(stream, stream.stamper.flush(MAX_JITTER_NS))
         self._gatherer.put(replace(marker, voice_id=marker.voice_id or self.voice_id))
 
     def _take(self, block: Block, live: bool) -> float:
@@ -158,6 +168,8 @@ class Intake:
             now_ns = self._now_ns() - (steady_ns - arrival_ns)
             if not live:
                 stamp_ns = stream.stamper.end_ns or now_ns - to_ns(block.duration)
+        if block.voice_id:
+            self.lost_seconds += block.lost
         samples = block.samples.copy()  # A source may reuse its buffer.
         block = Block(samples, block.rate, stamp_ns, block.voice_id, arrival_ns, block.lost)
         return min(self._pass_on(stream, stream.stamper.push(block, now_ns)), MAX_REST_SECONDS)
@@ -165,9 +177,8 @@ class Intake:
     def _pass_on(self, stream: _Stream, stamped: list[Block]) -> float:
         rest = 0.0
         for block in stamped:
-            # Some drivers stop while the robot speaks, and a separated voice whenever it is silent.
-            is_pause = block.voice_id and to_ns(block.lost) > MAX_GAP_NS
-            if not (is_pause or self.muting.has_spoken_since(stream.arrival_ns)):
+            # A separated voice stops whenever it is silent, so only its known losses are counted.
+            if not (block.voice_id or self.muting.has_spoken_since(stream.arrival_ns)):
                 self.lost_seconds += block.lost
             stream.arrival_ns = block.arrival_ns
             muted = self.muting.muted_seconds(block)

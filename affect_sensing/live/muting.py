@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from affect_sensing.audio.source import Block
-from affect_sensing.stream import SECOND_NS
+from affect_sensing.stream import to_ns
 
 # How much later than the echo itself a driver may deliver it.
 DRIVER_DELAY_SECONDS = 1.0
@@ -48,9 +48,7 @@ class Muting:
                 continue
             if block.arrival_ns < mute.end_ns:
                 return block.duration
-            if (
-                block.arrival_ns - mute.end_ns
-            ) / SECOND_NS > self._echo_tail + DRIVER_DELAY_SECONDS:
+            if block.arrival_ns > mute.end_ns + to_ns(self._echo_tail + DRIVER_DELAY_SECONDS):
                 break
             left = mute.echo_left.get(block.voice_id, self._echo_tail)
             mute.echo_left[block.voice_id] = max(left - block.duration, 0)

@@ -15,6 +15,8 @@ SETTLE_NS = SECOND_NS // 4
 MAX_WAITING_NS = 60 * SECOND_NS
 # Stamps that stay ahead of the audio for this long show a loss. Jitter comes back sooner.
 LOSS_WINDOW_NS = SECOND_NS // 2
+# The share of the largest jitter that is still allowed for after each such window.
+JITTER_MEMORY = 0.99
 
 
 class Stamper:
@@ -33,6 +35,7 @@ class Stamper:
         self._waiting: list[Block] = []
         self._waiting_ns = self._start_ns = self._steady_ns = 0
         self._ahead_ns, self._least_ahead_ns, self._window_ns = 0.0, math.inf, 0
+        self._jitter_ns, self._least_gap_ns = 0.0, MAX_GAP_NS
 
     def push(self, block: Block, now_ns: int) -> list[Block]:
         """Take a block and the robot's time at its arrival. Return those that are now stamped."""
@@ -54,10 +57,10 @@ class Stamper:
             ready += self._release(self._start_ns)
         return ready
 
-    def flush(self) -> list[Block]:
-        """Return the blocks that are waiting. What follows is dated afresh."""
+    def flush(self, least_gap_ns: int = MAX_GAP_NS) -> list[Block]:
+        """Return the waiting blocks. What follows is dated afresh, and a longer gap is a loss."""
         ready = self._release(self._start_ns) if self._waiting else []
-        self._is_counting = False
+        self._is_counting, self._least_gap_ns = False, least_gap_ns
         return ready
 
     def _wait(self, block: Block, now_ns: int) -> None:
@@ -76,14 +79,14 @@ class Stamper:
 
     def _release(self, start_ns: int) -> list[Block]:
         gap_ns = 0 if self.end_ns is None else start_ns - self.end_ns
-        gap = gap_ns / SECOND_NS if gap_ns > MAX_GAP_NS else 0.0
+        gap = gap_ns / SECOND_NS if gap_ns > self._least_gap_ns else 0.0
         ready = []
         for block in self._waiting:
             self._latest_stamp_ns = start_ns + to_ns(block.lost)
             ready.append(replace(block, stamp_ns=self._latest_stamp_ns, lost=block.lost + gap))
             start_ns, gap = self._latest_stamp_ns + to_ns(block.duration), 0.0
         self.end_ns, self._is_counting = start_ns, True
-        self._waiting, self._waiting_ns = [], 0
+        self._waiting, self._waiting_ns, self._least_gap_ns = [], 0, MAX_GAP_NS
         return ready
 
     def _follow_stamp(self, block: Block, stamp_ns: int) -> Block:
@@ -94,10 +97,14 @@ class Stamper:
         self._ahead_ns = max(self._ahead_ns + jump_ns, 0)
         self._least_ahead_ns = min(self._least_ahead_ns, self._ahead_ns)
         self._window_ns += duration_ns
+        if jump_ns > -MAX_GAP_NS:  # No loss makes a stamp step back, so such steps are jitter.
+            self._jitter_ns = max(self._jitter_ns, -jump_ns)
         if jump_ns > MAX_GAP_NS:
             lost_ns = self._ahead_ns
         elif self._window_ns >= LOSS_WINDOW_NS:
-            lost_ns = self._least_ahead_ns if self._least_ahead_ns > duration_ns / 2 else 0
+            is_loss = self._least_ahead_ns > duration_ns / 2 + self._jitter_ns
+            lost_ns = self._least_ahead_ns if is_loss else 0
+            self._jitter_ns *= JITTER_MEMORY
         else:
             return block
         self._ahead_ns = max(self._ahead_ns - lost_ns - self._window_ns * MAX_DRIFT, 0)

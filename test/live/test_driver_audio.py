@@ -125,3 +125,29 @@ def test_audio_waits_for_a_late_format_but_not_for_ever():
     list(driver.announce(Format("wave", "S16LE", 8_000, 1)))
     marker, block = driver.push(Chunk(bytes(16_000)))
     assert (marker, block.duration) == (Marker(Cut.BREAK), 1)
+
+
+@pytest.mark.parametrize("real_time_factor", [1 / 3, 1 / 2, 2 / 3])
+def test_live_audio_may_be_stamped_by_a_slow_simulation(real_time_factor):
+    seconds = 20 * real_time_factor
+    decoder, passed = Decoder(PCM, pytest.fail), 0.0
+    for index in range(1, 201):
+        chunk = Chunk(bytes(3200), round(index / 200 * seconds * SECOND), index * SECOND // 10)
+        passed += decoder.decode(chunk)[0].duration
+    assert passed == pytest.approx(20)
+
+
+@pytest.mark.parametrize("stamped", [True, False])
+@pytest.mark.parametrize(("talk", "pause"), [(3, 3), (1, 3), (1.5, 0.7)])
+def test_a_driver_that_sends_nothing_between_turns_is_not_doubted(stamped, talk, pause):
+    decoder = Decoder(PCM, pytest.fail)
+    for index in range(1, 600):
+        time_ns = round((index / 10 + pause * (index // (10 * talk))) * SECOND)
+        assert decoder.decode(Chunk(bytes(3200), time_ns if stamped else None, time_ns))
+
+
+def test_a_loss_is_counted_though_the_next_message_has_no_whole_sample():
+    decoder = Decoder(PCM)
+    assert not decoder.decode(Chunk(b"\x00", missed=3))
+    (block,) = decoder.decode(Chunk(bytes(3199)))
+    assert block.lost == pytest.approx(0.3)

@@ -89,3 +89,35 @@ def test_without_a_usable_folder_nothing_is_kept(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path / "absent"))
     SavedState("node").save(voice_id="a")
     assert SavedState("node").restored == {}
+
+
+def test_a_voices_lost_messages_are_no_pause():
+    intake, _ = intake_and_output()
+    intake.deliver(Block(tone(1), 16_000, 10**9, "guest", arrival_ns=1))
+    intake.deliver(Block(tone(1), 16_000, 6 * 10**9, "guest", arrival_ns=2, lost=4))
+    assert intake.lost_seconds == 4
+
+
+def test_a_driver_that_stops_while_the_robot_speaks_has_time_to_resume():
+    intake, _ = intake_and_output()
+    intake.deliver(Block(tone(0.1), 16_000, 1))
+    intake.set_robot_speaking(True, 2)
+    intake.tick(5)
+    assert not intake.is_stalled
+    intake.set_robot_speaking(False, 3)
+    intake.tick(1.5)
+    assert not intake.is_stalled
+    intake.tick(1)
+    assert intake.is_stalled
+
+
+@pytest.mark.parametrize("missing", [0, 0.1])
+def test_what_a_microphone_misses_in_an_overflow_is_counted(missing):
+    intake, _ = intake_and_output()
+    began_ns = time.monotonic_ns() - 10**10
+    for index in range(40):
+        if index == 20:
+            intake.deliver(Marker(Cut.BREAK))
+        arrival_ns = began_ns + round((index / 10 + missing * (index >= 20)) * 1e9)
+        intake.deliver(Block(tone(0.1), 16_000, arrival_ns=arrival_ns))
+    assert intake.lost_seconds == pytest.approx(missing, abs=0.01)

@@ -94,3 +94,12 @@ def test_jitter_and_drift_are_no_loss(milliseconds, error):
     stamps = milliseconds * (1 + error) * np.arange(10_000)
     jitter = np.random.default_rng(0).exponential(8, len(stamps))
     assert lost_seconds(np.maximum.accumulate(stamps + jitter), milliseconds / 1000) == 0
+
+
+@pytest.mark.parametrize(("milliseconds", "deviation"), [(10, 5), (32, 10), (32, 20), (100, 25)])
+def test_jitter_to_both_sides_is_no_loss_and_hides_none(milliseconds, deviation):
+    indices = np.arange(10_000)
+    stamps = milliseconds * indices + np.random.default_rng(0).normal(0, deviation, len(indices))
+    assert lost_seconds(stamps, milliseconds / 1000) == 0
+    lost = lost_seconds(stamps[indices % 5 != 4], milliseconds / 1000)
+    assert lost == pytest.approx(2 * milliseconds, rel=0.02)
