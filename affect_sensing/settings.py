@@ -1,6 +1,6 @@
 """Checked settings, with messages that name the cause and the choices."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -36,14 +36,19 @@ def parse(kind: type[SettingsT], values: object, origin: str) -> SettingsT:
         raise AffectError(f"{origin}: {'; '.join(_faults(kind, error))}") from None
 
 
-def read_yaml(path: Path, loader: type[yaml.BaseLoader | yaml.SafeLoader] = yaml.SafeLoader) -> Any:
+def read_yaml(
+    path: Path,
+    loader: type[yaml.BaseLoader | yaml.SafeLoader] = yaml.SafeLoader,
+    unique: Container[str] | None = None,
+) -> Any:
+    """Return the file's content. No key may be repeated, or with ``unique`` none of those."""
     try:
         if path.stat().st_size > MAX_YAML_BYTES:
             raise AffectError(f"{path}: larger than the limit of {MAX_YAML_BYTES // 2**20} MB")
         # Given bytes, PyYAML honours a byte-order mark.
         reader = loader(path.read_bytes())
         root = reader.get_single_node()
-        _check_structure(root, path)
+        _check_structure(root, path, unique)
         return None if root is None else reader.construct_document(root)
     except OSError as error:
         raise AffectError(f"{path}: {error.strerror}") from None
@@ -56,7 +61,7 @@ def read_yaml(path: Path, loader: type[yaml.BaseLoader | yaml.SafeLoader] = yaml
         raise AffectError(f"{path}: not valid YAML: {first_line(error)}") from None
 
 
-def _check_structure(root: yaml.Node | None, path: Path) -> None:
+def _check_structure(root: yaml.Node | None, path: Path, unique: Container[str] | None) -> None:
     """Refuse a repeated key, of which PyYAML would keep the last, and aliases without end."""
     pending = [root]
     for _ in range(MAX_YAML_VALUES):
@@ -68,7 +73,7 @@ def _check_structure(root: yaml.Node | None, path: Path) -> None:
         elif isinstance(node, yaml.MappingNode):
             seen = set()
             for key, value in node.value:
-                if str(key.value) in seen:
+                if str(key.value) in seen and (unique is None or str(key.value) in unique):
                     line = key.start_mark.line + 1
                     raise AffectError(f"{path}, line {line}: '{key.value}' is given twice")
                 seen.add(str(key.value))

@@ -6,7 +6,8 @@ from functools import partial
 
 from affect_sensing.audio.source import Block, Source
 from affect_sensing.errors import AffectError
-from affect_sensing.live.intake import STALL_SECONDS, Intake
+from affect_sensing.live.backlog import Backlog
+from affect_sensing.live.intake import Intake
 from affect_sensing.stream import Cut, Marker
 from affect_sensing.support.registry import describe_fault
 
@@ -17,18 +18,12 @@ class Supervisor:
     """Runs a source until it ends or is closed. A live one that fails is made anew."""
 
     def __init__(
-        self,
-        name: str,
-        create: Callable[[], Source],
-        intake: Intake,
-        *,
-        wait_for_room: Callable[[], None],
+        self, name: str, create: Callable[[], Source], intake: Intake, backlog: Backlog
     ) -> None:
         self.fault = ""
         self.source: Source | None = None
         self.closed = threading.Event()
-        self._name, self._create, self._intake = name, create, intake
-        self._wait_for_room = wait_for_room
+        self._name, self._create, self._intake, self._backlog = name, create, intake, backlog
 
     def open(self) -> Source:
         """Create the source if need be, and let any fault through."""
@@ -44,7 +39,6 @@ class Supervisor:
                     before_first(source)
                     prepared = True
                 if not self.closed.is_set():
-                    self._intake.stalls_in = STALL_SECONDS
                     source.run(partial(self._deliver, source))
                 self._deliver(source, Marker(Cut.END))
                 return
@@ -76,7 +70,7 @@ class Supervisor:
 
     def _deliver(self, source: Source, piece: Block | Marker) -> float:
         if not source.live:
-            self._wait_for_room()
+            self._backlog.wait_until_empty()
         if self.closed.is_set():
             return 0.0
         self.fault = ""

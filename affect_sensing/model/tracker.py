@@ -89,10 +89,8 @@ class Tracker:
             self._count(latest)
         duration = latest.segment.end / SAMPLE_RATE if latest else 0.0
         reading = self._whole_turn.result()
-        return [
-            *ready,
-            TurnEnd(self._last_speech_ns, turn.turn_id, duration, reading, turn.voice_id),
-        ]
+        ready.append(TurnEnd(self._last_speech_ns, turn.turn_id, duration, reading, turn.voice_id))
+        return ready
 
     def _create_estimator(self) -> Estimator:
         choice = self._model.card.estimator

@@ -133,7 +133,7 @@ def to_features(event: TurnStart | Features | Marker, signature: str) -> msg.Fea
 
 
 def from_features(message: msg.Features, signature: str) -> TurnStart | Features | Marker:
-    if message.signature not in ("", signature):
+    if signature and message.signature not in ("", signature):
         raise AffectError(
             f"feature_extractor makes {message.signature} features, but affect_estimator needs "
             f"{signature}. Give both the same model"
@@ -159,7 +159,7 @@ SPEECH_LINK: Link[Speech] = Link(topics.SPEECH, msg.Speech, to_speech, from_spee
 
 
 def features_link(signature: Callable[[], str]) -> Link[TurnStart | Features]:
-    """``signature`` gives that of the node's present model."""
+    """``signature`` gives that of the node's present model, or "" while it has none."""
     return Link(
         topics.FEATURES,
         msg.Features,

@@ -18,12 +18,7 @@ from affect_sensing.ros.nodes.turn_detector import TurnDetector
 from affect_sensing.ros.parameters.declaring import CommandLine
 from affect_sensing.ros.spinning import ros_context, spinning
 
-NODE_CLASSES: Sequence[type[AnyNode]] = (
-    AudioCapture,
-    TurnDetector,
-    FeatureExtractor,
-    AffectEstimator,
-)
+NODE_CLASSES: list[type[AnyNode]] = [AudioCapture, TurnDetector, FeatureExtractor, AffectEstimator]
 """In the order in which the audio passes through them."""
 
 
@@ -50,7 +45,7 @@ def _connect(nodes: Sequence[AnyNode], ending: Ending) -> Host:
     first = nodes[0]
     pipeline = LivePipeline([node.slot for node in nodes], first.settings.max_delay)
     saved = SavedState(f"{first.context.get_domain_id()} {first.get_fully_qualified_name()}")
-    host = Host(nodes, pipeline, Inbox(), saved, ending)
+    host = Host(nodes, pipeline, Inbox(first.report), saved, ending)
     for node in nodes:
         node.join(host)
     host.inbox.on_tick.append(saved.touch)

@@ -184,25 +184,17 @@ class TurnTaker:
             self._turn_id = self._ids.take(self._voice_id)
         frames, self._held = self._held[:count], self._held[count:]
         samples = np.concatenate([frame.samples for frame in frames])
-        speech = Speech(
-            samples, frames[0].stamp_ns, self._turn_id, self._offset, voice_id=self._voice_id
-        )
-        self._offset += len(samples)
-        self._end_ns = speech.stamp_ns + len(samples) * SAMPLE_NS
-        return [speech]
+        return [self._speech(samples, frames[0].stamp_ns)]
 
     def _end_turn(self) -> list[Speech]:
         ready = self._release()
         if self._offset:
-            ready.append(
-                Speech(
-                    NO_SAMPLES,
-                    self._end_ns,
-                    self._turn_id,
-                    self._offset,
-                    end_of_turn=True,
-                    voice_id=self._voice_id,
-                )
-            )
+            ready.append(self._speech(NO_SAMPLES, self._end_ns, end_of_turn=True))
         self._forget_turn()
         return ready
+
+    def _speech(self, samples: Floats, stamp_ns: int, *, end_of_turn: bool = False) -> Speech:
+        speech = Speech(samples, stamp_ns, self._turn_id, self._offset, end_of_turn, self._voice_id)
+        self._offset += len(samples)
+        self._end_ns = stamp_ns + len(samples) * SAMPLE_NS
+        return speech

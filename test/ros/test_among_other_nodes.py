@@ -211,3 +211,23 @@ def test_the_log_names_the_channel_and_one_clipping_side_is_noticed(graph, sente
     robot.feed.send_all(stereo.tobytes(), robot.feed.stamp_ns, 128_000)
     wait_until(lambda: "the input is clipping" in robot.process.log(), "the warning", 10)
     assert "Using channel 1 of 2" in robot.process.log()
+
+
+def test_a_kept_mute_is_heard_beside_a_publisher_that_keeps_nothing(graph):
+    graph.node.create_publisher(Bool, "/robot_speaking", 10)
+    speech = graph.node.create_publisher(Bool, "/robot_speaking", topics.LATCHED)
+    speech.publish(Bool(data=True))
+    robot = Robot(graph)
+    wait_for_mute(robot, True)
+    speech.publish(Bool(data=False))
+    wait_for_mute(robot, False)
+
+
+def test_a_message_that_cannot_be_decoded_is_refused(graph, sentence):
+    robot = Robot(graph)
+    voice = robot.publisher(String, "/affect/voice_id")
+    for publisher in (voice, robot.feed.info, robot.feed.audio):
+        publisher.publish(b"\x00\x01\x00\x00\xff\xff\xff\x00")
+        warning = f"refused a message on {publisher.topic_name}:"
+        wait_until(lambda: warning in robot.process.log(), "the warning", 15)  # noqa: B023
+    play_until_heard(robot, sentence)

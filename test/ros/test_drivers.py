@@ -140,6 +140,20 @@ def test_an_unknown_format_is_never_guessed(graph, speech):
     assert not heard
 
 
+def test_a_format_that_comes_just_after_the_audio_is_not_missed(graph, sentence):
+    _, turns = graph.listen_to_results()
+    feed = Feed(graph)
+    graph.node.destroy_publisher(feed.info)
+    feed.info = graph.node.create_publisher(AudioInfo, "/audio/audio_info", 1)
+    graph.wait_until_heard(process := graph.start("source:=topic"))
+    feed.wait()
+    feed.play(sentence[:16_000])
+    feed.announce()
+    feed.play(np.pad(sentence[16_000:], (0, 16_000)))
+    wait_until(lambda: len(turns) == 2, "the turn")
+    assert "is unknown" not in process.log()
+
+
 def test_a_change_of_format_ends_the_turn_and_is_followed(graph, sentence):
     robot = Robot(graph)
     robot.feed.play(sentence)

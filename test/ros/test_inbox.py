@@ -21,7 +21,7 @@ class Desk:
     """An inbox that reads audio, which can wait, and mutes, which cannot."""
 
     def __init__(self, node, rest):
-        self.inbox, self.read, self._publishers = Inbox(node.context), [], {}
+        self.inbox, self.read, self._publishers = Inbox(pytest.fail, node.context), [], {}
         self._rest = rest
         for topic in ("mute", "audio"):
             self.inbox.subscribe(
@@ -31,8 +31,8 @@ class Desk:
             wait_until(self._publishers[topic].get_subscription_count, "the match")
 
     def _hear(self, receipt):
-        self.read.append(receipt.message.data)
-        return self._rest if receipt.message.data.startswith("audio") else None
+        self.read.append(receipt.decode().data)
+        return self._rest if self.read[-1].startswith("audio") else None
 
     def send(self, *names):
         for name in names:
@@ -86,7 +86,7 @@ def test_rclpys_private_api_and_rcls_structures_are_as_we_take_them(graph):
     assert taker.wait([subscription], 30) == [subscription]
     clocks = time.time_ns(), time.monotonic_ns()
     *receipts, last = (taker.take(subscription, *clocks) for _ in range(4))
-    assert ([each.message.data for each in receipts], last) == (texts, None)
+    assert ([each.decode().data for each in receipts], last) == (texts, None)
     first, other, second = receipts
     assert (second.publisher, second.number) == (first.publisher, first.number + 1)
     listed = set(map(publisher_id, node.get_publishers_info_by_topic("/words")))

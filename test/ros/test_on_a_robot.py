@@ -162,6 +162,17 @@ def test_a_manager_can_take_the_nodes_through_their_lifecycle(graph, sentence, c
     assert process.poll() is None
 
 
+def test_the_estimator_can_be_cleaned_up_while_the_other_processes_go_on(graph, sentence):
+    robot = Robot(graph, "composed:=false")
+    assert all(change_state(graph, "affect_estimator", step) for step in ("deactivate", "cleanup"))
+    robot.feed.play(np.concatenate([sentence, PAUSE]), speed=2)
+    time.sleep(0.5)
+    assert robot.process.poll() is None
+    assert all(change_state(graph, "affect_estimator", step) for step in ("configure", "activate"))
+    robot.feed.play(np.concatenate([sentence, PAUSE]))
+    robot.wait_for_turns(1)
+
+
 def test_a_failed_transition_says_why(graph):
     process = graph.start("source:=topic", "autostart:=false", "model:=nonesuch")
     assert not change_state(graph, "affect_estimator", "configure")

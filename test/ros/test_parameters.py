@@ -13,7 +13,9 @@ from graph import Robot
 from rcl_interfaces.srv import DescribeParameters, ListParameters, SetParameters
 from rclpy.parameter import Parameter
 
+from affect_sensing.errors import AffectError
 from affect_sensing.ros.arguments import NODES
+from affect_sensing.ros.parameters.files import Section, check_sections, read_sections
 from affect_sensing.ros.parameters.settings import NODE_SETTINGS, TUNABLE
 from affect_sensing.ros.process import NODE_CLASSES
 from affect_sensing.ros.topics import CHAIN
@@ -53,6 +55,28 @@ def test_a_misspelling_that_is_aimed_at_our_nodes_is_an_error(graph, arguments):
     process = graph.run(*arguments, command=COMPOSED)
     assert process.returncode == 1
     assert "Did you mean 'end_silence'?" in process.log()
+
+
+def test_only_audio_capture_may_be_given_a_drivers_parameters():
+    section = Section("robot.yaml", ["turn_detector"], {"depth", "end_silense"})
+    with pytest.raises(AffectError, match="unknown parameter 'depth'"):
+        check_sections([section], "/turn_detector", NODE_SETTINGS["turn_detector"])
+
+
+@pytest.mark.quick
+def test_a_shared_file_may_hold_all_that_ros_reads(graph, tmp_path):
+    section = "/**:\n  ros__parameters:\n    robot_name: r2\n    robot_name: r3\n"
+    tagged = "    built: 2024-13-01\n    joints: !!python/tuple\n    - a\n"
+    (tmp_path / "robot.yaml").write_text(section + section + tagged)
+    given = ["--ros-args", "--params-file", tmp_path / "robot.yaml"]
+    graph.wait_for_listening(graph.start(*given, command=COMPOSED))
+
+
+def test_one_of_our_parameters_may_not_be_given_twice(tmp_path):
+    path = tmp_path / "robot.yaml"
+    path.write_text("/**:\n  ros__parameters:\n    pre_roll: 0.1\n    pre_roll: 0.2\n")
+    with pytest.raises(AffectError, match="line 4: 'pre_roll' is given twice"):
+        read_sections("--params-file", str(path))
 
 
 def test_each_parameter_has_a_meaning_and_each_number_a_range(graph):

@@ -4,21 +4,13 @@ import array
 from typing import Any
 
 import numpy as np
+from audio_common_msgs import msg
 
 from affect_sensing.audio.channels import to_mono
 from affect_sensing.audio.formats import MAX_MESSAGE_BYTES, read_chunk
-from affect_sensing.errors import AffectError
 from affect_sensing.ros import topics
 from affect_sensing.ros.messages import Link, stamp_of, to_header
 from affect_sensing.stream import SAMPLE_RATE, Audio, Cut, Marker
-
-try:
-    from audio_common_msgs import msg
-except ImportError as error:
-    raise AffectError(
-        "audio on a topic needs audio_common_msgs. Source your driver's workspace, or install it: "
-        "sudo apt install ros-$ROS_DISTRO-audio-common-msgs"
-    ) from error
 
 # mgonzs13/audio_common puts the format in every message. ros-drivers/audio_common sends bytes.
 FORMAT_INSIDE = hasattr(msg, "AudioStamped")

@@ -2,12 +2,7 @@
 
 import re
 
-from affect_sensing.errors import AffectError
-
-try:
-    from hri_msgs.msg import Expression, IdsList
-except ImportError as error:
-    raise AffectError("ROS4HRI needs hri_msgs. Source your front end's workspace") from error
+from hri_msgs.msg import Expression, IdsList
 
 __all__ = ["ANONYMOUS", "TRACKED", "Expression", "IdsList", "is_valid_id", "voice_topic"]
 

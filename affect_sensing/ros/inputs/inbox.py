@@ -4,6 +4,7 @@ It stands in for rclpy's executors because it saves over half of the nodes' CPU 
 topic, as docs/cost.md shows. rclpy's executor is left with the services.
 """
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
+from affect_sensing.errors import first_line
 from affect_sensing.ros.ending import Ending
 from affect_sensing.ros.inputs.rcl import Receipt, Taker
 from affect_sensing.stream import SECOND_NS, to_ns
@@ -23,7 +25,10 @@ TICK_SECONDS = 0.5
 MAX_AT_ONCE = 64
 
 Read = Callable[[Receipt], float | None]
-"""A reader of audio returns the seconds for which the next messages can wait in the middleware."""
+"""A reader of audio returns the seconds for which the next messages can wait in the middleware.
+
+Any reader raises ``ValueError`` to refuse a message.
+"""
 
 
 class Unattended(ReentrantCallbackGroup):
@@ -43,11 +48,13 @@ class _Reader:
 
 
 class Inbox:
-    def __init__(self, context: Any = None) -> None:
+    def __init__(self, warn: Callable[[str], None], context: Any = None) -> None:
+        self.lock = threading.Lock()
+        """Held during reads and ticks. Another thread takes it to touch what those use."""
         self.on_tick: list[Callable[[], None]] = []
         self._taker, self._group = Taker(context), Unattended()
         self._readers: dict[Any, _Reader] = {}
-        self._is_open = True
+        self._warn, self._is_open = warn, True
 
     def subscribe(
         self,
@@ -88,8 +95,9 @@ class Inbox:
             tick_ns = time.monotonic_ns() + to_ns(TICK_SECONDS)
             while self._is_open and time.monotonic_ns() < tick_ns:
                 self._read(tick_ns)
-            for tick in list(self.on_tick):
-                tick()
+            with self.lock:
+                for tick in list(self.on_tick):
+                    tick()
 
     def _read(self, until_ns: int) -> None:
         # Audio first, for a middleware that does not say when a message arrived.
@@ -111,5 +119,10 @@ class Inbox:
                         break
                     taken.append((receipt, reader))
         for receipt, reader in sorted(taken, key=lambda pair: pair[0].arrival_ns):
-            rest = reader.read(receipt)
-            reader.wakes_ns = receipt.arrival_ns + to_ns(rest) if rest else 0
+            try:
+                with self.lock:
+                    rest = reader.read(receipt)
+                reader.wakes_ns = receipt.arrival_ns + to_ns(rest) if rest else 0
+            except ValueError as error:
+                topic = reader.subscription.topic_name
+                self._warn(f"refused a message on {topic}: {first_line(error)}")

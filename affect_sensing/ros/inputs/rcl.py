@@ -61,15 +61,23 @@ _rcl.rcl_take_serialized_message.argtypes = [ctypes.c_void_p] * 4
 
 @dataclass(slots=True)
 class Receipt:
-    """A message, and what the middleware knows of it."""
+    """A serialised message, and what the middleware knows of it."""
 
-    message: Any
+    data: bytes
+    kind: type
     publisher: str
     """An id that is the same for all of one publisher's messages."""
     number: int
     """Counts the publisher's messages. It is constant on a middleware that does not count."""
     arrival_ns: int
     """By ``time.monotonic_ns``."""
+
+    def decode(self) -> Any:
+        """Return the message, or raise ``ValueError``."""
+        try:
+            return deserialize_message(self.data, self.kind)
+        except RuntimeError:
+            raise ValueError(f"it is damaged, or not the {self.kind.__name__} known here") from None
 
 
 def publisher_id(endpoint: Any) -> str:
@@ -111,5 +119,5 @@ class Taker:
         data, info = ctypes.string_at(self._bytes.buffer, self._bytes.length), self._info
         # Not every middleware says when a message arrived.
         age_ns = max(system_ns - info.received_ns, 0) if info.received_ns else 0
-        message = deserialize_message(data, subscription.msg_type)
-        return Receipt(message, bytes(info.publisher).hex(), info.number, steady_ns - age_ns)
+        publisher = bytes(info.publisher).hex()
+        return Receipt(data, subscription.msg_type, publisher, info.number, steady_ns - age_ns)

@@ -16,14 +16,15 @@ MAX_VOICE_ID = 256
 
 def follow_voice_id(node: AnyNode, intake: Intake) -> None:
     def hear(receipt: Receipt) -> None:
-        if len(receipt.message.data) > MAX_VOICE_ID:
+        text = receipt.decode().data
+        if len(text) > MAX_VOICE_ID:
             node.report(f"{topics.VOICE_ID} is longer than {MAX_VOICE_ID} characters, and was cut")
-        if (voice_id := receipt.message.data[:MAX_VOICE_ID]) != intake.voice_id:
+        if (voice_id := text[:MAX_VOICE_ID]) != intake.voice_id:
             node.host.saved.save(voice_id=voice_id)
             intake.set_voice(voice_id, receipt.arrival_ns)
 
     intake.set_voice(node.host.saved.restored.get("voice_id", ""), 0)
-    MatchingSubscription(node, topics.VOICE_ID, [String], hear, depth=10, latched=True)
+    MatchingSubscription(node, topics.VOICE_ID, [String], hear)
 
 
 class RobotSpeaking:
@@ -36,20 +37,14 @@ class RobotSpeaking:
         self._trusted_until = time.monotonic() + 2 * DISCOVERY_SECONDS * bool(self._speakers)
         intake.set_robot_speaking(bool(self._speakers), 0)
         self._topic = MatchingSubscription(
-            node,
-            topics.ROBOT_SPEAKING,
-            [Bool],
-            self._hear,
-            depth=10,
-            latched=True,
-            review_seconds=0,
+            node, topics.ROBOT_SPEAKING, [Bool], self._hear, review_seconds=0
         )
         node.host.inbox.on_tick.append(self._forget_the_gone)
         node.get_logger().info(f"Will mute the input whenever {self._topic.name} is true")
 
     def _hear(self, receipt: Receipt) -> None:
         speakers = self._speakers.copy()
-        if not receipt.message.data:
+        if not receipt.decode().data:
             speakers.pop(receipt.publisher, None)
         elif receipt.publisher not in speakers:
             # Some middlewares give a publisher one id in its messages and another in the list.

@@ -6,16 +6,23 @@ from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
+from affect_sensing.ros import topics
 from affect_sensing.ros.inputs.inbox import Read
 from affect_sensing.ros.inputs.rcl import Receipt, publisher_id
 from affect_sensing.ros.nodes.stage_node import AnyNode
 
 # Listing publishers is costly, so it is done only this often unless their number changes.
 REVIEW_SECONDS = 2.0
+STATE_DEPTH = 10
+VOLATILE, KEPT = DurabilityPolicy.VOLATILE, DurabilityPolicy.TRANSIENT_LOCAL
 
 
 class MatchingSubscription:
-    """Asks for the most that every publisher offers: reliable, and, if wanted, the kept message."""
+    """Subscribes reliably if every publisher offers that.
+
+    Except for audio, a second subscription gets the messages that some publishers keep, so ``read``
+    hears those publishers twice. ``kinds`` are the types that the topic may have.
+    """
 
     def __init__(
         self,
@@ -24,29 +31,23 @@ class MatchingSubscription:
         kinds: Sequence[type],
         read: Read,
         *,
-        depth: int,
-        latched: bool = False,
         is_audio: bool = False,
         review_seconds: float = REVIEW_SECONDS,
     ) -> None:
-        """``kinds`` are the types that the topic may have, the likeliest first."""
         self.name: str = node.resolve_topic_name(topic)
         self.publishers: list[Any] = []
         """As they were at the latest review."""
         self._node, self._inbox, self._kinds, self._read = node, node.host.inbox, kinds, read
-        self._depth, self._latched, self._is_audio = depth, latched, is_audio
-        self._subscription: Any = None
-        self._choice: tuple[type, QoSProfile] | None = None
+        self._is_audio = is_audio
+        self._subscriptions: dict[tuple[type, ReliabilityPolicy, DurabilityPolicy], Any] = {}
         self._closed = False
         self._review_at, self._review_seconds = 0.0, review_seconds
         self._follow()
         self._inbox.on_tick.append(self._follow)
 
-    @property
-    def is_latched(self) -> bool:
-        """Whether there are publishers, and all of them keep their latest message."""
-        kept = {publisher.qos_profile.durability for publisher in self.publishers}
-        return kept == {DurabilityPolicy.TRANSIENT_LOCAL}
+    def latching_publishers(self) -> list[Any]:
+        """Those of ``publishers`` that keep their latest message."""
+        return [each for each in self.publishers if each.qos_profile.durability == KEPT]
 
     def close(self) -> None:
         """The inbox's own thread then destroys the subscription, as no other safely can."""
@@ -66,13 +67,13 @@ class MatchingSubscription:
             self._review_at = time.monotonic() + self._review_seconds
             self.publishers = self._node.get_publishers_info_by_topic(self.name)
             self._match()
-        elif not (count or self._choice) and len(self._kinds) == 1:
-            self._subscribe((self._kinds[0], self._best_quality()))
+        elif not (count or self._subscriptions) and len(self._kinds) == 1:
+            self._subscribe(self._kinds[0])
 
     def _match(self) -> None:
         offered = {publisher.topic_type for publisher in self.publishers}
         if kinds := [kind for kind in self._kinds if _type_name(kind) in offered]:
-            self._subscribe((kinds[0], self._best_quality()))
+            self._subscribe(kinds[0])
         elif offered:
             usable = ", ".join(map(_type_name, self._kinds))
             self._node.report(
@@ -80,27 +81,27 @@ class MatchingSubscription:
             )
             self._subscribe(None)
 
-    def _subscribe(self, choice: tuple[type, QoSProfile] | None) -> None:
-        if choice == self._choice:
-            return
-        if self._subscription is not None:
-            self._inbox.unsubscribe(self._node, self._subscription)
-        self._choice, self._subscription = choice, None
-        if choice:
-            self._subscription = self._inbox.subscribe(
-                self._node, choice[0], self.name, self._hear, choice[1], is_audio=self._is_audio
+    def _subscribe(self, kind: type | None) -> None:
+        wanted = {(kind, _reliability(self.publishers), VOLATILE)} if kind else set()
+        if kind and not self._is_audio and (latching := self.latching_publishers()):
+            wanted.add((kind, _reliability(latching), KEPT))
+        for choice in self._subscriptions.keys() - wanted:
+            self._inbox.unsubscribe(self._node, self._subscriptions.pop(choice))
+        for choice in wanted - self._subscriptions.keys():
+            depth = topics.STREAM.depth if self._is_audio else STATE_DEPTH
+            quality = QoSProfile(depth=depth, reliability=choice[1], durability=choice[2])
+            self._subscriptions[choice] = self._inbox.subscribe(
+                self._node, choice[0], self.name, self._hear, quality, is_audio=self._is_audio
             )
 
     def _hear(self, receipt: Receipt) -> float | None:
         return None if self._closed else self._read(receipt)
 
-    def _best_quality(self) -> QoSProfile:
-        quality = QoSProfile(depth=self._depth)
-        if any(p.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for p in self.publishers):
-            quality.reliability = ReliabilityPolicy.BEST_EFFORT
-        if self._latched and self.is_latched:
-            quality.durability = DurabilityPolicy.TRANSIENT_LOCAL
-        return quality
+
+def _reliability(publishers: Sequence[Any]) -> ReliabilityPolicy:
+    if any(each.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for each in publishers):
+        return ReliabilityPolicy.BEST_EFFORT
+    return ReliabilityPolicy.RELIABLE
 
 
 def _type_name(kind: type) -> str:

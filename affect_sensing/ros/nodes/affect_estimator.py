@@ -1,7 +1,6 @@
 """The ``affect_estimator`` node."""
 
 import math
-import time
 from typing import Any, cast
 
 from affect_sensing_msgs import msg
@@ -12,7 +11,7 @@ from affect_sensing.live.pipeline import PerVoice
 from affect_sensing.model.tracker import Tracker
 from affect_sensing.ros import messages, topics
 from affect_sensing.ros.nodes.diagnostics import Problem, node_name
-from affect_sensing.ros.nodes.stage_node import Host, StageNode
+from affect_sensing.ros.nodes.stage_node import Host, StageNode, wait_until
 from affect_sensing.ros.parameters.settings import DISCOVERY_SECONDS, EstimatorNodeSettings
 from affect_sensing.stream import (
     DIMENSIONS,
@@ -25,8 +24,6 @@ from affect_sensing.stream import (
     TurnEnd,
     TurnStart,
 )
-
-POLL_SECONDS = 0.05
 
 
 class AffectEstimator(StageNode[EstimatorNodeSettings, TurnStart | Features, Result]):
@@ -59,10 +56,10 @@ class AffectEstimator(StageNode[EstimatorNodeSettings, TurnStart | Features, Res
     def input_link(self) -> messages.Link[TurnStart | Features]:
         return messages.features_link(lambda: self.signature)
 
-    def start(self, *, managed: bool) -> None:
+    def start(self) -> None:
         if self._open_turns:
             self._end_predecessors_turns()
-        super().start(managed=managed)
+        super().start()
 
     def on_result(self, result: Result | Marker) -> None:
         if isinstance(result, TurnStart):
@@ -113,11 +110,10 @@ class AffectEstimator(StageNode[EstimatorNodeSettings, TurnStart | Features, Res
     def _end_predecessors_turns(self) -> None:
         """End the turns of a process that was killed, once its subscribers have found this one."""
         expected = self.host.saved.restored["turn_subscribers"]
-        deadline = time.monotonic() + 2 * DISCOVERY_SECONDS
-        while self._turns.get_subscription_count() < expected and time.monotonic() < deadline:
-            if self.host.ending.is_due():
-                break
-            time.sleep(POLL_SECONDS)
+        wait_until(
+            lambda: self._turns.get_subscription_count() >= expected or self.host.ending.is_due(),
+            2 * DISCOVERY_SECONDS,
+        )
         unknown = dict.fromkeys(DIMENSIONS, Dimension())
         for voice_id, (turn_id, start_ns, end_ns) in self._open_turns.copy().items():
             duration = (end_ns - start_ns) / SECOND_NS

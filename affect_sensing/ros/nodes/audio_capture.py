@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from affect_sensing.audio.capture import Capture
@@ -13,23 +13,22 @@ from affect_sensing.audio.meter import MAX_CLIPPED_SHARE, Meter
 from affect_sensing.audio.source import Block, Source, SourceContext
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.live.faults import Fault
-from affect_sensing.live.intake import STALL_SECONDS, Gatherer, Intake
+from affect_sensing.live.intake import Gatherer, Intake
 from affect_sensing.live.pipeline import PerVoice
 from affect_sensing.live.supervisor import Supervisor
 from affect_sensing.ros import topics
 from affect_sensing.ros.inputs.inbox import TICK_SECONDS
 from affect_sensing.ros.inputs.robot_state import RobotSpeaking, follow_voice_id
 from affect_sensing.ros.messages import Link
-from affect_sensing.ros.nodes.diagnostics import Problem, worst
-from affect_sensing.ros.nodes.stage_node import Host, StageNode
-from affect_sensing.ros.parameters.settings import CaptureNodeSettings
+from affect_sensing.ros.nodes.diagnostics import Problem, node_name, worst
+from affect_sensing.ros.nodes.stage_node import Host, StageNode, wait_until
+from affect_sensing.ros.parameters.settings import DISCOVERY_SECONDS, CaptureNodeSettings
 from affect_sensing.stream import Audio, Cut, Marker
 from affect_sensing.support import registry
 from affect_sensing.support.escaping import printable
 
 DRAIN_SECONDS = 0.2
 CONNECT_SECONDS = 10
-POLL_SECONDS = 0.05
 # Two people on the two sides of stereo change the channel with every turn.
 CHANNEL_LOG_SECONDS = 3
 
@@ -67,32 +66,31 @@ class AudioCapture(StageNode[CaptureNodeSettings, Block, Audio]):
         self.create_publisher(Info, topics.AUDIO_INFO, topics.LATCHED).publish(audio_info())
         return AUDIO_LINK
 
-    def start(self, *, managed: bool) -> None:
+    def start(self) -> None:
         context = SourceContext(self.settings, self._now_ns, self.report, self)
         name, options = self._source_name, self.settings.source_options
-        supervisor = Supervisor(
-            name,
-            lambda: registry.create("source", name, context, options=options),
-            self._intake,
-            wait_for_room=self.host.pipeline.backlog.wait_until_empty,
-        )
+        create = partial(registry.create, "source", name, context, options=options)
+        supervisor = Supervisor(name, create, self._intake, self.host.pipeline.backlog)
         # Under a manager, a microphone may come later. Without one, it must be there.
-        if not managed:
+        if not self.is_managed:
             supervisor.open()
-        super().start(managed=managed)
+        super().start()
 
         def prepare(source: Source) -> None:
             self._is_live = source.live
             self._wait_until_heard(supervisor.closed)
             # If this process replaces one that was killed, that one's turns are still open.
             self._intake.deliver(Marker(Cut.LEAVE_ALL))
-            self._intake.stalls_in = STALL_SECONDS
+            self._intake.stalls_in = DISCOVERY_SECONDS  # A driver has yet to be found.
             self._expects_audio = not getattr(source, "intermittent", False)
             if not supervisor.closed.is_set():
                 self.get_logger().info(f"Listening to {printable(self._describe_source())}")
 
+        def log_failure(message: str) -> None:
+            self.problem_log.log(Problem(Fault.SOURCE_FAILED, message))
+
         self._supervisor, self._expects_audio = supervisor, False
-        self.host.ending.start_thread(lambda: supervisor.run(prepare, self._log_failure), "source")
+        self.host.ending.start_thread(lambda: supervisor.run(prepare, log_failure), "source")
 
     def stop(self) -> None:
         if self._supervisor:
@@ -118,7 +116,7 @@ class AudioCapture(StageNode[CaptureNodeSettings, Block, Audio]):
             return [*problems, Problem(Fault.SOURCE_FAILED, self._supervisor.fault)]
         if not (self.is_active and self._expects_audio):
             return problems
-        if self._intake.stalls_in < 0 and not self._intake.muting.is_speaking:
+        if self._intake.is_stalled:
             cause = worst(problem for problem in problems if problem.fault is Fault.BAD_INPUT)
             because = cause.message if cause else ""
             return [*problems, Problem(Fault.NO_AUDIO, "no audio is arriving", because)]
@@ -142,38 +140,25 @@ class AudioCapture(StageNode[CaptureNodeSettings, Block, Audio]):
     def _wait_until_heard(self, closed: threading.Event) -> None:
         """A live source waits a little for the other processes. A recording plays only once, so it
         waits for all the nodes however long they take, and then for subscribers."""
-
-        def wait(condition: Callable[[], object], seconds: float) -> bool:
-            deadline = time.monotonic() + seconds
-            while not condition() and not closed.wait(POLL_SECONDS):
-                if time.monotonic() > deadline:
-                    return False
-            return True
-
-        if not wait(self._is_connected, CONNECT_SECONDS):
+        if not wait_until(lambda: closed.is_set() or self._is_connected(), CONNECT_SECONDS):
             self.report("the other nodes are not all connected and active", Fault.NOT_CONNECTED)
         if self._is_live:
             return
-        wait(self._is_connected, math.inf)
+        wait_until(lambda: closed.is_set() or self._is_connected(), math.inf)
         # One subscriber says nothing of the others, which DDS can take seconds more to find.
         closed.wait(self.settings.discovery_wait)
-        estimates = self.resolve_topic_name(topics.ESTIMATE)
-        wait(lambda: self.count_subscribers(estimates), self.settings.subscriber_timeout)
+        topic, timeout = self.resolve_topic_name(topics.ESTIMATE), self.settings.subscriber_timeout
+        wait_until(lambda: closed.is_set() or self.count_subscribers(topic), timeout)
 
     def _is_connected(self) -> bool:
         if len(self.host.nodes) > 1:
             return self._is_live or all(node.is_active for node in self.host.nodes)
         # Each topic must have a node that reads it and publishes the next.
         for topic, following in itertools.pairwise(map(self.resolve_topic_name, topics.CHAIN)):
-            readers = {each.node_name for each in self.get_subscriptions_info_by_topic(topic)}
-            if not readers & {
-                each.node_name for each in self.get_publishers_info_by_topic(following)
-            }:
+            readers = set(map(node_name, self.get_subscriptions_info_by_topic(topic)))
+            if readers.isdisjoint(map(node_name, self.get_publishers_info_by_topic(following))):
                 return False
         return all(publisher.get_subscription_count() for publisher in self.stream_publishers)
-
-    def _log_failure(self, message: str) -> None:
-        self.problem_log.log(Problem(Fault.SOURCE_FAILED, message))
 
     def _describe_source(self) -> str:
         if self._source_name == "topic":

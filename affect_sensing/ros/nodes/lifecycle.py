@@ -17,14 +17,15 @@ class ManagedNode(LifecycleNode):
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self.is_active = False
         self.failure: AffectError | None = None
-        self._is_managed = True
+        self.is_managed = True
+        """Whether a lifecycle manager asked for the transition that is being made."""
         for service in self.services:
             if service.srv_type is ChangeState:
                 service.callback = _refusing_errors(service.callback)
 
     def load(self) -> None: ...
 
-    def start(self, *, managed: bool) -> None: ...
+    def start(self) -> None: ...
 
     def stop(self) -> None: ...
 
@@ -32,9 +33,9 @@ class ManagedNode(LifecycleNode):
 
     def step_alone(self, transition: Callable[[], object]) -> None:
         """Make a transition with no manager, for whom a failure would have been logged."""
-        self._is_managed = False
+        self.is_managed = False
         transition()
-        self._is_managed = True
+        self.is_managed = True
         if self.failure:
             raise self.failure
 
@@ -48,7 +49,7 @@ class ManagedNode(LifecycleNode):
 
     def on_activate(self, _state: object) -> TransitionCallbackReturn:
         self.is_active = True
-        outcome = self._attempt(lambda: self.start(managed=self._is_managed))
+        outcome = self._attempt(self.start)
         self.is_active = self.failure is None
         return outcome
 
@@ -71,7 +72,7 @@ class ManagedNode(LifecycleNode):
             self.failure = AffectError(
                 str(error) if expected else f"{type(error).__name__}: {first_line(error)}"
             )
-            if self._is_managed:
+            if self.is_managed:
                 self.get_logger().error(printable_lines(str(self.failure)))
             return TransitionCallbackReturn.FAILURE
         return TransitionCallbackReturn.SUCCESS

@@ -1,5 +1,6 @@
 """What the nodes share: a stage between an input and an output, in a process with others."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
@@ -7,7 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from rclpy.duration import Duration
 from rclpy.publisher import Publisher
 
-from affect_sensing.errors import AffectError, first_line
+from affect_sensing.errors import AffectError
 from affect_sensing.live.faults import Fault
 from affect_sensing.live.pipeline import In, LivePipeline, Out, PerVoice, Slot
 from affect_sensing.live.saved_state import SavedState
@@ -25,6 +26,7 @@ from affect_sensing.stream import Cut, Marker
 from affect_sensing.support.registry import describe_fault
 
 DELIVERY_SECONDS = 0.4
+POLL_SECONDS = 0.05
 
 OwnSettings = TypeVar("OwnSettings", bound=NodeSettings)
 
@@ -97,7 +99,7 @@ class StageNode(ManagedNode, Generic[OwnSettings, In, Out]):
     def load(self) -> None:
         self.stage = self.create_stage()
 
-    def start(self, *, managed: bool) -> None:
+    def start(self) -> None:
         self.slot.stage = self.stage
 
     def stop(self) -> None:
@@ -163,10 +165,7 @@ class StageNode(ManagedNode, Generic[OwnSettings, In, Out]):
         inbox, backlog = self.host.inbox, self.host.pipeline.backlog
 
         def queue(receipt: Receipt) -> None:
-            try:
-                backlog.put(link.read(receipt.message))
-            except ValueError as error:
-                self.report(f"refused a message on {link.topic}: {first_line(error)}")
+            backlog.put(link.read(receipt.decode()))
 
         def check() -> None:
             if self.is_active and (not self._output or self._output[0].get_subscription_count()):
@@ -179,3 +178,11 @@ class StageNode(ManagedNode, Generic[OwnSettings, In, Out]):
 
 
 AnyNode = StageNode[Any, Any, Any]
+
+
+def wait_until(condition: Callable[[], object], seconds: float) -> bool:
+    """Whether the condition came true within so many seconds."""
+    deadline = time.monotonic() + seconds
+    while not (is_met := condition()) and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)
+    return bool(is_met)

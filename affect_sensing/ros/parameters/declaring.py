@@ -105,9 +105,8 @@ def _described(settings: Settings) -> Iterator[tuple[str, Any, ParameterDescript
             if hasattr(limit, side)
         ]
         if bounds:
-            about["floating_point_range"] = [
-                FloatingPointRange(from_value=bounds[0], to_value=bounds[1])
-            ]
+            low, high = bounds
+            about["floating_point_range"] = [FloatingPointRange(from_value=low, to_value=high)]
         if get_origin(field.annotation) is Literal:
             about["additional_constraints"] = f"One of: {', '.join(get_args(field.annotation))}"
         options = value.items() if isinstance(value, dict) else [("", value)]

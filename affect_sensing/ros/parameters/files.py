@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import yaml
+
 from affect_sensing.errors import AffectError, unknown
-from affect_sensing.ros.parameters.settings import NODE_SETTINGS, ROS_PARAMETERS
+from affect_sensing.ros.parameters.settings import ALL_PARAMETERS, NODE_SETTINGS, ROS_PARAMETERS
 from affect_sensing.settings import Settings, read_yaml
 
 KEY = "ros__parameters"
@@ -34,7 +36,9 @@ class Section:
 def read_sections(flag: str, value: str) -> list[Section]:
     """The sections in one of ROS's arguments, such as ``--params-file`` and its path."""
     if flag == "--params-file":
-        return list(_sections(read_yaml(Path(value)), [], Path(value)))
+        # Other packages' values may have tags or be repeated, as ROS allows both.
+        tree = read_yaml(Path(value), yaml.BaseLoader, unique=ALL_PARAMETERS)
+        return list(_sections(tree, [], Path(value)))
     node, _, name = value.partition(":=")[0].rpartition(":")
     if flag in ("-p", "--param") and node:
         return [Section(flag, node.strip("/").split("/"), _groups([name]))]
@@ -47,17 +51,14 @@ def check_sections(sections: Iterable[Section], full_name: str, kind: type[Setti
     known = set(kind.model_fields)
     for section in sections:
         node, place = section.pattern[-1], f"{section.origin}, under {'/'.join(section.pattern)}"
-        if node in WILDCARDS or section.names & DRIVERS_PARAMETERS:
+        if node in WILDCARDS or (node == "audio_capture" and section.names & DRIVERS_PARAMETERS):
             continue
         if section.matches(full_name):
             for name in sorted(section.names - known):
-                owners = [
-                    other for other, each in NODE_SETTINGS.items() if name in each.model_fields
-                ]
-                fault = unknown("parameter", name, known)
-                raise AffectError(
-                    f"{place}: {f'{name} belongs under {owners[0]}' if owners else fault}"
-                )
+                for other, settings in NODE_SETTINGS.items():
+                    if name in settings.model_fields:
+                        raise AffectError(f"{place}: {name} belongs under {other}")
+                raise AffectError(f"{place}: {unknown('parameter', name, known)}")
         # Another package's node can have a name like ours, but not our parameters as well.
         elif section.names and section.names <= known:
             if node == own_name and len(section.pattern) == 1:
@@ -75,7 +76,7 @@ def _sections(tree: object, pattern: list[str], path: Path) -> Iterator[Section]
     if not isinstance(tree, dict) or len(pattern) > MAX_DEPTH:
         raise AffectError(f"{path}: parameters belong under a node's name and then '{KEY}:'")
     for key, branch in tree.items():
-        if key == KEY and branch is None:
+        if key == KEY and branch == "":
             raise AffectError(
                 f"{path}: ROS refuses the empty section {'/'.join(pattern)}. Remove it"
             )
