@@ -20,8 +20,8 @@ VOLATILE, KEPT = DurabilityPolicy.VOLATILE, DurabilityPolicy.TRANSIENT_LOCAL
 class MatchingSubscription:
     """Subscribes reliably if every publisher offers that.
 
-    Except for audio, a second subscription gets the messages that some publishers keep, so ``read``
-    hears those publishers twice. ``kinds`` are the types that the topic may have.
+    Except for audio, it also gets the messages that publishers keep. If only some keep any, that
+    takes two subscriptions, and ``read`` hears those twice. ``kinds`` are the usable types.
     """
 
     def __init__(
@@ -82,9 +82,12 @@ class MatchingSubscription:
             self._subscribe(None)
 
     def _subscribe(self, kind: type | None) -> None:
-        wanted = {(kind, _reliability(self.publishers), VOLATILE)} if kind else set()
-        if kind and not self._is_audio and (latching := self.latching_publishers()):
+        latching = [] if self._is_audio else self.latching_publishers()
+        wanted = set()
+        if kind and latching:
             wanted.add((kind, _reliability(latching), KEPT))
+        if kind and (not latching or len(latching) < len(self.publishers)):
+            wanted.add((kind, _reliability(self.publishers), VOLATILE))
         for choice in self._subscriptions.keys() - wanted:
             self._inbox.unsubscribe(self._node, self._subscriptions.pop(choice))
         for choice in wanted - self._subscriptions.keys():

@@ -42,6 +42,7 @@ class AudioCapture(StageNode[CaptureNodeSettings, Block, Audio]):
         gatherer = Gatherer(host.pipeline.backlog.put, self._due_ns, self.settings.idle_wait)
         self._intake = Intake(gatherer, self._now_ns, self.settings)
         self._meter = Meter()
+        self._is_simulated = self.get_parameter("use_sim_time").value
         self._channel, self._logged_channel = deque([""], maxlen=1), ("", -math.inf)
         self._supervisor: Supervisor | None = None
         self._source_name, self._lost_seconds = "", 0.0
@@ -102,6 +103,7 @@ class AudioCapture(StageNode[CaptureNodeSettings, Block, Audio]):
     def tick(self) -> None:
         super().tick()
         self._intake.tick(TICK_SECONDS)
+        self._is_simulated = self.get_parameter("use_sim_time").value
         logged, at = self._logged_channel
         if self._channel[0] != logged and time.monotonic() - at > CHANNEL_LOG_SECONDS:
             self._logged_channel = self._channel[0], time.monotonic()
@@ -168,16 +170,13 @@ class AudioCapture(StageNode[CaptureNodeSettings, Block, Audio]):
     def _due_ns(self, voice_id: str) -> float:
         # Whoever reads the audio's topic cannot say when they need it, and simulated time may run
         # at any speed while a source rests.
-        if self.stream_publishers or self._is_simulated():
+        if self.stream_publishers or self._is_simulated:
             return -math.inf
         return self.host.pipeline.due_ns(voice_id)
 
     def _now_ns(self) -> int:
         # The node's clock gives the same, but costs as much as all else that is done for a chunk.
-        return int(self.get_clock().now().nanoseconds) if self._is_simulated() else time.time_ns()
-
-    def _is_simulated(self) -> bool:
-        return bool(self.get_parameter("use_sim_time").value)
+        return int(self.get_clock().now().nanoseconds) if self._is_simulated else time.time_ns()
 
     def _refuse(self, error: Exception) -> None:
         message = registry.describe_fault("source", self._source_name, error)
