@@ -1,8 +1,11 @@
 """Runs one node, or all of them composed, until the process ends."""
 
 import signal
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+
+from rclpy.duration import Duration
 
 from affect_sensing.errors import AffectError
 from affect_sensing.live.pipeline import LivePipeline
@@ -20,6 +23,8 @@ from affect_sensing.ros.spinning import ros_context, spinning
 
 NODE_CLASSES: list[type[AnyNode]] = [AudioCapture, TurnDetector, FeatureExtractor, AffectEstimator]
 """In the order in which the audio passes through them."""
+# Fast DDS asks its subscribers what they have received only every three seconds.
+RECEIPT_SECONDS = 7
 
 
 def run_nodes(
@@ -67,6 +72,16 @@ def _run(host: Host) -> None:
     host.inbox.on_tick.append(Diagnostics(host.nodes).update)
     with spinning(host.nodes, host.ending), host.inbox.serving(host.ending):
         host.ending.wait()
+        _wait_for_receipts(host)
+
+
+def _wait_for_receipts(host: Host) -> None:
+    """A busy subscriber may learn that a publisher has left first, and drop its last messages."""
+    deadline = time.monotonic() + RECEIPT_SECONDS
+    for publisher in host.nodes[-1].stream_publishers:
+        while not host.ending.signal and time.monotonic() < deadline:
+            if publisher.wait_for_all_acked(Duration(seconds=0.1)):
+                break
 
 
 def _stop(host: Host) -> None:

@@ -5,9 +5,11 @@ import os
 import shutil
 import signal
 import subprocess
+import time
+from pathlib import Path
 
 import pytest
-from helpers import ROOT, SAMPLE
+from helpers import ROOT, SAMPLE, wait_until
 
 from affect_sensing.errors import AffectError
 from affect_sensing.ros.run import choose_source
@@ -225,6 +227,25 @@ def test_a_reader_that_leaves_ends_the_run_quietly(graph, is_interrupted):
             process.send_signal(signal.SIGINT)
         assert process.wait(30) == 0
         assert "BrokenPipeError" not in process.stderr.read()
+
+
+def test_a_printer_that_is_held_up_at_the_end_misses_nothing(graph, sample_rows):
+    from graph import node_processes
+
+    heard, _ = graph.listen_to_results()
+    quickly = graph.parameters(audio_capture={"source_options": {"speed": 4}})
+    process = graph.start(f"source:={SAMPLE}", quickly)
+    wait_until(process.printed, "an estimate")
+    nodes = Path(f"/proc/{node_processes(process)['affect_nodes']}/cmdline")
+    process.send_signal(signal.SIGSTOP)
+    try:
+        wait_until(lambda: len(heard) == len(sample_rows), "the last estimate")
+        time.sleep(2)
+        assert nodes.read_text(), "the nodes have not waited"
+    finally:
+        process.send_signal(signal.SIGCONT)
+    assert process.wait(30) == 0
+    assert len(process.printed().splitlines()) == len(sample_rows)
 
 
 @pytest.mark.parametrize("home", ["a file", ""])
