@@ -5,9 +5,10 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from signal import SIGKILL, SIGTERM
 from statistics import median
 from typing import Any
 
@@ -28,6 +29,7 @@ OTHER_SECONDS = 15
 SETTLING_SECONDS = 6
 SPARE_SECONDS = 20
 ROOMS = (signals.quiet_room, signals.restless_room)
+NODES = ("-m", "affect_sensing.ros.main", "affect_nodes")
 DELAY_COLUMNS = ("delay ms: median", "95th")
 
 
@@ -52,7 +54,8 @@ def tables(scale: float) -> Iterator[Table]:
     cases["topic, 10 ms chunks"] = (partial(feeds.topic, chunk=160), short, {})
     if "microphone" in sources:
         cases["microphone, 256 ms chunks"] = (feeds.microphone, short, {"chunk_duration": 0.256})
-    rclpy.init()
+    if not rclpy.ok():
+        rclpy.init()
     rows, talk = [], {}
     for name, (feed, seconds, parameters) in cases.items():
         talk[name] = run = measure(feed, signals.speech, seconds, **parameters)
@@ -96,7 +99,11 @@ def check(log: bytes | None, estimates: int, speech_seconds: float) -> None:
 
 
 def measure(
-    feed: Callable[..., Any], signal: Callable[[float], Floats], seconds: float, **parameters: float
+    feed: Callable[..., Any],
+    signal: Callable[[float], Floats],
+    seconds: float,
+    program: Sequence[str] = NODES,
+    **parameters: float,
 ) -> Run:
     node, delays_ms = rclpy.create_node("benchmark"), []
 
@@ -110,7 +117,7 @@ def measure(
             rclpy.spin_once(node, timeout_sec=left)
 
     node.create_subscription(Affect, topics.ESTIMATE, hear, topics.RESULTS)
-    command = [sys.executable, "-m", "affect_sensing.ros.main", "affect_nodes", "--follow-parent"]
+    command = [sys.executable, *program, "--follow-parent"]
     with feed(node, signal(SETTLING_SECONDS + seconds + SPARE_SECONDS)) as source:
         command += [f"--set={name}={value}" for name, value in (source | parameters).items()]
         began = time.monotonic()
@@ -130,6 +137,6 @@ def measure(
                 check(read_log(), len(delays_ms), seconds if signal is signals.speech else 0)
                 run = Run(start_seconds, core_share, peak_memory_mb(nodes.pid), delays_ms)
             finally:
-                nodes.terminate()
+                nodes.send_signal(SIGTERM if program is NODES else SIGKILL)
     node.destroy_node()
     return run

@@ -1,7 +1,7 @@
 """Reads a process's topics in their order of arrival, and ticks twice a second, on one thread.
 
-It stands in for rclpy's executors because it saves over half of the nodes' CPU with a driver on a
-topic, as docs/cost.md shows. rclpy's executor is left with the services.
+With a driver on a topic, it saves two thirds of the nodes' CPU against rclpy's usual executor, and
+over a quarter against EventsExecutor: see docs/cost.md. rclpy's executor is left with the services.
 """
 
 import threading

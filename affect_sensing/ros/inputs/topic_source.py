@@ -14,7 +14,7 @@ from affect_sensing.ros.inputs.rcl import Receipt, publisher_id
 from affect_sensing.ros.inputs.subscription import MatchingSubscription
 from affect_sensing.ros.nodes.diagnostics import node_name
 from affect_sensing.ros.topics import check_topic_name
-from affect_sensing.stream import SECOND_NS, Cut, Marker
+from affect_sensing.stream import SECOND_NS, Cut, Marker, to_ns
 
 CHECK_SECONDS = 1.0
 NO_PUBLISHER_SECONDS = 5
@@ -181,6 +181,8 @@ class DriverStream:
         try:
             for piece in decode():
                 rest = self._deliver(piece)
+                if isinstance(piece, Block):
+                    self._interval_ns = max(self._interval_ns, to_ns(piece.duration))
         except AffectError as error:
             self._warn(f"refused audio on {self._name}: {error}")
             return self._deliver(Marker(Cut.BREAK, self._voice_id))
