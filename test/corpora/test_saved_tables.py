@@ -35,15 +35,17 @@ def turns(save, tmp_path):
     return lambda *saved: read_boundaries(save(*saved), [talk])[talk]
 
 
-def xlsx(rows):
+def xlsx(rows, merged=()):
     book, saved = openpyxl.Workbook(), io.BytesIO()
     for row in rows:
         book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
     book.save(saved)
     return saved.getvalue()
 
 
-def ods(rows, *, typed=True):
+def ods(rows, *, typed=True, merged=None):
     def cell(value):
         if not typed:
             kind = ""
@@ -53,6 +55,7 @@ def ods(rows, *, typed=True):
             kind = f'office:value-type="time" office:time-value="{value:PT%HH%MM%S.%fS}"'
         else:
             kind = f'office:value-type="float" office:value="{value}"'
+        kind += f' table:number-rows-spanned="{2 if value == merged else 1}"'
         return f"<table:table-cell {kind}><text:p>{value}</text:p></table:table-cell>"
 
     body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
@@ -148,6 +151,22 @@ def test_text_is_read_in_the_encoding_that_excel_chose(save, encoding, names):
     assert speakers == [name.replace("¯", " \N{COMBINING MACRON}") for name in names]
 
 
+def test_a_macs_csv_is_read(save, tmp_path):
+    write(tmp_path / "Jörg.wav", tone(2))
+    table = save("file,speaker,valence\rJörg.wav,Zoë,-1\r".encode("mac-roman"))
+    assert [clip.speaker for clip in read_corpus(table).clips] == ["Zoë"]
+
+
+@pytest.mark.parametrize("header", ["file,valence", "Datei,valence"])
+def test_a_failure_names_a_guessed_encoding(save, header):
+    text = f"{header}\nSøren.wav,-1"
+    with pytest.raises(AffectError, match=r"read as windows-1252.*CSV UTF-8"):
+        read_corpus(save(text.encode("cp1252")))
+    with pytest.raises(AffectError) as error:
+        read_corpus(save(text))
+    assert "read as" not in str(error.value)
+
+
 def test_a_guessed_encoding_is_named(save, capsys):
     read_corpus(save(b"file,speaker,valence\ntalk,Ana,-1"))
     assert "read as" not in capsys.readouterr().err
@@ -182,10 +201,27 @@ def test_a_guessed_encoding_is_named(save, capsys):
         ),
         "words\t7.8\t15.5\thi\ttalk.eaf\nwords\t1.0\t2.0\tho\tother.eaf\n",
         "words\t\t7800\t15500\t7700\thi\n",
+        '"default","",7.8,15.5,7.7,"hi"\n',
+        '"#file:///talk.wav -- offset: 0"\n\n"words, all",7.8,15.5,"hi, ""you"""\n',
+        '"default","",7800,00:00:07:20,15500,00:00:15:12,7700,00:00:07:17,"hi"\n',
     ],
 )
 def test_other_programs_exports_give_the_turn(turns, text):
     assert turns(text) == [Boundary(7.8, 15.5)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "default\t\t00:00:07:20\t00:00:15:12\t00:00:07:17\thi\n",
+        '"default","Al",00:00:07;24,00:00:15;15,"hi"\n',
+        "Begin Time - PAL\tEnd Time - PAL\tdefault\n00:00:07:20\t00:00:15:12\thi\n",
+        "start,end\n00:00:07:20,00:00:15:12\n",
+    ],
+)
+def test_timecodes_are_refused_with_the_export_to_choose(turns, text):
+    with pytest.raises(AffectError, match=r"timecode.*ss\.msec"):
+        turns(text)
 
 
 def test_elans_participant_is_the_speaker(turns):
@@ -220,6 +256,63 @@ def test_whole_minutes_in_a_workbook_are_not_guessed(turns, tmp_path, name, make
     assert turn((0, 1), (0, 2), " (m:ss)") == (1, 2)
     with pytest.raises(AffectError, match="could be minutes or seconds"):
         turn((0, 1), (0, 2))
+
+
+def in_days(heading, *rows):
+    """As pandas' to_excel writes times."""
+    return [heading, *([seconds / 86_400 for seconds in row] for row in rows)]
+
+
+def csv(rows):
+    return "\n".join(",".join(map(str, row)) for row in rows)
+
+
+@pytest.mark.parametrize(("name", "make"), [("t.xlsx", xlsx), ("t.ods", ods), ("t.csv", csv)])
+def test_fractions_of_a_day_are_read_as_times(turns, save, capsys, name, make):
+    days = in_days(["start", "end"], (0, 2), (7.8, 15.5))
+    assert turns(make(days), name) == [Boundary(0, 2), Boundary(7.8, 15.5)]
+    assert "fractions of a day" in capsys.readouterr().err
+    assert turns(make([["start", "end"], [0.0001, 0.8123]]), name) == [Boundary(0.0001, 0.8123)]
+    with pytest.raises(AffectError, match=r"(?s)past the end.*fractions of a day"):
+        turns(make(in_days(["start", "end"], (1, 200))), name)
+    with pytest.raises(AffectError, match="should last at least"):
+        turns(make([["start", "end"], [0, 0.04]]), name)
+
+    def trace(unit):
+        rows = [["talk", step / 2 / unit, step / 20 - 1] for step in range(40)]
+        (clip,) = read_corpus(save(make([["file", "time", "valence"], *rows]), name)).clips
+        return clip.traces["valence"][""].times.tolist()
+
+    assert trace(86_400) == trace(1)
+
+
+def test_times_that_fit_as_days_and_as_seconds_are_refused(turns, monkeypatch):
+    monkeypatch.setattr("affect_sensing.analysis.marked_turns.duration_of", lambda _: 7200.0)
+    with pytest.raises(AffectError, match="could be seconds or a fraction of a day"):
+        turns(xlsx(in_days(["start", "end"], (10, 7000))), "t.xlsx")
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows(save):
+    rows = [
+        [],
+        [None, "speaker", "file", "rater", "valence"],
+        [],
+        [None, "Al", "talk", "r1", -1],
+        [None, None, None, "r2", 0],
+        [None, None, "other", "r1", 1],
+        [],
+        [None, "A note below the table"],
+    ]
+    merged = ["A4:A6", "B2:B3", "B4:B7", "C4:C5", "C6:C7", "E6:E7", "H4:H6", "B8:E8"]
+    clips = read_corpus(save(xlsx(rows, merged), "t.xlsx")).clips
+    assert [(c.speaker, c.labels["valence"].mean) for c in clips] == [("Al", 1), ("Al", -0.5)]
+
+
+def test_merged_cells_in_an_ods_file_are_named(save):
+    rows = [["file", "session", "valence"], ["talk", "first", -1], ["other", "", 1]]
+    assert len(read_corpus(save(ods(rows), "t.ods")).clips) == 2
+    with pytest.raises(AffectError, match=r"line 3: .*merged.*\.xlsx"):
+        read_corpus(save(ods(rows, merged="first"), "t.ods"))
 
 
 def test_each_columns_reading_is_shown(save, turns, capsys):

@@ -170,7 +170,7 @@ def test_a_scales_ends_are_exactly_minus_one_and_one(low, width, between):
         ("file,valence\nratings.csv,-1", {}, "line 2: .*not readable as WAV"),
         ("file,valence\nother/a.wav,-1", {}, "there is no recording 'other/a.wav'"),
         ("file,valence\n\x1b[2J,-1", {}, r"there is no recording '\\x1b\[2J'"),
-        ("file,valence\né,-1".encode("cp1252"), {}, "there is no recording 'é'"),
+        ("file,valence\ncafé,-1".encode("cp1252"), {}, "there is no recording 'café'"),
         (b"PK", {"table": "r.xlsx"}, "not readable as a workbook"),
         (b"PK", {"table": "r.numbers"}, r"saved as \.csv, \.tsv, \.xlsx"),
     ],

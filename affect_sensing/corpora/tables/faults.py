@@ -22,6 +22,8 @@ class Faults:
         self._listed: list[tuple[int, str]] = []
         self._alike: Counter[str] = Counter()
         self.count = 0
+        self.guesses: list[str] = []
+        """What had to be inferred to read the table, which may be the cause of a fault."""
 
     def add(self, line: int, fault: str) -> None:
         """Record a fault. Line 0 stands for the whole table."""
@@ -45,7 +47,12 @@ class Faults:
         if self.count > 1:
             lines.insert(0, f"{self._path} has {self.count:,} faults")
         if lines:
-            raise AffectError("\n".join(map(printable, lines)))
+            raise self.error("\n".join(map(printable, lines)))
+
+    def error(self, message: str) -> AffectError:
+        """An error with this message, and a line for each of the guesses."""
+        guesses = (printable(f"{self._path}: {guess}") for guess in self.guesses)
+        return AffectError("\n".join([message, *guesses]))
 
 
 def quoted(text: str) -> str:

@@ -19,6 +19,10 @@ HEADER_LINES = 100
 ELAN_HEADING = re.compile(r"(Begin|End) Time - (hh:mm:ss\.ms|ss\.msec|msec)")
 ELAN_SUFFIX = ".eaf"
 ELAN_TIMES = {"hh:mm:ss.ms": r"\d+:\d\d:\d\d\.\d+", "ss.msec": r"\d+\.\d+", "msec": r"\d+"}
+# In its CSV, the tier and the participant are in quotation marks, and the times are not.
+ELAN_CSV_ROW = re.compile(r'(?:"[^"]*",){1,2}\d')
+TIMECODE = re.compile(r"\d+:\d\d:\d\d[:;]\d\d|(?:Begin|End) Time - (?:PAL|NTSC|SMPTE).*")
+TIMECODE_ADVICE = "Give the times in seconds. In ELAN, export them as ss.msec or hh:mm:ss.ms"
 AUDACITY_TIME = re.compile(r"\d+(?:[.,]\d+)?")
 
 
@@ -60,7 +64,7 @@ def find_header(path: Path, sheets: Sequence[Sheet], layout: Layout) -> Header:
         raise AffectError(printable(f"{path}, line {line}: {error}")) from None
 
 
-def find_export(sheets: Sequence[Sheet]) -> Header | None:
+def find_export(path: Path, sheets: Sequence[Sheet]) -> Header | None:
     """The start, end, speaker and file of the turns in ELAN's or Audacity's text, if it is that."""
     for sheet in sheets:
         is_tabbed = sheet.delimiter == "\t"
@@ -72,8 +76,13 @@ def find_export(sheets: Sequence[Sheet]) -> Header | None:
             return Header(export, line, cells, columns)
         if is_tabbed and _is_audacity_row(cells):
             return Header(export, line - 1, [], {"start": _nth(0), "end": _nth(1)})
-        if (is_tabbed or ":" in "".join(cells[1:3])) and (columns := _elan_row(cells)):
+        if (columns := _elan_row(cells)) and (
+            is_tabbed or ":" in "".join(cells[1:3]) or _is_elan_csv(sheet, line)
+        ):
             return Header(export, line - 1, [], columns)
+        if sheet.delimiter and sum(bool(TIMECODE.fullmatch(cell)) for cell in cells) > 1:
+            cause = f"these are timecodes, which count a video's frames. {TIMECODE_ADVICE}"
+            raise AffectError(printable(f"{path}, line {line}: {cause}"))
     return None
 
 
@@ -106,6 +115,13 @@ def _elan_row(cells: Sequence[str]) -> dict[str, Column]:
             columns |= {"speaker": _nth(1)} if times[0] == 2 else {}
             return columns | ({"file": _nth(files[0])} if files else {})
     return {}
+
+
+def _is_elan_csv(sheet: Sheet, line: int) -> bool:
+    if sheet.delimiter != ",":
+        return False
+    _, cells = next(sheet.lines_after(line - 1, quoting=csv.QUOTE_NONE))
+    return bool(ELAN_CSV_ROW.match(",".join(cells)))
 
 
 def _is_audacity_row(cells: Sequence[str]) -> bool:

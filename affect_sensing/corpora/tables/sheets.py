@@ -3,9 +3,9 @@
 import csv
 import io
 import re
-import warnings
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -28,10 +28,12 @@ MAX_BYTES = 256 * 2**20
 # Unicode, and the code pages in which Excel saves a plain CSV file.
 ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "cp949", "gb18030"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "mac-roman"),
+    *("cp932", "cp949", "gb18030"),
 ]
 UNTYPED_CELL = re.compile(rb"<table:table-cell(?![^>]*office:value-type)(?=[^>]*>\s*<text:p)")
 AS_TEXT = b'<table:table-cell office:value-type="string"'
+MERGED_ROWS = re.compile(rb'table:number-rows-spanned="(?!1")')
 
 Lines = Iterator[tuple[int, list[str]]]
 """Each row's line number, from 1, and its cells."""
@@ -46,6 +48,8 @@ class Sheet:
     title: str = ""
     delimiter: str = ""
     encoding: str = ""
+    has_unread_merges: bool = False
+    """Whether some cells that read as empty are merged with the one above."""
 
 
 def read_sheets(path: Path) -> list[Sheet]:
@@ -56,7 +60,7 @@ def read_sheets(path: Path) -> list[Sheet]:
     if suffix not in (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES):
         raise AffectError(f"{path}: a table should be saved as .csv, .tsv, .xlsx, .xls or .ods")
     if suffix in WORKBOOK_SUFFIXES:
-        return [Sheet(partial(_workbook_lines, sheet), sheet.name) for sheet in _worksheets(path)]
+        return _worksheets(path)
     _, encoding = decode(path)  # The rows are read from the file, so a long table is not held.
     return [Sheet(partial(_csv_lines, path, encoding, d), "", d, encoding) for d in DELIMITERS]
 
@@ -96,26 +100,32 @@ def _csv_lines(path: Path, encoding: str, delimiter: str, skipped: int, **dialec
             raise AffectError(f"{path}, line {line + 1}: {cause}") from None
 
 
-def _worksheets(path: Path) -> list["CalamineSheet"]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+def _worksheets(path: Path) -> list[Sheet]:
+    import python_calamine as calamine
 
     _check_size(path, path.stat().st_size)
     try:
-        with _for_calamine(path) as file, warnings.catch_warnings():
-            # It asks for an argument that its releases for Python 3.10 do not take.
-            warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
-            book = CalamineWorkbook.from_filelike(file)  # By its content, not by its extension.
-            return [
-                book.get_sheet_by_name(sheet.name)
+        file, ods = _for_calamine(path)
+        # Its releases for Python 3.10 always load merged cells, and take no such argument.
+        asked = {"load_merged_cells": not ods} if hasattr(calamine, "MergedCellsNotLoaded") else {}
+        with file:
+            book = calamine.CalamineWorkbook.from_filelike(file)  # By content, not by extension.
+            sheets = [
+                book.get_sheet_by_name(sheet.name, **asked)
                 for sheet in book.sheets_metadata
-                if sheet.visible == SheetVisibleEnum.Visible
+                if sheet.visible == calamine.SheetVisibleEnum.Visible
             ]
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise AffectError(f"{path}: not readable as a workbook ({first_line(error)})") from None
+    unread = bool(MERGED_ROWS.search(ods))
+    return [
+        Sheet(partial(_workbook_lines, sheet, bool(ods)), sheet.name, has_unread_merges=unread)
+        for sheet in sheets
+    ]
 
 
-def _for_calamine(path: Path) -> BinaryIO:
-    """The workbook's bytes, once it is known that they do not unpack to too many."""
+def _for_calamine(path: Path) -> tuple[BinaryIO, bytes]:
+    """The workbook's bytes, if they do not unpack to too many, and its XML if it is ODS."""
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             _check_size(path, sum(member.file_size for member in archive.infolist()))
@@ -127,11 +137,21 @@ def _for_calamine(path: Path) -> BinaryIO:
                         copy.writestr(name, archive.read(name))
                     content = archive.read("content.xml")
                     copy.writestr("content.xml", UNTYPED_CELL.sub(AS_TEXT, content))
-                return io.BytesIO(typed.getvalue())
-    return path.open("rb")
+                return io.BytesIO(typed.getvalue()), content
+    return path.open("rb"), b""
 
 
-def _workbook_lines(sheet: "CalamineSheet", skipped: int) -> Lines:
-    rows = enumerate(sheet.iter_rows() if sheet.height else (), start=1)
-    for line, cells in islice(rows, skipped, None):
-        yield line, [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in cells]
+def _workbook_lines(sheet: "CalamineSheet", is_ods: bool, skipped: int) -> Lines:
+    """A cell that is merged downwards stands in each of its rows that is not empty."""
+    merges = defaultdict(list)  # By their top row. calamine does not give those of ODS.
+    for (top, column), (bottom, _) in [] if is_ods else sheet.merged_cell_ranges or []:
+        if sheet.start and 0 <= (index := column - sheet.start[1]) < sheet.width:
+            merges[top].append((index, bottom))
+    above: dict[int, tuple[int, str]] = {}
+    for row, values in islice(enumerate(sheet.iter_rows() if sheet.height else ()), skipped, None):
+        cells = [f"{value:.15g}" if isinstance(value, float) else str(value) for value in values]
+        for index, (bottom, text) in above.items():
+            if row <= bottom and any(cells):
+                cells[index] = text
+        above |= {index: (bottom, cells[index]) for index, bottom in merges.get(row, ())}
+        yield row + 1, cells

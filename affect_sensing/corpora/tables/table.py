@@ -10,8 +10,14 @@ from pathlib import Path
 
 from affect_sensing.corpora.tables.columns import CLOCK_FORMAT, TIMES, Layout
 from affect_sensing.corpora.tables.faults import Faults, quoted
-from affect_sensing.corpora.tables.headers import find_export, find_header
+from affect_sensing.corpora.tables.headers import (
+    TIMECODE,
+    TIMECODE_ADVICE,
+    find_export,
+    find_header,
+)
 from affect_sensing.corpora.tables.sheets import read_sheets
+from affect_sensing.errors import AffectError
 
 MISSING = {"", "-", "--", "?", ".", "na", "n/a", "#n/a", "nan", "none", "null"}
 DASHES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}", "---")
@@ -20,6 +26,9 @@ MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 # pandas writes 0 days 00:00:02.8, and Python 1 day, 0:00:02.8.
 CLOCK = re.compile(r"(?:(\d{1,3}) days?,? )?(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
 MAX_NUMBER_LENGTH = 40
+DAY = 86_400
+# No table ends this early in seconds. In days, it is 72 minutes.
+MAX_DAYS = 0.05
 
 
 @dataclass(frozen=True)
@@ -42,10 +51,17 @@ class Table:
 
     def __init__(self, path: Path, layout: Layout, *, exports: bool = False) -> None:
         sheets = read_sheets(path)
-        export = find_export(sheets) if exports else None
-        self._header, self._layout = export or find_header(path, sheets, layout), layout
-        self.path, self.faults, self.columns = path, Faults(path), self._header.columns
-        self.is_export = export is not None
+        self.path, self.faults, self._layout = path, Faults(path), layout
+        if sheets and (encoding := sheets[0].encoding) and not encoding.startswith(("utf", "asc")):
+            self.faults.guesses += [
+                f"read as {encoding}. If names look wrong, save it as CSV UTF-8"
+            ]
+        try:
+            export = find_export(path, sheets) if exports else None
+            self._header = export or find_header(path, sheets, layout)
+        except AffectError as error:
+            raise self.faults.error(str(error)) from None
+        self.columns, self.is_export = self._header.columns, export is not None
         self._decimal_marks: set[str] = set()
         self._maybe_thousands: dict[str, tuple[int, str]] = {}
         self._maybe_hours: tuple[Row, str] | None = None
@@ -69,8 +85,8 @@ class Table:
         self.faults.note(
             f"took {', '.join(readings)}{f'. Not used: {others}' * bool(others)}{advice}"
         )
-        if (encoding := self._header.sheet.encoding) and not encoding.startswith(("utf", "ascii")):
-            self.faults.note(f"read as {encoding}. If names look wrong, save it as CSV UTF-8")
+        for guess in self.faults.guesses:
+            self.faults.note(guess)
         if self._hours_are_too_long:
             self.faults.note("times such as 1:30 are read as minutes and seconds")
 
@@ -86,6 +102,9 @@ class Table:
                 continue
             named = {name: cells[index].strip() for name, index in places if index < len(cells)}
             if any(named.values()):
+                if sheet.has_unread_merges and not all(named.values()):
+                    cause = "an empty cell may be a merged one, which cannot be read from .ods"
+                    self.faults.add(line, f"{cause}. Save the table as .xlsx")
                 yield Row(line, named)
         self._check_ambiguous_cells()
 
@@ -121,14 +140,26 @@ class Table:
         """A cell's time: a number, m:ss or h:mm:ss. ``duration`` is the recording's, in seconds."""
         if ":" in row[column] and (clock := CLOCK.fullmatch(_plain(row[column]))):
             days, hours, minutes, seconds = (float(x.replace(",", ".")) for x in clock.groups("0"))
-            time = 86_400 * days + 3600 * hours + 60 * minutes + seconds
+            time = DAY * days + 3600 * hours + 60 * minutes + seconds
             if time and clock[2] and self._has_whole_minutes:
                 return self._whole_minutes(row, column, time, duration)
             return time
+        if TIMECODE.fullmatch(row[column]):
+            self.complain(row, column, f"a timecode. {TIMECODE_ADVICE}")
+            return math.nan
         value = self.number(row, column)
         if value is not None and value < 0:
             self.complain(row, column, "before the recording starts")
             return math.nan
+        if value and self._small_times:
+            if self._has_days:
+                return round(value * DAY, 6)
+            if value >= MAX_DAYS and value * DAY < 2 * duration < math.inf:
+                advice = "In pandas, save times as .dt.total_seconds(), or use to_csv"
+                self.complain(
+                    row, column, f"which could be seconds or a fraction of a day. {advice}"
+                )
+                return math.nan
         return None if value is None else value * self.columns[column].unit
 
     def complain(self, row: Row, column: str, cause: str) -> None:
@@ -136,16 +167,36 @@ class Table:
         heading = " ".join(self.columns[column].heading.split())
         self.faults.add(row.line, f"{heading} is {quoted(row[column])}, {cause}")
 
+    def _time_cells(self) -> Iterator[str]:
+        places = [column.index for name, column in self.columns.items() if name in TIMES]
+        for _, cells in self._header.sheet.lines_after(self._header.line):
+            yield from (cells[index].strip() for index in places if index < len(cells))
+
+    @cached_property
+    def _small_times(self) -> list[float]:
+        """The table's times, if all are numbers below 1. Otherwise none."""
+        times = []
+        for text in map(_plain, self._time_cells()):
+            if NUMBER.fullmatch(text):
+                times.append(float(text.replace(",", ".")))
+            if ":" in text or (times and times[-1] >= 1):
+                return []
+        return times
+
+    @cached_property
+    def _has_days(self) -> bool:
+        """Whether the times are fractions of a day, which pandas' to_excel does not mark."""
+        times = self._small_times
+        if has_days := max(times) < MAX_DAYS and any(time != round(time, 3) for time in times):
+            self.faults.guesses += ["times are read as fractions of a day, as pandas saves them"]
+        return has_days
+
     @cached_property
     def _has_whole_minutes(self) -> bool:
         """Whether this is a worksheet in which no time has seconds."""
         if self._header.sheet.delimiter:
             return False
-        places = [column.index for name, column in self.columns.items() if name in TIMES]
-        rows = self._header.sheet.lines_after(self._header.line)
-        return all(
-            cells[i].endswith(":00") for _, cells in rows for i in places if cells[i].count(":") > 1
-        )
+        return all(text.endswith(":00") for text in self._time_cells() if text.count(":") > 1)
 
     def _whole_minutes(self, row: Row, column: str, time: float, duration: float) -> float:
         """A spreadsheet keeps a typed 1:30 as 1:30:00, though a minute and a half was meant.
