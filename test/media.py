@@ -30,8 +30,8 @@ class Pipe(io.BytesIO):
 
 
 def encode(suffix, *tracks, rate=16_000, layout="mono", delay=0, picture=None, piped=False):
-    """A file's bytes. ``tracks`` are 16 kHz mono, and ``picture`` is "video" or "cover"."""
-    muxer, codec = CODECS[suffix]
+    """A file's bytes. ``tracks`` are 16 kHz audio, and ``picture`` is "video" or "cover"."""
+    muxer, codec = (CODECS | {"ac3": ("ac3", "ac3"), "ts": ("mpegts", "aac")})[suffix]
     file = Pipe() if piped else io.BytesIO()
     with av.open(file, "w", format=muxer) as container:
         if picture:
@@ -44,7 +44,10 @@ def encode(suffix, *tracks, rate=16_000, layout="mono", delay=0, picture=None, p
         if picture:
             container.mux(video.encode(av.VideoFrame(16, 16, "yuvj420p")) + video.encode())
         for stream, samples in zip(streams, tracks, strict=True):
-            planes = np.tile(soxr.resample(samples, 16_000, rate), (stream.channels, 1))
+            planes = soxr.resample(samples, 16_000, rate).T
+            planes = np.ascontiguousarray(
+                np.broadcast_to(planes, (stream.channels, planes.shape[-1]))
+            )
             frame = av.AudioFrame.from_ndarray(planes, "fltp", layout)
             frame.rate, frame.time_base, frame.pts = rate, Fraction(1, rate), delay * rate
             container.mux(stream.encode(frame) + stream.encode())

@@ -28,7 +28,8 @@ class Analyzer:
         step: Seconds between the estimates of a turn, from 0.25 up to the default, which is
             the model's own: 1 for the shipped ones.
         channel: A channel's number from 0, ``"mix"``, or ``"auto"``, which follows the side
-            of stereo that has the voice, and takes channel 0 of more.
+            of stereo that has the voice, and takes the centre of a film's 5.1 and otherwise
+            channel 0 of more.
         detector: The name of a voice detector plugin.
         memory: Whether the estimator remembers earlier turns (``"conversation"``) or not.
 
@@ -63,6 +64,7 @@ class Analyzer:
         """Analyse an audio file or a rosbag2 recording. Without speech, the list is empty.
 
         Damage, clipping, a doubtful format and tracks that are left out give a ``UserWarning``.
+        So does finding no speech on the channel that ``"auto"`` chose.
 
         Args:
             path: An audio or video file, a bag's folder, or an .mcap or .db3 file.
@@ -77,16 +79,17 @@ class Analyzer:
         [3, 6, 8]
         """
         options = BagOptions(topic, parse_format(audio_format), mute)
-        reader = RecordingReader(Path(path).expanduser(), self._options.channel)
-        stretches = self._analyze(reader.read(options), per)
-        for text in reader.warnings():
-            warnings.warn(f"{path}: {text}", stacklevel=2)
+        reader = RecordingReader(self._options.channel)
+        stretches = self._analyze(reader.read(Path(path).expanduser(), options), per)
+        _warn(reader, stretches, f"{path}: ")
         return stretches
 
     def analyze_array(
         self, samples: ArrayLike, rate: float, *, per: Per = "estimate"
     ) -> list[Stretch]:
         """Analyse audio in memory. Without speech, the list is empty.
+
+        Clipping gives a ``UserWarning``, as does no speech on the channel that ``"auto"`` chose.
 
         Args:
             samples: Mono, or frames by channels. Floats from -1 to 1, or int16, int32, int8 or
@@ -100,7 +103,10 @@ class Analyzer:
         >>> whole.power.derived
         True
         """
-        return self._analyze(ArrayReader(rate).blocks(samples), per)
+        reader = RecordingReader(self._options.channel)
+        stretches = self._analyze(reader.measure(ArrayReader(rate).blocks(samples)), per)
+        _warn(reader, stretches)
+        return stretches
 
     def stream(self, rate: float, *, per: Literal["estimate", "turn"] = "estimate") -> "Stream":
         """Start a stream of ``rate`` frames a second, with a state of its own.
@@ -157,6 +163,15 @@ class Stream:
         """Drop the open turn and the memory, and count turns and time from 0 again."""
         self._reader.reset()
         self._pipeline.reset()
+
+
+def _warn(reader: RecordingReader, stretches: Sequence[Stretch], prefix: str = "") -> None:
+    option = "Analyzer(channel=...)"
+    texts = reader.warnings(option)
+    if reader.chosen_channels and not stretches:
+        texts = [*texts, f"no speech on {reader.chosen_channels}. Choose another with {option}"]
+    for text in texts:
+        warnings.warn(prefix + text, stacklevel=3)
 
 
 def _summariser(per: str, choices: Sequence[str] = tuple(SUMMARIES)) -> Summariser:

@@ -110,13 +110,13 @@ def _spool(scratch: str, numbered: tuple[int, AnalysisJob]) -> Path:
 
 
 def _run(job: AnalysisJob, on_progress: Callable[[float], None]) -> Iterator[JobResult]:
-    reader, errors = RecordingReader(Path(job.name), job.options.channel), []
+    reader, errors = RecordingReader(job.options.channel), []
     try:
         yield from _analyze(job, reader, on_progress)
     except AffectError as error:
         errors.append(str(error).removeprefix(f"{Path(job.name)}: "))
     yield from (Notice(f"{job.name}: {text}") for text in reader.notes)
-    yield from (Notice(f"warning: {job.name}: {text}") for text in reader.warnings())
+    yield from (Notice(f"warning: {job.name}: {text}") for text in reader.warnings("--channel"))
     yield from (Notice(f"error: {job.name}: {text}", is_error=True) for text in errors)
     on_progress(1.0)
 
@@ -128,19 +128,20 @@ def _analyze(
     if os.path.isdir(path) and not is_bag(path):  # noqa: PTH112
         raise AffectError("there are no audio files or bags in this folder")
     if job.turns:
-        results = _marked_pipeline(job.options).run(reader.read_excerpt, job.turns, on_progress)
+        read = partial(reader.read_excerpt, path)
+        results = _marked_pipeline(job.options).run(read, job.turns, on_progress)
         for block in read_blocks(path, warn=reader.warn) if job.plot else ():
             outline.add_audio(block)
     else:
-        pieces = reader.read(job.bags, on_progress)
+        pieces = reader.read(path, job.bags, on_progress)
         results = _pipeline(job.options).run(map(outline.add_audio, pieces) if job.plot else pieces)
     stretches = SUMMARIES[job.per](map(outline.add_result, results) if job.plot else results)
     first = next(stretches, None)
     yield first
     yield from stretches
-    if job.options.channel == "auto" and (used := " and ".join(sorted(reader.channels_used))):
-        advice = f"no speech on {used}. Choose another with --channel"
-        reader.notes.append(f"used {used}" if first else advice)
+    if used := reader.chosen_channels:
+        outcome = "used" if first else "no speech on"
+        reader.notes.append(f"{outcome} {used}. Choose another with --channel")
     if job.plot:
         from affect_sensing.analysis.plots.drawing import save_plot  # matplotlib is an extra.
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from affect_sensing.audio.channels import Downmixer
-from affect_sensing.audio.files import AUDIO_SUFFIXES, naming_faults, read_blocks
+from affect_sensing.audio.files import looks_like_audio, naming_faults, read_blocks
 from affect_sensing.audio.formats import Decoder, Format
 from affect_sensing.audio.meter import Meter
 from affect_sensing.audio.source import Block
@@ -69,7 +69,7 @@ def recordings_under(folder: Path) -> tuple[list[Path], Counter[str]]:
     found, skipped = [], Counter[str]()
     is_in_bag = cache(_is_bag_folder)
     for path in files_under(folder):
-        if path.suffix.lower() in AUDIO_SUFFIXES:
+        if looks_like_audio(path):
             found.append(path)
         elif is_in_bag(path.parent):
             found += [path.parent] * (path.name == BAG_METADATA)
@@ -83,29 +83,31 @@ def recordings_under(folder: Path) -> tuple[list[Path], Counter[str]]:
 class RecordingReader:
     """Reads an audio file or a bag, and gathers what its user should know of the audio."""
 
-    def __init__(self, path: Path, channel: str) -> None:
+    def __init__(self, channel: str) -> None:
         self.notes: list[str] = []
         """What is no fault, such as a bag's muting."""
-        self.channels_used: set[str] = set()
-        """What ``channel`` came to, in phrases such as ``"channel 0 of 2"``. Mono gives none."""
-        self._path, self._meter = path, Meter()
-        self._downmixer = Downmixer(channel, self._meter, self.channels_used.add)
+        self._channels_used: set[str] = set()
+        self._channel, self._meter = channel, Meter()
+        self._downmixer = Downmixer(channel, self._meter, self._channels_used.add)
         self._warnings: list[str] = []
 
     def read(
-        self, options: BagOptions, on_progress: Callable[[float], None] = lambda _share: None
+        self,
+        path: Path,
+        options: BagOptions,
+        on_progress: Callable[[float], None] = lambda _share: None,
     ) -> Iterator[Block | Marker]:
         """Blocks of about a second, and a marker wherever the audio breaks off.
 
         ``on_progress`` is given the share that has been read, from 0 to 1.
         """
-        path, warn, note = self._path, self.warn, self.notes.append
+        warn, note = self.warn, self.notes.append
         if is_bag(path):
             require_packages("a bag", "rosbags")
             from affect_sensing.analysis.bags.reading import read_bag  # It loads rosbags.
 
             with naming_faults(path):
-                yield from self._measure(read_bag(path, options, on_progress, warn, note))
+                yield from self.measure(read_bag(path, options, on_progress, warn, note))
         elif os.path.isdir(path):  # noqa: PTH112
             raise AffectError(f"{path}: a folder, and neither a bag nor an audio file")
         elif path.suffix == ".bag":
@@ -113,27 +115,35 @@ class RecordingReader:
         elif path.name == BAG_METADATA or path.suffix == ".zstd":
             raise AffectError(f"{path}: only a part of a bag. Give the bag's folder")
         else:
-            yield from self._measure(read_blocks(path, warn=warn, on_progress=on_progress))
+            yield from self.measure(read_blocks(path, warn=warn, on_progress=on_progress))
 
-    def read_excerpt(self, start: float, end: float) -> Iterator[Block]:
+    def read_excerpt(self, path: Path, start: float, end: float) -> Iterator[Block]:
         """The blocks of an audio file between two times in seconds."""
-        return self._measure(read_blocks(self._path, start=start, end=end, warn=self.warn))
+        return self.measure(read_blocks(path, start=start, end=end, warn=self.warn))
 
     def warn(self, text: str) -> None:
         if text not in self._warnings:
             self._warnings.append(text)
 
-    def warnings(self) -> list[str]:
-        """A line for each fault so far, such as damage or clipping."""
+    @property
+    def chosen_channels(self) -> str:
+        """What ``"auto"`` came to, such as ``"channel 0 of 2"``. Empty if it had no choice."""
+        return " and ".join(sorted(self._channels_used)) if self._channel == "auto" else ""
+
+    def warnings(self, option: str) -> list[str]:
+        """A line for each fault so far. ``option`` is how the user would choose a channel."""
         seconds = self._meter.clipped_seconds
         clipping = f"the audio is clipping in {seconds:.1f} s, which can distort the estimates"
+        if self.chosen_channels:
+            clipping += f". If another channel is clean, choose it with {option}"
         return [*self._warnings, clipping] if seconds else self._warnings
 
-    def _measure(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
+    def measure(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
+        """Hand the pieces on, and note their clipping and the channels in use."""
         self._downmixer.reset()
         for piece in pieces:
             if isinstance(piece, Block):
-                self._downmixer.push(piece.samples, piece.rate)
+                self._downmixer.push(piece)
             yield piece
         self._downmixer.flush()
         self._meter.flush()

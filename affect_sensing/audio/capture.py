@@ -54,18 +54,18 @@ class Capture:
         self._begin(SAMPLE_RATE)
 
     def push(self, block: Block) -> list[Audio]:
-        frames = block.samples[:, None] if block.samples.ndim == 1 else block.samples
-        check_format(block.rate, frames.shape[1])
+        channels = 1 if block.samples.ndim == 1 else block.samples.shape[1]
+        check_format(block.rate, channels)
         ready = []
         is_after_gap = (block.stamp_ns or 0) - self._next_stamp_ns - self._held_ns() > MAX_GAP_NS
-        if (block.rate, frames.shape[1]) != (self._rate, self._channels) or is_after_gap:
+        if (block.rate, channels) != (self._rate, self._channels) or is_after_gap:
             ready = self.flush()
             self._begin(block.rate)
-        mono = self._downmixer.push(frames, block.rate)
+        mono = self._downmixer.push(block)
         if block.stamp_ns is not None:
             self._next_stamp_ns = block.stamp_ns - self._held_ns()
-        self._voice_id, self._channels = block.voice_id, frames.shape[1]
-        self._frames_in += len(frames)
+        self._voice_id, self._channels = block.voice_id, channels
+        self._frames_in += len(block.samples)
         return ready + self._emit(self._resampler.resample_chunk(mono) if self._resampler else mono)
 
     def flush(self) -> list[Audio]:

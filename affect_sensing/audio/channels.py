@@ -16,6 +16,8 @@ MAX_AMPLITUDE = 32_768.0
 # Stereo is judged in windows of this many seconds, at about this rate.
 WINDOW_SECONDS = 0.016
 JUDGING_RATE = 8_000
+# A window's power is at most this many times its upper quartile, so that crackle is no sound.
+CRACKLE_FACTOR = 10.0
 # A side's noise floor is this many times the power of its quietest window in 1.5 s.
 FLOOR_FACTOR = 3.0
 FLOOR_WINDOWS = 94
@@ -27,6 +29,15 @@ PEAK_DECAY = 0.86
 LEAD_IN_WINDOWS = 19
 # The power of 16-bit rounding and dither, which is no sound.
 DEAD_POWER = 1e-9
+
+
+class SurroundBlock(Block):
+    """A block of a film's sound, in which channel 2 is the centre and has the voices."""
+
+
+def channel_for(block: Block, channel: str) -> str:
+    """The setting ``channel``, or the centre's number if that is what ``"auto"`` means here."""
+    return "2" if channel == "auto" and isinstance(block, SurroundBlock) else channel
 
 
 def to_mono(samples: Floats, channel: str) -> Floats:
@@ -67,21 +78,26 @@ class Downmixer:
         self._held = Block(np.zeros((0, 2), np.float32), JUDGING_RATE)
         self._named: tuple[str, int] | None = None
 
-    def push(self, frames: Floats, rate: int) -> Floats:
-        """Take frames by channels, and return the mono samples that are ready, at the same rate.
+    def push(self, block: Block) -> Floats:
+        """Take the next block, and return the mono samples that are ready, at the same rate.
 
         Flush before a change of rate or channels, to get the earlier samples at their own rate.
         """
-        if self._channel != "auto" or frames.shape[1] != 2:
-            self._name(self._channel, frames.shape[1])
-            return self._measured(_sound(_in_use(frames, self._channel)), rate)
+        frames = block.samples[:, None] if block.samples.ndim == 1 else block.samples
+        channel, rate = channel_for(block, self._channel), block.rate
+        if channel != "auto" or frames.shape[1] != 2:
+            self._name(channel, frames.shape[1])
+            return self._measured(_sound(_in_use(frames, channel)), rate)
         frames = np.concatenate([self._held.samples, _sound(frames)])
         step = max(1, rate // JUDGING_RATE)
         size = round(WINDOW_SECONDS * rate)
         windows = frames[: len(frames) - len(frames) % size].reshape(-1, size, 2)
         # Differences leave out an offset, and most of a hum.
         new = np.ascontiguousarray(windows[self._sides.waiting :, ::step].transpose(0, 2, 1))
-        powers = np.square(np.diff(new)).mean(2).tolist()
+        squares = np.square(np.diff(new))
+        rank = squares.shape[2] * 3 // 4
+        quartiles = np.partition(squares, rank)[..., rank]
+        powers = np.minimum(squares.mean(2), CRACKLE_FACTOR * quartiles).tolist()
         sides = [side for pair in powers for side in self._sides.choose(pair)]
         self._held = Block(frames[len(sides) * size :], rate)
         for side in sides:

@@ -1,9 +1,10 @@
 """Decodes a file with FFmpeg, and keeps its times true where audio is missing."""
 
+import io
 import math
 import textwrap
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ import numpy as np
 
 from affect_sensing.audio.arrays import to_floats
 from affect_sensing.audio.capture import check_format
+from affect_sensing.audio.channels import SurroundBlock
 from affect_sensing.audio.headers import CUT_SHORT, FilePart
 from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError
@@ -25,6 +27,9 @@ FORMATS = (
     *("aiff", "ape", "asf", "au", "avi", "caf", "flac", "flv", "ircam", "matroska", "mov", "mpeg"),
     *("mpegts", "nistsphere", "ogg", "voc", "w64", "wav", "wv"),
 )
+# These codecs name their channels. In others, 5.1 is often a guess at a microphone array.
+SURROUND_CODECS = ("aac", "ac3", "dts", "eac3", "truehd")
+SURROUND_LAYOUTS = ("5.0", "5.1", "6.1", "7.1")
 # Tags between an MP3's frames reach the decoder, and are no damage.
 TAGS = (b"TAG", b"ID3", b"APETAG", b"LYRICS")
 # Seconds by which a timestamp may be late with nothing missing, and early with no clock set back.
@@ -88,13 +93,19 @@ class FfmpegReader:
         finally:
             if self._gaps:
                 self._warn(self._describe_gaps())
+        if not self.seconds and not self._parts[0].end:
+            raise AffectError(
+                f"not readable from a pipe ({cause}). An MP4, M4A or MOV whose index comes last "
+                "must be given as a file"
+            )
         if not self.seconds:
             raise AffectError(f"not readable as WAV, MP3, MP4 or other audio ({cause})")
 
     def _track_blocks(
         self, track: "_Track", number: int, point: SeekPoint | None
     ) -> Iterator[Block]:
-        frames, origin = track.frames(), track.start - self.seconds
+        began = self.seconds
+        frames, origin = track.frames(), track.start - began
         if point:
             frames, origin, self.seconds = track.frames_from(point.pts), point.origin, point.seconds
         has_begun, is_in_order, last_pts = track.counts_from_zero, True, -math.inf
@@ -116,12 +127,14 @@ class FfmpegReader:
             has_begun, self.bytes_read = True, self._parts[number].start + track.bytes_read
             self.seconds += block.duration
             yield block
+        if self.seconds > began:
+            track.check_end(began, self.seconds)
 
     def _silence(self, frames: int, like: Block) -> Iterator[Block]:
         for left in range(frames, 0, -like.rate):
             zeros = np.zeros((min(left, like.rate), like.samples.shape[1]), np.float32)
             self.seconds += len(zeros) / like.rate
-            yield Block(zeros, like.rate)
+            yield replace(like, samples=zeros)
 
     def _describe_gaps(self) -> str:
         places = ", ".join(dict.fromkeys(f"{start:.1f}" for start, _ in self._gaps))
@@ -158,11 +171,12 @@ class _Track:
         # FFmpeg guesses the length of bare frames, unless an MP3's encoder has stated it.
         is_stated = part.has_length and (self.is_stamped or (name == "mp3" and stream.start_time))
         self._stated = (container.duration or 0) / av.time_base if is_stated else 0.0
-        self._reached = 0.0
+        self._reached = self._guessed = 0.0
+        self._is_film = stream.codec_context.codec.canonical_name in SURROUND_CODECS
         self._is_damaged = False
 
     def frames(self) -> Iterator[Decoded]:
-        good_seconds, good_bytes, all_lost = 0.0, 0, 0.0
+        good_seconds, good_bytes = 0.0, 0
         for packet in self._packets():
             try:
                 frames = packet.decode()
@@ -175,12 +189,11 @@ class _Track:
                 if self._is_damaged and good_bytes:
                     lost_bytes = max(position - self.bytes_read, 1)
                     lost = min(lost_bytes * good_seconds / good_bytes, MAX_GAP)
-                block, self._is_damaged = _to_block(frame), False
-                good_seconds, all_lost = good_seconds + block.duration, all_lost + lost
+                block, self._is_damaged = _to_block(frame, self._is_film), False
+                good_seconds += block.duration
+                self._guessed += 0.0 if self.is_stamped else lost
                 yield block, frame.pts, lost
             good_bytes, self.bytes_read = good_bytes + packet.size, position + packet.size
-        if good_seconds:
-            self._check_end(self._reached + all_lost * (not self.is_stamped))
 
     def frames_from(self, pts: int) -> Iterator[Decoded]:
         # PCM has no frames of its own: they start wherever the seek lands.
@@ -203,13 +216,15 @@ class _Track:
         except av.FFmpegError:
             self._is_damaged = True
 
-    def _check_end(self, seconds: float) -> None:
+    def check_end(self, began: float, stopped: float) -> None:
+        """Warn of an early end, given the recording's seconds between which the track was read."""
+        early = f"{CUT_SHORT} or damaged: reading stopped at {stopped:.1f} s"
         if self._part.fault:
             self._warn(self._part.fault)
-        elif seconds < self._stated - MAX_SHORTFALL:
-            self._warn(f"{CUT_SHORT} or damaged: it holds {seconds:.1f} s of {self._stated:.1f} s")
+        elif self._reached + self._guessed < self._stated - MAX_SHORTFALL:
+            self._warn(f"{early} of {began + self._stated:.1f} s")
         elif self._is_damaged:
-            self._warn(f"{CUT_SHORT} or damaged at its end")
+            self._warn(early)
 
 
 def _open(path: Path, part: FilePart) -> Any:
@@ -219,13 +234,25 @@ def _open(path: Path, part: FilePart) -> Any:
         "ignore_length": str(int(not part.has_length)),
     }
     url = f"file:{path}"  # Without this, a name such as 10:30.mp3 would be a protocol's.
+    start, name = part.start, None
+    if part.header:
+        # FFmpeg can ignore the length only in a WAV header, so these are read as bare samples.
+        held = io.BytesIO(part.header)
+        with av.open(held, container_options=options, metadata_errors="replace") as header:
+            codec = next((track.codec_context for track in header.streams.audio), None)
+            if not (codec and codec.name.startswith("pcm_")):
+                raise AffectError("the header's length is wrong, and the audio is not plain PCM")
+            start, name = start + len(part.header), codec.name.removeprefix("pcm_")
+            layout = {"sample_rate": str(codec.sample_rate), "ch_layout": f"{codec.channels}C"}
+            options |= {"format_whitelist": name, **layout}
     if part.end:
-        url = f"subfile,,start,{part.start},end,{part.end},,:{url}"
-    return av.open(url, container_options=options, metadata_errors="replace")
+        url = f"subfile,,start,{start},end,{part.end},,:{url}"
+    return av.open(url, format=name, container_options=options, metadata_errors="replace")
 
 
-def _to_block(frame: Any) -> Block:
+def _to_block(frame: Any, is_film: bool) -> Block:
     samples = frame.to_ndarray()
     samples = samples.T if frame.format.is_planar else samples.reshape(frame.samples, -1)
     check_format(frame.sample_rate, samples.shape[1])
-    return Block(samples if samples.dtype == np.float32 else to_floats(samples), frame.sample_rate)
+    kind = SurroundBlock if is_film and frame.layout.name.startswith(SURROUND_LAYOUTS) else Block
+    return kind(samples if samples.dtype == np.float32 else to_floats(samples), frame.sample_rate)

@@ -10,6 +10,7 @@ import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
@@ -39,6 +40,7 @@ AUDIO_SUFFIXES = frozenset(
     for suffix in kinds.split()
 )
 """What a folder is searched for. A file that is named is known by its content."""
+TS_PACKET_BYTES = 188
 LIBSNDFILE_MAGIC = (b"RIFF", b"fLaC", b"OggS")
 # A larger file's checks are kept, as a table may ask for thousands of excerpts of it.
 SMALL_BYTES = 2**18
@@ -59,6 +61,7 @@ class AudioFile:
         self._path, self._size = path, size
         self._parts = find_parts(path, size) if size else [FilePart()]
         self._header = self._trusted_header()
+        self._survey_warnings: list[str] = []
 
     def check(self) -> None:
         """Raise unless the file starts with audio. A pipe passes, as it would lose what is read."""
@@ -98,14 +101,20 @@ class AudioFile:
             if position >= stop:
                 return
             start = position / rate  # The file is damaged here, and FFmpeg can read past that.
-        points = self._survey.seek_points if start and self._size else []
+        is_excerpt = bool(start) or end is not None
+        points = []
+        if is_excerpt and self._size:
+            # Damage outside an excerpt can move it, so the whole file's warnings are given.
+            points = self._survey.seek_points
+            for text in self._survey_warnings:
+                warn(text)
         earlier = bisect_right(points, start, key=lambda point: point.seconds)
         point = points[earlier - 1] if earlier else None
-        reader = self._ffmpeg(warn)
+        reader = self._ffmpeg() if is_excerpt and self._size else self._ffmpeg(warn)
         skipped = start - (point.seconds if point else 0.0)
         length = math.inf if end is None else end - start
         with closing(reader.blocks(point)) as decoded:
-            wanted = _excerpt(decoded, skipped, length) if start or end is not None else decoded
+            wanted = _excerpt(decoded, skipped, length) if is_excerpt else decoded
             for block in _in_blocks_of(seconds, wanted):
                 on_progress(reader.bytes_read / self._size if self._size else 0.0)
                 yield block
@@ -124,7 +133,7 @@ class AudioFile:
 
     @cached_property
     def _survey(self) -> "FfmpegReader":
-        reader = self._ffmpeg()
+        reader = self._ffmpeg(self._survey_warnings.append)
         for _ in reader.blocks():
             pass
         return reader
@@ -139,6 +148,15 @@ class AudioFile:
         from affect_sensing.audio.ffmpeg import FfmpegReader  # It loads all of FFmpeg.
 
         return FfmpegReader(self._path, self._parts, warn)
+
+
+def looks_like_audio(path: Path) -> bool:
+    """Whether a search of its folder should take this file."""
+    if path.suffix.lower() == ".ts" and path.is_file():
+        # TypeScript has the suffix too. Each packet of a video starts with a G.
+        with suppress(OSError), path.open("rb") as file:
+            return file.read(4 * TS_PACKET_BYTES)[::TS_PACKET_BYTES] == b"GGGG"
+    return path.suffix.lower() in AUDIO_SUFFIXES
 
 
 @contextmanager
@@ -170,17 +188,28 @@ def read_blocks(
             tracks that are left out. Without it, they are logged.
         on_progress: Is given the share of the file that has been read, from 0 to 1.
     """
-    warn = warn or (lambda text: _log_once(f"warning: {printable(str(path))}: {text}"))
+    warn = warn or (lambda text: log_warning(path, text))
     with naming_faults(path):
         yield from _open(path).blocks(seconds, start, end, warn, on_progress)
 
 
-def read_mono(path: Path, start: float = 0.0, end: float | None = None) -> Floats:
-    """A file, or its part from ``start`` to ``end`` in seconds, as 16 kHz mono samples."""
+def read_mono(
+    path: Path,
+    start: float = 0.0,
+    end: float | None = None,
+    warn: Callable[[str], None] | None = None,
+) -> Floats:
+    """A file, or a part of it, as 16 kHz mono samples. The arguments are ``read_blocks``'s."""
     capture = Capture()
-    blocks = read_blocks(path, start=start, end=end)
+    blocks = read_blocks(path, start=start, end=end, warn=warn)
     pieces = [audio for block in blocks for audio in capture.push(block)] + capture.flush()
     return np.concatenate([NO_SAMPLES, *(audio.samples for audio in pieces)])
+
+
+@lru_cache(maxsize=1024)
+def log_warning(path: Path, text: str) -> None:
+    """Log a fault of a file, unless this process has just done so."""
+    logging.getLogger("affect_sensing").warning("warning: %s: %s", printable(str(path)), text)
 
 
 @contextmanager
@@ -210,11 +239,6 @@ def _kept(path: Path, size: int, *_version: int) -> AudioFile:
     return AudioFile(path, size)
 
 
-@lru_cache(maxsize=1024)
-def _log_once(message: str) -> None:
-    logging.getLogger("affect_sensing").warning(message)
-
-
 def _excerpt(blocks: Iterable[Block], skipped: float, length: float) -> Iterator[Block]:
     """The ``length`` seconds that follow the first ``skipped``."""
     for block in blocks:
@@ -224,12 +248,12 @@ def _excerpt(blocks: Iterable[Block], skipped: float, length: float) -> Iterator
             return
         samples = block.samples[first : first + count]
         skipped, length = skipped - block.duration, length - len(samples) / block.rate
-        yield Block(samples, block.rate)
+        yield replace(block, samples=samples)
 
 
 def _in_blocks_of(seconds: float, blocks: Iterable[Block]) -> Iterator[Block]:
     """The same audio in equal blocks, with a shorter one before each change of format."""
-    for (rate, _), alike in groupby(blocks, lambda block: (block.rate, block.samples.shape[1])):
+    for (kind, rate, _), alike in groupby(blocks, lambda b: (type(b), b.rate, b.samples.shape[1])):
         size, held, count = max(1, round(seconds * rate)), [], 0
         for block in alike:
             held.append(block.samples)
@@ -237,7 +261,7 @@ def _in_blocks_of(seconds: float, blocks: Iterable[Block]) -> Iterator[Block]:
             if count >= size:
                 joined, count = np.concatenate(held), count % size
                 whole = len(joined) - count
-                yield from (Block(joined[at : at + size], rate) for at in range(0, whole, size))
+                yield from (kind(joined[at : at + size], rate) for at in range(0, whole, size))
                 held = [joined[whole:]]
         if count:
-            yield Block(np.concatenate(held), rate)
+            yield kind(np.concatenate(held), rate)

@@ -9,7 +9,8 @@ from affect_sensing.audio.source import Block
 from affect_sensing.stream import SILENCE_DB, Floats, variance
 
 WINDOW_SECONDS = 1.0
-FULL_SCALE = 0.99
+# The largest samples of mu-law and A-law are just above this.
+FULL_SCALE = 0.98
 MAX_CLIPPED_SHARE = 0.001
 # A live microphone in any room moves by more than two steps of 16 bits.
 DEAD_RANGE = 2.5 / 32_768

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from affect_sensing.audio.capture import Capture
+from affect_sensing.audio.files import log_warning, read_mono
 from affect_sensing.audio.source import Block
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.errors import AffectError
@@ -24,7 +25,7 @@ from affect_sensing.training.recipe import AugmentationSettings
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
 
 # Raise this when a change to the stages or to augmentation changes the features.
-CACHE_VERSION = 6
+CACHE_VERSION = 7
 CLIPS_IN_SHARD = 100
 FOLDERS = FEATURES, CHECKPOINTS, STUDIES, SCRATCH = "features", "checkpoints", "studies", "scratch"
 OWNER_ONLY = 0o600
@@ -88,17 +89,25 @@ class Shard:
         heard = set(np.load(self.path)["clip"].tolist())
         return [clip for index, clip in enumerate(self.clips) if index not in heard]
 
+    def log_warnings(self) -> None:
+        """Tell the user of the damage that was found when the clips were extracted."""
+        for clip, texts in zip(self.clips, np.load(self.path)["warnings"].tolist(), strict=True):
+            for text in texts.splitlines():
+                log_warning(clip.path, text)
+
     def extract(self) -> None:
         """Run the clips through the live stages, and write the file.
 
         For each segment it has ``values``, ``duration``, ``end`` and the index of its ``clip``, and
-        for each clip its ``disturbance`` and ``length``. Times are seconds after augmentation.
+        for each clip its ``disturbance``, its ``length`` and the lines of its ``warnings``. Times
+        are seconds after augmentation.
         """
         chain = _chain(self.features)
         found: list[tuple[int, Features]] = []
         disturbances, lengths = np.zeros((2, len(self.clips)), np.float32)
+        warnings: list[list[str]] = [[] for _ in self.clips]
         for index, clip in enumerate(self.clips):
-            samples = clip.read()
+            samples = read_mono(clip.path, clip.start, clip.end, warnings[index].append)
             if self.copy:
                 seed = [zlib.crc32(os.fsencode(clip.path.stem)), index, self.copy]
                 random = np.random.default_rng(seed)
@@ -116,6 +125,7 @@ class Shard:
                 clip=np.array([index for index, _ in found], np.int64),
                 disturbance=disturbances,
                 length=lengths,
+                warnings=np.array(["\n".join(texts) for texts in warnings]),
             )
 
 

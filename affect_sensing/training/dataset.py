@@ -139,6 +139,8 @@ def prepare_examples(
     missing = [shard for shard in shards if not shard.path.exists()]
     say(f"Features: {len(shards) - len(missing)} of {counted(len(shards), 'part')} in {run.cache}")
     list(progress(run.workers.map(Shard.extract, missing), "Extracting features", len(missing)))
+    for shard in shards:
+        shard.log_warnings()
     checksum = gather(entries, folder)
     if unheard := [clip for shard in shards if not shard.copy for clip in shard.unheard()]:
         names = ", ".join(list(dict.fromkeys(clip.path.name for clip in unheard))[:NAMES_SHOWN])

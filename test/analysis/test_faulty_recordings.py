@@ -66,7 +66,7 @@ def test_clipping_and_the_channel_in_use_are_told(analyze, tmp_path, sentence, s
     (tmp_path / "turns.csv").write_text("start,end\n0,0.9\n")
     write(tmp_path / "a.wav", np.column_stack([sentence, (30 * sentence).clip(-1, 1)]))
     _, told = analyze("a.wav", *segments)
-    assert "a.wav: used channel 1 of 2\n" in told
+    assert "a.wav: used channel 1 of 2. Choose another with --channel\n" in told
     assert "warning: a.wav: the audio is clipping" in told
     assert "clipping" in analyze("a.wav", "--channel", "mix", *segments)[1]
     assert "clipping" not in analyze("a.wav", "--channel", "0", *segments)[1]
@@ -171,3 +171,66 @@ def test_a_bags_doubtful_format_is_told_by_the_command_and_by_python(analyze, tm
         Analyzer().analyze_file(tmp_path / "bag")
     assert len(told) == 1
     assert analyze("bag")[1].startswith("warning: bag: check the format")
+
+
+@pytest.mark.parametrize("noise", [0, 0.001, 0.012])
+def test_long_silences_in_a_segment_count_for_nothing(analyze, tmp_path, sentence, noise):
+    samples = np.concatenate([silence(2), sentence, silence(6), sentence, silence(3)])
+    write(tmp_path / "a.wav", samples + np.random.default_rng(0).normal(0, noise, len(samples)))
+    (tmp_path / "loose.csv").write_text("start,end\n0,16\n")
+    (tmp_path / "tight.csv").write_text("start,end\n1.8,4.6\n10.4,13.2\n")
+    (loose,), _ = analyze("a.wav", "--segments", "loose.csv", "--per", "turn")
+    (tight,), _ = analyze("a.wav", "--segments", "tight.csv", "--per", "file")
+    assert (loose["start"], loose["end"]) == ("0.0", "16.0")
+    for name in DIMENSIONS:
+        assert float(loose[name]) == pytest.approx(float(tight[name]), abs=0.06)
+    rows, _ = analyze("a.wav", "--segments", "loose.csv")
+    empty = [float(row[edge]) for row in rows if not row["valence"] for edge in ("start", "end")]
+    assert empty == pytest.approx([0, 1.8, 4.6, 10.4, 13.2, 16], abs=0.3)
+    assert [int(row["segment_index"]) for row in rows] == list(range(len(rows)))
+    assert [row["end_of_turn"] for row in rows].count(rows[-1]["end_of_turn"]) == 1
+
+
+@pytest.mark.parametrize(("seconds", "is_rated"), [(0.002, False), (0.5, True)])
+def test_a_click_in_a_segment_is_silence_and_a_tone_is_not(analyze, tmp_path, seconds, is_rated):
+    write(tmp_path / "a.wav", np.concatenate([silence(2), tone(seconds, 1000, 0.9), silence(2)]))
+    (tmp_path / "turns.csv").write_text("start,end\n0,4\n")
+    (row,), _ = analyze("a.wav", "--segments", "turns.csv", "--per", "turn")
+    assert bool(row["valence"]) == is_rated
+
+
+@pytest.mark.parametrize("suffix", ["ac3", "mp4"])
+def test_a_films_centre_is_heard(analyze, tmp_path, sentence, suffix):
+    frames = sentence[:, None] * np.float32([0, 0, 1, 0, 0, 0])
+    (tmp_path / "film").write_bytes(encode(suffix, frames, rate=48_000, layout="5.1"))
+    rows, told = analyze("film", "--per", "turn")
+    assert "used channel 2 of 6" in told
+    assert rows == analyze("film", "--per", "turn", "--channel", "2")[0] != []
+
+
+def test_python_is_told_of_a_channel_without_speech(tmp_path, sentence):
+    frames, analyzer = sentence[:, None] * [0, 0, 1, 0, 0, 0], Analyzer()
+    with pytest.warns(UserWarning, match="a.wav: no speech on channel 0 of 6. Choose another"):
+        assert analyzer.analyze_file(write(tmp_path / "a.wav", frames)) == []
+    with pytest.warns(UserWarning, match="^no speech on channel 0 of 6"):
+        assert analyzer.analyze_array(frames, 16_000) == []
+
+
+@pytest.mark.parametrize("subtype", ["ULAW", "ALAW"])
+def test_clipping_is_told_of_telephone_audio(analyze, tmp_path, sentence, subtype):
+    write(tmp_path / "a.wav", (30 * sentence).clip(-1, 1), subtype=subtype)
+    assert "the audio is clipping" in analyze("a.wav")[1]
+
+
+def test_clipping_is_told_of_an_array(sentence):
+    frames = np.column_stack([(30 * sentence).clip(-1, 1), sentence])
+    with pytest.warns(UserWarning, match=r"^the audio is clipping .*Analyzer\(channel="):
+        Analyzer().analyze_array(frames, 16_000)
+
+
+def test_a_folder_gives_its_ts_videos_and_skips_typescript(analyze, tmp_path, sentence):
+    (tmp_path / "film.TS").write_bytes(encode("ts", sentence))
+    (tmp_path / "code.ts").write_text("Game.start();\n" * 99)
+    rows, told = analyze(".", "--per", "turn")
+    assert [row["file"] for row in rows] == ["film.TS"]
+    assert "Skipped 1 other file in .: 1 .ts" in told

@@ -214,3 +214,50 @@ def test_pcm_and_flac_load_no_ffmpeg():
         "files.read_mono(pathlib.Path(sys.argv[1])); sys.exit('av' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, SAMPLE], check=True)
+
+
+@pytest.mark.parametrize("suffix", ["aiff", "au", "caf", "rf64", "w64"])
+@pytest.mark.parametrize("subtype", ["PCM_16", "PCM_24", "ULAW"])
+def test_other_pcm_files_may_be_joined_cut_short_or_unfinished(
+    tmp_path, save, talk, suffix, subtype
+):
+    frames = talk[:48_000, None] * [1, 0.5]
+    path = write(tmp_path / f"a.{suffix}", frames, subtype=subtype)
+    expected, data = read_mono(path), path.read_bytes()
+    assert warnings_of(path) == warnings_of(save(data * 2)) == ""
+    assert np.array_equal(read_mono(save(data * 2)), np.tile(expected, 2))
+    assert warnings_of(save(data[:-999])) == "the file is cut short"
+    with soundfile.SoundFile(path, "w", 16_000, 2, subtype) as recorder:
+        recorder.write(frames)
+        killed = save(path.read_bytes())
+    assert np.array_equal(read_mono(killed), expected)
+    assert np.array_equal(read_mono(killed, 2.3, 2.5), expected[36_800:40_000])
+    assert "length is wrong" in warnings_of(killed)
+
+
+def test_joined_wma_files_are_read_whole(save, talk):
+    path = save(encode("wma", talk[:32_000]) + encode("wma", talk[32_000:]))
+    assert (warnings_of(path), len(read_mono(path)) / 16_000) == ("", pytest.approx(6, abs=0.15))
+
+
+@pytest.mark.parametrize("suffix", ["mp3", "aac"])
+def test_damage_before_an_excerpt_is_told(save, talk, suffix, caplog):
+    data = encode(suffix, talk)
+    read_mono(save(data[:9000] + data[12_000:]), 4, 5)
+    assert "audio is damaged or missing at 1." in caplog.text
+
+
+def test_an_early_end_says_where_reading_stopped(save, talk):
+    data = bytearray(encode("m4a", talk))
+    first, index = len(data) // 2, data.rindex(b"moov") - 4
+    data[first:index] = bytes(index - first)
+    seconds = len(read_mono(path := save(data))) / 16_000
+    assert seconds < 4
+    assert f"reading stopped at {seconds:.1f} s" in warnings_of(path)
+
+
+def test_a_pipe_is_named_as_the_cause_if_the_index_comes_last(tmp_path, talk):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_bytes, args=[encode("mov", talk)], daemon=True).start()
+    with pytest.raises(AffectError, match=r"from a pipe .* index comes last"):
+        read_mono(pipe)

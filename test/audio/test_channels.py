@@ -36,6 +36,7 @@ STEREO = {
     "right, beside hiss": lambda x: (noise(x, 0.003), x),
     "right, beside loud hiss": lambda x: (noise(x, 0.1), x),
     "right, beside a loud hum": lambda x: (tone(len(x) / 16_000, 50, 0.5), x),
+    "right, beside crackle": lambda x: (0.8 * (noise(x, 1) > 3), x),
     "moves in a pause": lambda x: (until(2.5, x), x - until(2.5, x)),
     "moves in a turn": lambda x: (x - until(10, x), until(10, x)),
 }

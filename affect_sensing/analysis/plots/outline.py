@@ -5,7 +5,7 @@ from array import array
 import numpy as np
 from numpy.typing import NDArray
 
-from affect_sensing.audio.channels import to_mono
+from affect_sensing.audio.channels import channel_for, to_mono
 from affect_sensing.audio.source import Block
 from affect_sensing.stream import DIMENSIONS, SECOND_NS, Estimate, Marker, Result, TurnEnd
 
@@ -44,7 +44,7 @@ class Outline:
         self.duration = max(self.duration, start + block.duration)
         while self.duration > self.column_seconds * (COLUMNS - 1):
             self._widen_columns()
-        mono = to_mono(block.samples, self._channel)
+        mono = to_mono(block.samples, channel_for(block, self._channel))
         columns = ((start + np.arange(len(mono)) / block.rate) / self.column_seconds).astype(int)
         firsts = np.flatnonzero(np.diff(columns, prepend=-1))
         for peaks, outer in ((self.lows, np.fmin), (self.highs, np.fmax)):
