@@ -18,6 +18,8 @@ NO_STATE = np.zeros((1, 1, 128), np.float32)
 # Silero's answer depends on level, so recent peaks are brought to one level first.
 TARGET_DB = -26.0
 MAX_GAIN_DB = 60.0
+# Peaks this far below the rounding of 16 bits (-101 dBFS) are a codec's noise, and no speech.
+MIN_PEAK_DB = -110.0
 PEAK_DECAY_DB = 12 * FRAME / SAMPLE_RATE
 
 # After long noise Silero's state misses quiet speech, so it is cleared every 3 s without any.
@@ -99,6 +101,8 @@ class Silero:
             # A damaged sample far above full scale would otherwise deafen it for long.
             self._peak_db = min(self._peak_db, max(0, *self._levels))
         gain = 10 ** (min(TARGET_DB - self._peak_db, MAX_GAIN_DB) / 20)
+        if self._peak_db < MIN_PEAK_DB:
+            return gain, 0.0
         if not self._is_steady(BRIEFLY_FRAMES):
             return gain, 1.0
         droning = len(self._levels) == LONG_FRAMES and self._is_steady(LONG_FRAMES)

@@ -44,3 +44,9 @@ def test_faint_speech_is_found_after_a_long_quiet(speech, slope, above_db):
 def test_faint_turns_do_not_depend_on_the_chunk_size(speech, size):
     samples = talk_in_a_room(speech, 0.5, 0)[: 15 * SAMPLE_RATE]
     assert bounds(take_turns(samples, size)) == bounds(take_turns(samples, len(samples)))
+
+
+@pytest.mark.parametrize(("level_db", "count"), [(-95, 1), (-125, 0)])
+def test_sound_far_below_16_bits_is_no_speech(sentence, level_db, count):
+    samples = sentence * np.float32(10 ** (level_db / 20) / rms(sentence))
+    assert len(bounds(take_turns(samples))) == count
