@@ -35,7 +35,7 @@
     # less delay, and a microphone then costs more CPU. They do not change the estimates.
     chunk_duration: 0.032
     # Between turns, audio is gathered for this long before it is looked at, from 0 to 1. That saves
-    # CPU, and delays by up to this much a turn's start, and its first estimate at a step of 0.25.
+    # CPU, and delays by up to this much a turn's start, and its first estimates at a short step.
     idle_wait: 0.25
     # Ignore the input while robot_speaking is true. Turn this off if the robot cancels its echo.
     mute_while_speaking: true

@@ -45,7 +45,7 @@ class Pace:
         self.ratio = 1.0
         ratios = [*(other / rate for other in USUAL_RATES), *USUAL_CHANNEL_FACTORS]
         self._ratios = [1.0, *(each for each in ratios if max(each, 1 / each) > least_ratio)]
-        self._window, self._tolerance = seconds, tolerance
+        self.window, self._tolerance = seconds, tolerance
         self._seconds = self._previous = 0.0
         self._start_ns = self._first_arrival_ns = 0
         self._pause_at_ns, self._has_paused = math.inf, False
@@ -54,7 +54,7 @@ class Pace:
         """Take a message's stamp, or else its arrival, then its arrival and its stated length."""
         self._has_paused |= time_ns > self._pause_at_ns
         self._pause_at_ns = time_ns + PAUSE_MESSAGES * seconds * SECOND_NS + MAX_GAP_NS
-        if self._seconds >= self._window:
+        if self._seconds >= self.window:
             self._judge(time_ns - self._start_ns, arrival_ns - self._first_arrival_ns)
             self._seconds, self._has_paused = 0.0, False
         if not self._seconds:

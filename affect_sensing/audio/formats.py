@@ -133,12 +133,18 @@ class Decoder:
             self._is_mp3, self._searched = looks_like_mp3(self._searched), b""
             self._search_at_ns = 0 if self._is_mp3 else chunk.arrival_ns + to_ns(MP3_CHECK_SECONDS)
         if self._is_mp3:
-            raise AffectError("it is stated to be PCM, but is mp3. Give mp3 as its format")
+            raise AffectError(
+                "it is stated to be PCM, but is mp3. Set "
+                "source_options.coding_format, or for a bag --audio-format, to mp3")
 
     def _check_pace(self, chunk: Chunk, seconds: float) -> None:
         self._slow_pace.add(chunk.stamp_ns or chunk.arrival_ns, chunk.arrival_ns, seconds)
-        if chunk.stamp_ns:
-            self._quick_pace.add(chunk.stamp_ns, chunk.arrival_ns, seconds)
+        was_gross = self._quick_pace.ratio != 1
+        # Arrivals jitter more than stamps, so they are judged over longer.
+        self._quick_pace.window = 0.3 if chunk.stamp_ns else 1.0
+        self._quick_pace.add(chunk.stamp_ns or chunk.arrival_ns, chunk.arrival_ns, seconds)
+        if was_gross and self._quick_pace.ratio == 1:
+            self._slow_pace.ratio = 1.0  # The driver has been mended.
         ratio = self._quick_pace.ratio if self._quick_pace.ratio != 1 else self._slow_pace.ratio
         if ratio == 1:
             return

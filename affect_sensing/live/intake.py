@@ -21,7 +21,7 @@ RESUME_SECONDS = 1.0
 MAX_JITTER_NS = SECOND_NS // 50
 MAX_BATCH_NS = SECOND_NS
 # Short, so that a source that stops is soon missed.
-MAX_REST_SECONDS = 0.25
+MAX_REST_SECONDS = 0.3
 
 
 @dataclass
@@ -71,11 +71,15 @@ class Gatherer:
         batch, due_ns = self._batches[voice], self._due_ns(voice)
         batch.blocks.append(piece)
         batch.end_ns += to_ns(piece.duration)
-        longest_ns = self._idle_ns if due_ns == math.inf else MAX_BATCH_NS
+        is_idle = due_ns == math.inf
+        longest_ns = self._idle_ns if is_idle else MAX_BATCH_NS
         left_ns = min(batch.start_ns + longest_ns, due_ns) - batch.end_ns
         if left_ns <= 0:
             self._release(voice)
-        return max(left_ns, 0) / SECOND_NS
+            left_ns = self._idle_ns if is_idle else 0
+        if is_idle:  # In whole blocks, so that a resting source wakes only once for a batch.
+            return math.ceil(left_ns / SECOND_NS / piece.duration) * piece.duration
+        return left_ns / SECOND_NS
 
     def _release(self, voice: str) -> None:
         blocks = self._batches.pop(voice).blocks

@@ -31,7 +31,7 @@ class Ending:
         while True:
             # A signal that lands on another thread does not break this wait.
             try:
-                fault = self._causes.get(timeout=0.25)
+                fault = self._causes.get(timeout=1)
             except queue.Empty:
                 continue
             if fault is not None:

@@ -151,3 +151,14 @@ def test_a_loss_is_counted_though_the_next_message_has_no_whole_sample():
     assert not decoder.decode(Chunk(b"\x00", missed=3))
     (block,) = decoder.decode(Chunk(bytes(3199)))
     assert block.lost == pytest.approx(0.3)
+
+
+def test_audio_is_taken_again_as_soon_as_its_driver_is_mended():
+    decoder, time_ns, refused = Decoder(PCM), SECOND, []
+    for period_ns in [SECOND // 30] * 300 + [SECOND // 10] * 20:
+        time_ns += period_ns
+        try:
+            refused.append(not decoder.decode(Chunk(bytes(3200), time_ns, time_ns)))
+        except AffectError:
+            refused.append(True)
+    assert (refused[299], any(refused[-10:])) == (True, False)

@@ -4,6 +4,7 @@ import io
 import os
 import signal
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from helpers import ROOT, silence, wait_until
 
 pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
 
+import rclpy
 from audio_common_msgs.msg import AudioData, AudioDataStamped
 from graph import HealthPage, Robot, node_processes, seconds
 from hri_msgs.msg import IdsList
@@ -231,3 +233,22 @@ def test_a_message_that_cannot_be_decoded_is_refused(graph, sentence):
         warning = f"refused a message on {publisher.topic_name}:"
         wait_until(lambda: warning in robot.process.log(), "the warning", 15)  # noqa: B023
     play_until_heard(robot, sentence)
+
+
+@pytest.mark.parametrize("in_own_node", [True, False])
+def test_a_second_drivers_format_is_not_applied_to_the_first(graph, sentence, in_own_node):
+    robot = Robot(graph)
+    talk = np.concatenate([PAUSE, sentence, PAUSE])
+    robot.feed.play(talk)
+    node = rclpy.create_node("second", context=graph.context) if in_own_node else graph.node
+    second = Feed(SimpleNamespace(node=node))
+    second.wait()
+    second.announce(sample_rate=48_000)
+    for count in (2, 3):
+        time.sleep(0.5)
+        robot.feed.stamp_ns += 10**9
+        robot.feed.play(talk)
+        first, *_, latest = robot.wait_for_turns(count)
+        assert latest.duration == first.duration
+        if count == 2:
+            node.destroy_publisher(second.info)

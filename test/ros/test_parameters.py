@@ -1,16 +1,18 @@
 """Whose parameters are whose, and what ROS's tools can read and change."""
 
+import os
+import signal
 import sys
 
 import numpy as np
 import pytest
 import yaml
-from helpers import silence
+from helpers import silence, wait_until
 
 pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
 
-from graph import Robot
-from rcl_interfaces.srv import DescribeParameters, ListParameters, SetParameters
+from graph import Robot, node_processes
+from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters, SetParameters
 from rclpy.parameter import Parameter
 
 from affect_sensing.errors import AffectError
@@ -114,3 +116,8 @@ def test_the_detector_can_be_tuned_while_it_runs(graph, sentence):
     assert "no higher than start_threshold" in change("continue_threshold", 0.7).reason
     for name, value in [("min_level_db", 5), ("start_threshold", True), ("end_silence", 1.0)]:
         assert not change(name, value).successful
+    os.kill(node_processes(robot.process)["affect_nodes"], signal.SIGKILL)
+    wait_until(lambda: robot.process.log().count("Listening") == 2, "the restart", 60)
+    request = GetParameters.Request(names=["start_threshold"])
+    (kept,) = graph.call(GetParameters, "/turn_detector/get_parameters", request).values
+    assert kept.double_value == 0.6

@@ -23,6 +23,8 @@ from affect_sensing.stream import SECOND_NS, to_ns
 TICK_SECONDS = 0.5
 # So that a flood on one topic holds up neither the others nor the ticks.
 MAX_AT_ONCE = 64
+# A rest lasts this much longer, so that the message that ends it has arrived.
+SLACK_NS = SECOND_NS // 500
 
 Read = Callable[[Receipt], float | None]
 """A reader of audio returns the seconds for which the next messages can wait in the middleware.
@@ -122,7 +124,7 @@ class Inbox:
             try:
                 with self.lock:
                     rest = reader.read(receipt)
-                reader.wakes_ns = receipt.arrival_ns + to_ns(rest) if rest else 0
+                reader.wakes_ns = receipt.arrival_ns + to_ns(rest) + SLACK_NS if rest else 0
             except ValueError as error:
                 topic = reader.subscription.topic_name
                 self._warn(f"refused a message on {topic}: {first_line(error)}")

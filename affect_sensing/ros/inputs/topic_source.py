@@ -104,7 +104,8 @@ class DriverStream:
         self._formats: dict[str, Format] = {}
         """The latest announcement of each publisher of the format, the newest last."""
         self._announcers: set[str] = set()
-        """Those that were listed at the latest announcement."""
+        """Those that were listed when the format was last chosen."""
+        self._announcer = ""
         self._lacked_format = False
         self._info: MatchingSubscription | None = None
         self._audio = MatchingSubscription(
@@ -146,35 +147,41 @@ class DriverStream:
             missed = max(receipt.number - latest.number - 1, 0)
             self._interval_ns = min(receipt.arrival_ns - latest.arrival_ns, 2 * SECOND_NS)
         elif latest:
+            self._announcer = ""
             self._deliver(Marker(Cut.BREAK, self._voice_id))
         if not latest or late_ns > RESTART_NS:
-            self._forget_replaced_drivers()
+            self._choose_format(has_paused=True)
         return self._hand_on(
             lambda: self._driver.push(read_chunk(message, receipt.arrival_ns, missed))
         )
 
     def _on_info(self, receipt: Receipt) -> None:
-        self._announcers = self._info.publisher_ids() if self._info else set()
         form = read_info(receipt.decode())
         self._formats.pop(receipt.publisher, None)
         self._formats[receipt.publisher] = form
-        self._announce()
+        self._choose_format(has_paused=False)
 
-    def _announce(self) -> None:
-        """The followed driver's own format if it is known, and otherwise the newest."""
-        process = self._latest.publisher[:PROCESS_DIGITS] if self._latest else ""
-        own = [form for name, form in self._formats.items() if name.startswith(process)]
-        formats = own or list(self._formats.values())
-        self._hand_on(lambda: self._driver.announce(formats[-1] if formats else None))
-
-    def _forget_replaced_drivers(self) -> None:
-        """A new driver may be sending another format, which it has yet to announce."""
+    def _choose_format(self, *, has_paused: bool) -> None:
+        """Take the followed driver's own format. Another driver's must not replace it."""
         if not (self._info and self._formats):
             return
-        listed = self._info.publisher_ids()
-        if not listed <= self._announcers:
-            self._formats = {}
-        self._announce()
+        listed = self._drivers(self._info)
+        if listed.keys() & self._formats.keys():
+            self._formats = {name: f for name, f in self._formats.items() if name in listed}
+        elif has_paused and not listed.keys() <= self._announcers:
+            self._formats = {}  # A new driver may be sending a format that it has yet to announce.
+        self._announcers = set(listed)
+        followed = self._drivers(self._audio).get(self._latest.publisher) if self._latest else None
+        own = [name for name, driver in listed.items() if driver == followed]
+        known = [name for name in self._formats if name in own or not own]
+        if self._announcer not in known:
+            self._announcer = known[-1] if known else ""
+        self._hand_on(lambda: self._driver.announce(self._formats.get(self._announcer)))
+
+    def _drivers(self, topic: MatchingSubscription) -> dict[str, tuple[str, str]]:
+        """The process and the node of each of a topic's publishers, by its id."""
+        found = self._node.get_publishers_info_by_topic(topic.name)
+        return {publisher_id(p): (publisher_id(p)[:PROCESS_DIGITS], p.node_name) for p in found}
 
     def _hand_on(self, decode: Callable[[], Iterable[Block | Marker]]) -> float | None:
         rest = None

@@ -86,6 +86,8 @@ class AffectEstimator(StageNode[EstimatorNodeSettings, TurnStart | Features, Res
         names = list(map(node_name, self.get_publishers_info_by_topic(self._topic)))
         if (own := self.get_fully_qualified_name()) in names:
             names.remove(own)
+        if not names or any("_NODE_NAME_UNKNOWN_" in name for name in names):
+            return super().problems()  # A node's name is discovered after its publisher.
         process = self.host.saved.other_process
         where = f" (process {process} on this machine)" if process else ""
         message = (

@@ -2,10 +2,12 @@
 
 from typing import cast
 
+from rclpy.parameter import Parameter
+
 from affect_sensing.live.pipeline import PerVoice
 from affect_sensing.ros.messages import SPEECH_LINK, Link
 from affect_sensing.ros.nodes.stage_node import Host, StageNode
-from affect_sensing.ros.parameters.settings import TurnNodeSettings
+from affect_sensing.ros.parameters.settings import TUNABLE, TurnNodeSettings
 from affect_sensing.stream import Audio, Marker, Speech
 from affect_sensing.turns.taking import TurnIds, TurnTaker
 
@@ -17,6 +19,8 @@ class TurnDetector(StageNode[TurnNodeSettings, Audio, Speech]):
     def join(self, host: Host) -> None:
         super().join(host)
         self._ids = TurnIds(host.saved.restored.get("unused_turn_id", 0))
+        tuned = host.saved.restored.get("tuned", {})
+        self.set_parameters_atomically([Parameter(name, value=tuned[name]) for name in tuned])
 
     def create_stage(self) -> PerVoice[Audio, Speech]:
         on_fault = self.reporter("detector", self.settings.detector)
@@ -31,6 +35,7 @@ class TurnDetector(StageNode[TurnNodeSettings, Audio, Speech]):
         return SPEECH_LINK
 
     def retune(self, settings: TurnNodeSettings) -> None:
+        self.host.saved.save(tuned=settings.model_dump(include=set(TUNABLE)))
         with self.host.pipeline.lock:
             self.settings = settings
             for taker in self.stage.every_copy() if self.stage else ():
