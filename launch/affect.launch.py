@@ -17,8 +17,8 @@ from launch.actions import (
 from launch.events.process import SignalProcess
 from launch_ros.actions import Node
 
-from affect_sensing.ros.arguments import ARGUMENTS, parse_arguments, plan_launch
-from affect_sensing.ros.startup.processes import GRACE_SECONDS, AfterExit, Restarts
+from affect_sensing.ros.startup.arguments import ARGUMENTS, parse_arguments, plan_launch
+from affect_sensing.ros.startup.restarts import GRACE_SECONDS, AfterExit, Restarts
 
 # What launch itself reads from the same command line.
 LAUNCH_OPTIONS = ("launch-prefix", "emulate_tty", "sigterm_timeout", "sigkill_timeout")

@@ -135,7 +135,8 @@ class Decoder:
         if self._is_mp3:
             raise AffectError(
                 "it is stated to be PCM, but is mp3. Set "
-                "source_options.coding_format, or for a bag --audio-format, to mp3")
+                "source_options.coding_format, or for a bag --audio-format, to mp3"
+            )
 
     def _check_pace(self, chunk: Chunk, seconds: float) -> None:
         self._slow_pace.add(chunk.stamp_ns or chunk.arrival_ns, chunk.arrival_ns, seconds)

@@ -11,10 +11,10 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from affect_sensing.errors import AffectError
-from affect_sensing.ros.arguments import COMPOSED, NODES
-from affect_sensing.ros.ending import Ending
+from affect_sensing.ros.startup.arguments import COMPOSED, NODES
+from affect_sensing.ros.startup.ending import Ending
 from affect_sensing.ros.startup.logs import NO_LOG_FILE, log_folder_fault
-from affect_sensing.ros.startup.processes import CRASHED, REFUSED
+from affect_sensing.ros.startup.restarts import CRASHED, REFUSED
 from affect_sensing.support.escaping import printable_lines
 
 PR_SET_PDEATHSIG = 1
@@ -47,7 +47,7 @@ def run_executable(executable: str) -> NoReturn:
         _say(f"warning: {fault}. No log file is kept. To keep one, set ROS_LOG_DIR")
     try:
         # Imported late, so that Ctrl-C during slow imports is handled too.
-        from affect_sensing.ros.process import run_nodes
+        from affect_sensing.ros.startup.process import run_nodes
 
         if not ending.is_due():
             run_nodes(names, overrides, arguments, ending)

@@ -14,11 +14,11 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
 from affect_sensing.ros import topics
-from affect_sensing.ros.ending import Ending
 from affect_sensing.ros.messages import reading_of, stamp_of
 from affect_sensing.ros.nodes.diagnostics import node_of
-from affect_sensing.ros.spinning import ros_context, spinning
+from affect_sensing.ros.startup.ending import Ending
 from affect_sensing.ros.startup.logs import NO_LOG_FILE
+from affect_sensing.ros.startup.spinning import ros_context, spinning
 from affect_sensing.stream import SECOND_NS, Estimate, Segment, TurnEnd, TurnStart, to_samples
 from affect_sensing.support import display
 

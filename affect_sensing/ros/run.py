@@ -8,9 +8,9 @@ import time
 from collections.abc import Mapping, Sequence
 
 from affect_sensing.errors import AffectError
-from affect_sensing.ros.arguments import ARGUMENTS, LaunchPlan, parse_arguments, plan_launch
-from affect_sensing.ros.ending import Ending
-from affect_sensing.ros.startup.processes import GRACE_SECONDS, REFUSED, AfterExit, Restarts
+from affect_sensing.ros.startup.arguments import ARGUMENTS, LaunchPlan, parse_arguments, plan_launch
+from affect_sensing.ros.startup.ending import Ending
+from affect_sensing.ros.startup.restarts import GRACE_SECONDS, REFUSED, AfterExit, Restarts
 from affect_sensing.support.escaping import printable_lines
 
 Process = subprocess.Popen[bytes]

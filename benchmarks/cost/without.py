@@ -10,9 +10,10 @@ from rclpy.node import Node
 from rclpy.task import Future
 
 from affect_sensing.live import intake
-from affect_sensing.ros import main, spinning
+from affect_sensing.ros import main
 from affect_sensing.ros.inputs.inbox import Inbox
 from affect_sensing.ros.inputs.rcl import Receipt
+from affect_sensing.ros.startup import spinning
 
 
 def single_threaded_executor() -> None:

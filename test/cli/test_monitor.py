@@ -22,7 +22,7 @@ from affect_sensing.cli.monitor.state import (
     WARN,
     MonitorState,
 )
-from affect_sensing.ros.arguments import NODES
+from affect_sensing.ros.startup.arguments import NODES
 from affect_sensing.stream import (
     SECOND_NS,
     Dimension,

@@ -12,7 +12,7 @@ from affect_sensing.errors import AffectError
 from affect_sensing.live.backlog import MAX_BYTES, Backlog
 from affect_sensing.live.pipeline import MAX_VOICES, PerVoice
 from affect_sensing.model.folder import ESTIMATOR, load_model
-from affect_sensing.ros.startup.processes import MAX_RESTARTS, AfterExit, Restarts
+from affect_sensing.ros.startup.restarts import MAX_RESTARTS, AfterExit, Restarts
 from affect_sensing.stream import Audio, Cut, Marker
 from affect_sensing.support.inference import open_network
 from affect_sensing.turns.taking import TurnSettings, TurnTaker

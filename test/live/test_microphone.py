@@ -12,7 +12,7 @@ pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
 
 from graph import HealthPage, change_state, seconds
 
-from affect_sensing.ros.arguments import NODES
+from affect_sensing.ros.startup.arguments import NODES
 
 
 @pytest.fixture

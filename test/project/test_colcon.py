@@ -12,8 +12,8 @@ import pytest
 from helpers import ROOT
 from installs import FROM_ROSDEP, copy_checkout, lend, listed_in, new_python, run, succeed
 
-from affect_sensing.ros.arguments import COMPOSED, NODES
-from affect_sensing.ros.startup.processes import REFUSED
+from affect_sensing.ros.startup.arguments import COMPOSED, NODES
+from affect_sensing.ros.startup.restarts import REFUSED
 
 pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
 pytest.importorskip("colcon_ros", reason="colcon is absent: use scripts/test")

@@ -22,8 +22,8 @@ from affect_sensing import DIMENSIONS, Analyzer, Stream, Stretch
 from affect_sensing.cli.analyze import PLACE_COLUMNS
 from affect_sensing.cli.verbs import VERBS, verbs
 from affect_sensing.model.card import Card
-from affect_sensing.ros.arguments import ARGUMENTS
 from affect_sensing.ros.parameters.settings import ALL_PARAMETERS, NODE_SETTINGS
+from affect_sensing.ros.startup.arguments import ARGUMENTS
 from affect_sensing.settings import Settings
 from affect_sensing.support import registry
 from affect_sensing.training.recipe import Recipe

@@ -14,7 +14,7 @@ pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
 
 from graph import Feed, Robot, node_processes, seconds
 
-from affect_sensing.ros.arguments import NODES
+from affect_sensing.ros.startup.arguments import NODES
 
 PAUSE = silence(1.024)
 STALLED_SUBSCRIBER = """

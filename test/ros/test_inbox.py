@@ -10,9 +10,9 @@ pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
 from std_msgs.msg import String
 
 from affect_sensing.ros import topics
-from affect_sensing.ros.ending import Ending
 from affect_sensing.ros.inputs.inbox import MAX_AT_ONCE, Inbox, Unattended
 from affect_sensing.ros.inputs.rcl import Taker, publisher_id
+from affect_sensing.ros.startup.ending import Ending
 
 pytestmark = pytest.mark.quick
 

@@ -18,8 +18,8 @@ from std_srvs.srv import Trigger
 
 from affect_sensing.model.folder import load_model
 from affect_sensing.ros import topics
-from affect_sensing.ros.arguments import NODES
 from affect_sensing.ros.messages import to_header
+from affect_sensing.ros.startup.arguments import NODES
 from affect_sensing.stream import DIMENSIONS
 
 PAUSE = silence(1.024)

@@ -16,10 +16,10 @@ from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters
 from rclpy.parameter import Parameter
 
 from affect_sensing.errors import AffectError
-from affect_sensing.ros.arguments import NODES
 from affect_sensing.ros.parameters.files import Section, check_sections, read_sections
 from affect_sensing.ros.parameters.settings import NODE_SETTINGS, TUNABLE
-from affect_sensing.ros.process import NODE_CLASSES
+from affect_sensing.ros.startup.arguments import NODES
+from affect_sensing.ros.startup.process import NODE_CLASSES
 from affect_sensing.ros.topics import CHAIN
 
 COMPOSED = [sys.executable, "-m", "affect_sensing.ros.main", "affect_nodes", "--set=source=topic"]

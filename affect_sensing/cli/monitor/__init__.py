@@ -15,7 +15,7 @@ from affect_sensing.cli.monitor.diagnosis import diagnose
 from affect_sensing.cli.monitor.screen import Screen
 from affect_sensing.cli.monitor.state import MonitorState
 from affect_sensing.errors import AffectError
-from affect_sensing.ros.arguments import parse_namespace
+from affect_sensing.ros.startup.arguments import parse_namespace
 from affect_sensing.stream import Estimate
 from affect_sensing.support.display import labelled_line
 from affect_sensing.support.escaping import printable

@@ -6,7 +6,7 @@ from itertools import chain
 
 from affect_sensing.cli.monitor.state import ERROR, OK, WARN, MonitorState, ReportedStatus
 from affect_sensing.live.faults import Fault
-from affect_sensing.ros.arguments import NODES
+from affect_sensing.ros.startup.arguments import NODES
 
 # DDS participants announce themselves every three seconds, and then a status takes up to one.
 SEARCH_SECONDS = 5.0

@@ -16,8 +16,8 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
 from affect_sensing.errors import first_line
-from affect_sensing.ros.ending import Ending
 from affect_sensing.ros.inputs.rcl import Receipt, Taker
+from affect_sensing.ros.startup.ending import Ending
 from affect_sensing.stream import SECOND_NS, to_ns
 
 TICK_SECONDS = 0.5

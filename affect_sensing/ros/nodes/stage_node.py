@@ -14,7 +14,6 @@ from affect_sensing.live.pipeline import In, LivePipeline, Out, PerVoice, Slot
 from affect_sensing.live.saved_state import SavedState
 from affect_sensing.model.folder import Model, load_model
 from affect_sensing.ros import topics
-from affect_sensing.ros.ending import Ending
 from affect_sensing.ros.inputs.inbox import Inbox
 from affect_sensing.ros.inputs.rcl import Receipt
 from affect_sensing.ros.messages import Link
@@ -22,6 +21,7 @@ from affect_sensing.ros.nodes.diagnostics import Problem, ProblemLog
 from affect_sensing.ros.nodes.lifecycle import ManagedNode
 from affect_sensing.ros.parameters.declaring import CommandLine, declare_settings
 from affect_sensing.ros.parameters.settings import NodeSettings
+from affect_sensing.ros.startup.ending import Ending
 from affect_sensing.stream import Cut, Marker
 from affect_sensing.support.registry import describe_fault
 

@@ -10,9 +10,9 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from affect_sensing.errors import AffectError, unknown
-from affect_sensing.ros.arguments import TRUTH
 from affect_sensing.ros.parameters.files import LIKENESS, check_sections, read_sections
 from affect_sensing.ros.parameters.settings import ALL_PARAMETERS, ROS_PARAMETERS, TUNABLE
+from affect_sensing.ros.startup.arguments import TRUTH
 from affect_sensing.settings import Settings, SettingsT, parse
 
 SETTABLE = ALL_PARAMETERS | {"use_sim_time"}

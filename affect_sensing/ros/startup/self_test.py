@@ -8,8 +8,8 @@ from rclpy.utilities import get_rmw_implementation_identifier
 
 from affect_sensing import stream
 from affect_sensing.errors import first_line
-from affect_sensing.ros.spinning import ros_context
 from affect_sensing.ros.startup.logs import NO_LOG_FILE
+from affect_sensing.ros.startup.spinning import ros_context
 
 
 def start_a_node() -> str:
@@ -29,7 +29,8 @@ def message_fault() -> str:
     segment = stream.Segment(0, 0, 0, 0, 1, end_of_turn=True, level_db=0.0)
     reading = dict.fromkeys(stream.DIMENSIONS, stream.Dimension())
     try:
-        from affect_sensing.ros import messages, process  # noqa: F401
+        from affect_sensing.ros import messages
+        from affect_sensing.ros.startup import process  # noqa: F401
 
         serialize_message(messages.to_affect(stream.Estimate(segment, reading)))
         serialize_message(messages.to_turn(stream.TurnStart(0, 0)))

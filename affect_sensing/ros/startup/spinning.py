@@ -9,7 +9,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from affect_sensing.errors import AffectError, first_line
-from affect_sensing.ros.ending import Ending
+from affect_sensing.ros.startup.ending import Ending
 
 
 @contextmanager

@@ -10,7 +10,6 @@ from rclpy.duration import Duration
 from affect_sensing.errors import AffectError
 from affect_sensing.live.pipeline import LivePipeline
 from affect_sensing.live.saved_state import SavedState
-from affect_sensing.ros.ending import Ending
 from affect_sensing.ros.inputs.inbox import Inbox
 from affect_sensing.ros.nodes.affect_estimator import AffectEstimator
 from affect_sensing.ros.nodes.audio_capture import AudioCapture
@@ -19,7 +18,8 @@ from affect_sensing.ros.nodes.feature_extractor import FeatureExtractor
 from affect_sensing.ros.nodes.stage_node import AnyNode, Host
 from affect_sensing.ros.nodes.turn_detector import TurnDetector
 from affect_sensing.ros.parameters.declaring import CommandLine
-from affect_sensing.ros.spinning import ros_context, spinning
+from affect_sensing.ros.startup.ending import Ending
+from affect_sensing.ros.startup.spinning import ros_context, spinning
 
 NODE_CLASSES: list[type[AnyNode]] = [AudioCapture, TurnDetector, FeatureExtractor, AffectEstimator]
 """In the order in which the audio passes through them."""
