@@ -20,7 +20,7 @@ except OSError as error:
 # Sound servers and ALSA's converters offer 32 or more channels, whatever lies behind them.
 VIRTUAL_CHANNELS = 32
 OTHER_SOURCES = "Or set source to an audio file or to topic"
-CHECK_SECONDS = 0.25
+CHECK_SECONDS = 0.5
 STALL_SECONDS = 1.0
 # A sound server can take this long to wake a suspended device.
 START_SECONDS = 3.0

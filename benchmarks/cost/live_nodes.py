@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from signal import SIGKILL, SIGTERM
-from statistics import median
 from typing import Any
 
 import feeds
@@ -28,7 +27,6 @@ OTHER_SECONDS = 15
 # For discovery, and for the segments to reach their full length.
 SETTLING_SECONDS = 6
 SPARE_SECONDS = 20
-ROOMS = (signals.quiet_room, signals.restless_room)
 NODES = ("-m", "affect_sensing.ros.main", "affect_nodes")
 DELAY_COLUMNS = ("delay ms: median", "95th")
 
@@ -59,13 +57,13 @@ def tables(scale: float) -> Iterator[Table]:
     rows, talk = [], {}
     for name, (feed, seconds, parameters) in cases.items():
         talk[name] = run = measure(feed, signals.speech, seconds, **parameters)
-        rooms = [measure(feed, room, short, **parameters) for room in ROOMS]
-        shares = (f"{each.core_share:.2%}" for each in (run, *rooms))
-        start = median(each.start_seconds for each in (run, *rooms))
+        quiet = measure(feed, signals.quiet_room, short, **parameters)
+        shares = (f"{each.core_share:.2%}" for each in (run, quiet))
+        start = (run.start_seconds + quiet.start_seconds) / 2
         rows.append([name, *shares, *run.delays, f"{run.peak_mb:.0f}", f"{start:.2f}"])
     yield (
         "The composed nodes with the default model, by source: the share of a core",
-        ["", "speech", "quiet", "restless", *DELAY_COLUMNS, "peak MB", "start s"],
+        ["", "speech", "quiet", *DELAY_COLUMNS, "peak MB", "start s"],
         rows,
     )
 

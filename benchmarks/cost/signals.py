@@ -25,9 +25,3 @@ def quiet_room(seconds: float) -> Floats:
     spectrum = np.fft.rfft(np.random.default_rng(0).normal(size=count))
     noise = np.fft.irfft(spectrum * (hertz >= LOWEST_HERTZ) / np.sqrt(hertz + 1), count)
     return np.asarray(noise * 10 ** (ROOM_DB / 20) / rms(noise), np.float32)
-
-
-def restless_room(seconds: float) -> Floats:
-    """The same, rising and falling by 6 dB once a second, which keeps the detector awake."""
-    swell = np.sin(2 * np.pi * np.arange(to_samples(seconds)) / SAMPLE_RATE)
-    return np.asarray(quiet_room(seconds) * 2**swell, np.float32)

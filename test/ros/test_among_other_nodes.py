@@ -15,7 +15,7 @@ pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
 
 import rclpy
 from audio_common_msgs.msg import AudioData, AudioDataStamped
-from graph import HealthPage, Robot, node_processes, seconds
+from graph import Feed, HealthPage, Robot, node_processes, seconds
 from hri_msgs.msg import IdsList
 from std_msgs.msg import Bool, String
 
