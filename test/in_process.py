@@ -60,6 +60,7 @@ def _as_if_new(cwd):
     """Keep the command and the tests from seeing each other's state."""
     with ExitStack() as undo:
         undo.enter_context(patch.dict(os.environ))
+        undo.enter_context(patch.object(tempfile, "tempdir", tempfile.tempdir))
         for number in (signal.SIGINT, signal.SIGTERM):
             undo.callback(signal.signal, number, signal.getsignal(number))
         undo.callback(os.chdir, Path.cwd())

@@ -19,7 +19,7 @@ def speech(seconds: float) -> Floats:
 
 
 def quiet_room(seconds: float) -> Floats:
-    """Steady pink noise, as of a ventilator. The detector sleeps through it."""
+    """Steady pink noise, as of a ventilator."""
     count = to_samples(seconds)
     hertz = np.fft.rfftfreq(count, 1 / SAMPLE_RATE)
     spectrum = np.fft.rfft(np.random.default_rng(0).normal(size=count))
