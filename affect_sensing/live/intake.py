@@ -89,7 +89,7 @@ class Gatherer:
 
 @dataclass
 class _Stream:
-    stamper: Stamper = field(default_factory=Stamper)
+    stamper: Stamper = field(default_factory=lambda: Stamper(slack=2))
     arrival_ns: int = 0
     stalls_in: float = math.inf
     """Seconds."""

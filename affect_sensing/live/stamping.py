@@ -24,10 +24,12 @@ class Stamper:
 
     Blocks without a stamp are dated by counting, and the count is steered by their arrivals, as a
     block can arrive late but never early. A late block waits until it is clear whether the stream
-    catches up, so that a gap is put exactly where it was.
+    catches up, so that a gap is put exactly where it was. Long blocks jitter by more than a gap, so
+    one may be late by ``slack`` times its length without waiting.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, slack: float = 0.0) -> None:
+        self._slack = slack
         self.end_ns: int | None = None
         """The capture time at which the latest block ended."""
         self._is_counting = False
@@ -47,7 +49,7 @@ class Stamper:
         self._now_ns = now_ns
         self._wait(block, now_ns)
         if self._is_counting and self.end_ns is not None:
-            if self._start_ns - self.end_ns <= MAX_GAP_NS:
+            if self._start_ns - self.end_ns <= max(MAX_GAP_NS, to_ns(self._slack * block.duration)):
                 counted_ns = self.end_ns + round(self._waiting_ns * MAX_DRIFT)
                 return self._release(max(min(self._start_ns, counted_ns), self._latest_stamp_ns))
             is_settled = self._steady_ns >= CATCH_UP_NS

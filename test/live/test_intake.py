@@ -121,3 +121,14 @@ def test_what_a_microphone_misses_in_an_overflow_is_counted(missing):
         arrival_ns = began_ns + round((index / 10 + missing * (index >= 20)) * 1e9)
         intake.deliver(Block(tone(0.1), 16_000, arrival_ns=arrival_ns))
     assert intake.lost_seconds == pytest.approx(missing, abs=0.01)
+
+
+def test_long_blocks_that_jitter_are_not_held_back():
+    taken, now_ns = [], 0
+    gatherer = Gatherer(taken.append, lambda _voice: 0, 0)
+    intake = Intake(gatherer, lambda: now_ns, CaptureSettings())
+    for index, late in enumerate([0, 0, 0.3, 0.1, 0]):
+        now_ns = round((1 + 0.5 * index + late) * 1e9)
+        intake.deliver(Block(tone(0.5), 16_000))
+        time.sleep(0.3 * (index == 0))  # For the first block to settle.
+        assert index == 0 or len(taken) == index + 1
