@@ -55,6 +55,22 @@ def test_a_mute_keeps_its_place_behind_any_amount_of_waiting_audio(graph, ending
     assert desk.read == sent
 
 
+def test_a_message_that_was_resent_keeps_its_place(graph, ending, monkeypatch):
+    take = Taker.take
+
+    def take_the_second_late(*arguments):
+        if receipt := take(*arguments):
+            receipt.arrival_ns += 10**8 * (receipt.decode().data == "audio 2")
+        return receipt
+
+    monkeypatch.setattr(Taker, "take", take_the_second_late)
+    desk, sent = Desk(graph.node, rest=0), ["audio 1", "audio 2", "audio 3"]
+    desk.send(*sent)
+    with desk.inbox.serving(ending):
+        wait_until(lambda: len(desk.read) == len(sent), "the messages")
+    assert desk.read == sent
+
+
 def test_audio_waits_while_it_can_but_never_behind_a_mute(graph, ending):
     desk, ticks = Desk(graph.node, rest=600), []
     desk.inbox.on_tick.append(lambda: ticks.append(time.monotonic()))

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -110,16 +111,14 @@ class Inbox:
         ready = self._taker.wait(awake, max(until_ns - now_ns, 0) / SECOND_NS)
         # Anything else, such as a mute, comes after all of the audio that arrived before it.
         is_urgent = any(not self._readers[subscription].is_audio for subscription in ready)
-        system_ns, now_ns = time.time_ns(), time.monotonic_ns()
+        now_ns = time.monotonic_ns()
         taken: list[tuple[Receipt, _Reader]] = []
         for reader in readers:
             if is_urgent or reader.subscription in ready or 0 < reader.wakes_ns <= now_ns:
                 reader.wakes_ns, subscription = 0, reader.subscription
                 takes_all = is_urgent and reader.is_audio
-                for _ in range(subscription.qos_profile.depth if takes_all else MAX_AT_ONCE):
-                    if not (receipt := self._taker.take(subscription, system_ns, now_ns)):
-                        break
-                    taken.append((receipt, reader))
+                limit = subscription.qos_profile.depth if takes_all else MAX_AT_ONCE
+                taken += [(receipt, reader) for receipt in self._take(subscription, limit)]
         for receipt, reader in sorted(taken, key=lambda pair: pair[0].arrival_ns):
             try:
                 with self.lock:
@@ -128,3 +127,13 @@ class Inbox:
             except ValueError as error:
                 topic = reader.subscription.topic_name
                 self._warn(f"refused a message on {topic}: {first_line(error)}")
+
+    def _take(self, subscription: Any, limit: int) -> list[Receipt]:
+        receipts: list[Receipt] = []
+        clocks = time.time_ns(), time.monotonic_ns()
+        while len(receipts) < limit and (receipt := self._taker.take(subscription, *clocks)):
+            receipts.append(receipt)
+        # A message that was resent arrives after those that follow it, but must stay before them.
+        for later, earlier in pairwise(reversed(receipts)):
+            earlier.arrival_ns = min(earlier.arrival_ns, later.arrival_ns)
+        return receipts
