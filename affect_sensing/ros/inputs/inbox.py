@@ -1,7 +1,7 @@
 """Reads a process's topics in their order of arrival, and ticks twice a second, on one thread.
 
-With a driver on a topic, it saves two thirds of the nodes' CPU against rclpy's usual executor, and
-over a quarter against EventsExecutor: see docs/cost.md. rclpy's executor is left with the services.
+With a driver on a topic, it saves three quarters of the nodes' CPU against rclpy's usual executor,
+and a quarter or more against EventsExecutor: see docs/cost.md. The executor keeps the services.
 """
 
 import threading
