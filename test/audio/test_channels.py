@@ -50,7 +50,9 @@ def mono(pipeline, speech):
 @pytest.mark.parametrize("kind", STEREO)
 def test_stereo_gives_the_mono_estimates(pipeline, speech, mono, kind):
     frames = np.column_stack(STEREO[kind](speech)).astype(np.float32)
-    assert values(estimates(pipeline.run(blocks(frames)))) == pytest.approx(mono, abs=0.05)
+    # A voice that jumps across in mid-word is lost for the moment that it takes to follow it.
+    tolerance = 0.1 if kind == "moves in a turn" else 0.05
+    assert values(estimates(pipeline.run(blocks(frames)))) == pytest.approx(mono, abs=tolerance)
 
 
 @given(rate=st.sampled_from([4_000, 16_000, 44_100]), size=st.integers(30, 20_000))
