@@ -1,4 +1,4 @@
-"""Faults that a user can mend, and the wording that they share."""
+"""Faults that a user can mend, and the wording that messages share."""
 
 import difflib
 from collections.abc import Iterable
@@ -14,6 +14,18 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(name, names, n=1)
     hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
     return f"unknown {what} '{name}'.{hint} Choices: {', '.join(names) or 'none'}"
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 clip" or "1,200 clips"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_of(names: Iterable[str], shown: int) -> str:
+    """The first few names, and a count of the rest."""
+    listed = list(names)
+    more = f" and {len(listed) - shown:,} more" if len(listed) > shown else ""
+    return ", ".join(listed[:shown]) + more
 
 
 def first_line(error: BaseException) -> str:

@@ -24,7 +24,7 @@ BAG_SUFFIXES = (".mcap", ".db3")
 BAG_METADATA = "metadata.yaml"
 BAG_MARK = b"rosbag2_bagfile_information"
 
-Piece = TypeVar("Piece", bound=Block | Marker)
+BlockOrMarker = TypeVar("BlockOrMarker", bound=Block | Marker)
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ class RecordingReader:
             clipping += f". If another channel is clean, choose it with {option}"
         return [*self._warnings, clipping] if seconds else self._warnings
 
-    def measure(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
+    def measure(self, pieces: Iterable[BlockOrMarker]) -> Iterator[BlockOrMarker]:
         """Hand the pieces on, and note their clipping and the channels in use."""
         self._downmixer.reset()
         for piece in pieces:

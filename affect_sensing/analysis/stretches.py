@@ -14,6 +14,7 @@ from affect_sensing.stream import (
     Reading,
     Result,
     TurnEnd,
+    to_ns,
 )
 
 Per = Literal["estimate", "turn", "file"]
@@ -117,4 +118,4 @@ SUMMARIES: dict[str, Summariser] = {"estimate": per_estimate, "turn": per_turn, 
 
 
 def _bounds(end_ns: int, duration: float) -> tuple[float, float]:
-    return (end_ns - round(duration * SECOND_NS)) / SECOND_NS, end_ns / SECOND_NS
+    return (end_ns - to_ns(duration)) / SECOND_NS, end_ns / SECOND_NS

@@ -3,6 +3,7 @@
 import math
 import re
 
+from affect_sensing.errors import counted
 from affect_sensing.stream import MAX_GAP_NS, SECOND_NS
 
 USUAL_RATES = (8_000, 11_025, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000, 96_000)
@@ -77,9 +78,9 @@ def describe_pace(ratio: float, rate: int, channels: int) -> str:
     """Name the formats that would give this ``Pace.ratio``."""
     likely = [f"{other:,} Hz" for other in USUAL_RATES if round(rate * ratio) == other]
     if abs(channels * ratio - (count := round(channels * ratio))) < 1e-6:
-        likely.append(f"{count} channel{'s' * (count > 1)}")
+        likely.append(counted(count, "channel"))
     return (
-        f"it comes at {ratio:.3g} times the pace of the stated {rate:,} Hz and {channels} "
-        f"channel{'s' * (channels > 1)}, so it probably has "
+        f"it comes at {ratio:.3g} times the pace of the stated {rate:,} Hz and "
+        f"{counted(channels, 'channel')}, so it probably has "
         f"{', or '.join(likely) or 'another sample format'}"
     )

@@ -22,6 +22,7 @@ from affect_sensing.analysis.plots.targets import plot_targets
 from affect_sensing.analysis.stretches import DIMENSION_COLUMNS, Stretch
 from affect_sensing.cli.options import channel_option, format_option, jobs_option, model_option
 from affect_sensing.cli.output import write_rows
+from affect_sensing.errors import counted
 from affect_sensing.settings import parse
 from affect_sensing.support import display
 from affect_sensing.support.console import say, watching
@@ -131,16 +132,12 @@ def _recordings(name: str) -> list[str]:
         return [name]
     found, skipped = recordings_under(Path(name))
     if found and found != [Path(name)]:
-        say(f"Found {_count(len(found), 'recording')} in {name}")
+        say(f"Found {counted(len(found), 'recording')} in {name}")
     if skipped:
         kinds = [f"{n:,} {suffix or 'without a suffix'}" for suffix, n in skipped.most_common()]
         named = textwrap.shorten(", ".join(kinds), 160, placeholder=" ...")
-        say(f"Skipped {_count(skipped.total(), 'other file')} in {name}: {named}")
+        say(f"Skipped {counted(skipped.total(), 'other file')} in {name}: {named}")
     return [name] if found in ([], [Path(name)]) else [str(path) for path in found]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number > 1)}"
 
 
 def _reporting(

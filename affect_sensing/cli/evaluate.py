@@ -14,10 +14,10 @@ from affect_sensing.cli.output import Row, write_csv, write_rows
 from affect_sensing.cli.verbs import report
 from affect_sensing.corpora.clips import read_corpus
 from affect_sensing.corpora.splits import SPLITS, clips_in_split
-from affect_sensing.errors import AffectError
+from affect_sensing.errors import AffectError, counted
 from affect_sensing.evaluation.corpus_evaluation import COLUMNS, CorpusEvaluation
 from affect_sensing.evaluation.result_files import ResultFiles
-from affect_sensing.evaluation.scoring import Score, counted, predict_clips
+from affect_sensing.evaluation.scoring import Score, predict_clips
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
 from affect_sensing.support.console import say

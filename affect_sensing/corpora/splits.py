@@ -1,9 +1,8 @@
 """Divides a corpus's speakers between training, development and test."""
 
 from affect_sensing.corpora.clips import OWN_SPLITS, Clip, Corpus, CorpusEntry
-from affect_sensing.corpora.tables.faults import some_of
 from affect_sensing.corpora.tables.table import name_key
-from affect_sensing.errors import AffectError, unknown
+from affect_sensing.errors import AffectError, some_of, unknown
 from affect_sensing.model.card import Card, TrainingCorpus
 from affect_sensing.support.console import say
 from affect_sensing.support.files import fingerprint
@@ -78,7 +77,7 @@ def clips_in_split(corpus: Corpus, card: Card, split: str) -> list[Clip]:
         advice = ". If these are other people, name the table: --option name=NAME"
         say(
             f"Left out, as the model '{card.name}' learned from speakers called: "
-            + some_of(seen, NAMES_SHOWN)
+            + some_of(sorted(seen), NAMES_SHOWN)
             + advice * (is_table and corpus.knows_speakers)
         )
     chosen = chosen - seen

@@ -6,10 +6,10 @@ from typing import Any
 
 from affect_sensing.corpora.clips import Corpus
 from affect_sensing.corpora.splits import speakers_on_card
+from affect_sensing.errors import counted
 from affect_sensing.evaluation.scoring import (
     Prediction,
     clip_cells,
-    counted,
     score,
     short_names,
 )

@@ -137,11 +137,6 @@ def clip_cells(clip: Clip, names: Mapping[Path, str]) -> dict[str, Any]:
     return {"file": names[clip.path], "start": clip.start, "end": clip.end, "speaker": speaker}
 
 
-def counted(count: int, noun: str) -> str:
-    """Such as "1 clip" or "1,200 clips"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _predict(model: Path, clip: Clip) -> list[Prediction]:
     results = pipeline_for(model).run(read_blocks(clip.path, 10, start=clip.start, end=clip.end))
     try:

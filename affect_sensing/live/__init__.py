@@ -1,1 +1,1 @@
-"""What depends on the time of arrival: sources, muting, the backlog and the meter."""
+"""What depends on the time of arrival: sources, stamping, muting and the backlog."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from affect_sensing.errors import counted
 from affect_sensing.evaluation.metrics import FEWEST_UNITS, Bootstrap, Draws, pearson
-from affect_sensing.evaluation.scoring import counted
 from affect_sensing.stream import DIMENSIONS, Floats
 from affect_sensing.studies.baselines import to_levels
 from affect_sensing.studies.examples import StudyExamples

@@ -13,9 +13,9 @@ from typing import Any
 
 from affect_sensing.corpora.clips import Clip, Corpus, CorpusEntry, read_corpus
 from affect_sensing.corpora.splits import NAMES_SHOWN, split_for_adapting, split_speakers
-from affect_sensing.errors import AffectError
+from affect_sensing.errors import AffectError, counted
 from affect_sensing.evaluation.acoustics import read_noise
-from affect_sensing.evaluation.scoring import card_scores, counted, predict_clips
+from affect_sensing.evaluation.scoring import card_scores, predict_clips
 from affect_sensing.model.card import TrainingCorpus
 from affect_sensing.model.folder import FeatureSpec
 from affect_sensing.support.console import progress, say

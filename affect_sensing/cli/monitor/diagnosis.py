@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from affect_sensing.cli.monitor.state import ERROR, OK, WARN, MonitorState, ReportedStatus
+from affect_sensing.errors import some_of
 from affect_sensing.live.faults import Fault
 from affect_sensing.ros.startup.arguments import NODES
 
@@ -145,6 +146,4 @@ def _quote(status: ReportedStatus) -> str:
 
 
 def _some(names: Iterable[str]) -> str:
-    listed = list(names)
-    rest = f" and {len(listed) - MAX_NAMES} more" if len(listed) > MAX_NAMES else ""
-    return ", ".join(listed[:MAX_NAMES]) + rest
+    return some_of(names, MAX_NAMES)

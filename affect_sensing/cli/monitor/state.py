@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 
-from affect_sensing.stream import SECOND_NS, Estimate, Reading, TurnEnd, TurnStart
+from affect_sensing.stream import SECOND_NS, Estimate, Reading, TurnEnd, TurnStart, to_ns
 
 OK, WARN, ERROR = 0, 1, 2
 # The nodes report every second.
@@ -145,7 +145,7 @@ class MonitorState:
                 return segment.duration
             voice.begin(segment.turn_id, None)
         if voice.start_ns is None:
-            voice.start_ns = segment.stamp_ns - round(segment.duration * SECOND_NS)
+            voice.start_ns = segment.stamp_ns - to_ns(segment.duration)
         seconds = max(segment.duration, (segment.stamp_ns - voice.start_ns) / SECOND_NS)
         voice.seconds = max(voice.seconds, seconds)
         voice.speaking, voice.is_cut_off = not segment.end_of_turn, False

@@ -14,11 +14,10 @@ import numpy as np
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.corpora.scales import Scale, normalise
 from affect_sensing.corpora.tables.columns import Layout
-from affect_sensing.corpora.tables.faults import some_of
 from affect_sensing.corpora.tables.recordings import AudioIndex, files_under, only_one
 from affect_sensing.corpora.tables.table import Table
 from affect_sensing.corpora.traces import Delay, Trace
-from affect_sensing.errors import AffectError, first_line
+from affect_sensing.errors import AffectError, first_line, some_of
 from affect_sensing.support.console import say
 from affect_sensing.support.escaping import printable
 
@@ -60,7 +59,7 @@ class CorpusFolder:
     def tell_unread(self, files: Iterable[Path], reason: str) -> None:
         """Name files that may hold ratings, and were not read."""
         if names := [str(file.relative_to(self.path)) for file in files]:
-            say(f"{self.path}: not read, as {reason}: {some_of(names, MAX_NAMED_FILES)}")
+            say(f"{self.path}: not read, as {reason}: {some_of(sorted(names), MAX_NAMED_FILES)}")
 
 
 class TraceReader:

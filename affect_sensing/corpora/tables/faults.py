@@ -1,7 +1,6 @@
 """Collects what is wrong with a table, so that all of it can be mended in one go."""
 
 from collections import Counter
-from collections.abc import Collection
 from pathlib import Path
 
 from affect_sensing.errors import AffectError
@@ -58,9 +57,3 @@ class Faults:
 def quoted(text: str) -> str:
     """A cell's text for a message, cut short if it is long."""
     return f"'{text[:MAX_QUOTED]}{'...' * (len(text) > MAX_QUOTED)}'"
-
-
-def some_of(names: Collection[str], shown: int) -> str:
-    """The first few names in order, and a count of the rest."""
-    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
-    return ", ".join(sorted(names)[:shown]) + more

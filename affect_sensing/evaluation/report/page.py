@@ -10,10 +10,10 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
+from affect_sensing.errors import counted
 from affect_sensing.evaluation import metrics
 from affect_sensing.evaluation.corpus_evaluation import CorpusEvaluation
 from affect_sensing.evaluation.report import findings, plots
-from affect_sensing.evaluation.scoring import counted
 from affect_sensing.model.confidence import TOLERANCE
 from affect_sensing.support.escaping import printable
 

@@ -1,7 +1,6 @@
 """Runs one node, or all of them composed, until the process ends."""
 
 import signal
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
@@ -15,7 +14,7 @@ from affect_sensing.ros.nodes.affect_estimator import AffectEstimator
 from affect_sensing.ros.nodes.audio_capture import AudioCapture
 from affect_sensing.ros.nodes.diagnostics import Diagnostics
 from affect_sensing.ros.nodes.feature_extractor import FeatureExtractor
-from affect_sensing.ros.nodes.stage_node import AnyNode, Host
+from affect_sensing.ros.nodes.stage_node import AnyNode, Host, wait_until
 from affect_sensing.ros.nodes.turn_detector import TurnDetector
 from affect_sensing.ros.parameters.declaring import CommandLine
 from affect_sensing.ros.startup.ending import Ending
@@ -77,11 +76,11 @@ def _run(host: Host) -> None:
 
 def _wait_for_receipts(host: Host) -> None:
     """A busy subscriber may learn that a publisher has left first, and drop its last messages."""
-    deadline = time.monotonic() + RECEIPT_SECONDS
-    for publisher in host.nodes[-1].stream_publishers:
-        while not host.ending.signal and time.monotonic() < deadline:
-            if publisher.wait_for_all_acked(Duration(seconds=0.1)):
-                break
+    publishers, a_moment = host.nodes[-1].stream_publishers, Duration(seconds=0.1)
+    wait_until(
+        lambda: host.ending.signal or all(p.wait_for_all_acked(a_moment) for p in publishers),
+        RECEIPT_SECONDS,
+    )
 
 
 def _stop(host: Host) -> None:

@@ -13,8 +13,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from affect_sensing.errors import AffectError
-from affect_sensing.evaluation.scoring import counted
+from affect_sensing.errors import AffectError, counted
 from affect_sensing.stream import Floats
 from affect_sensing.support.console import say
 from affect_sensing.support.files import replacing
