@@ -1,15 +1,19 @@
-"""Rooms and noise for 16 kHz mono samples, by which models are both tested and trained."""
+"""Rooms, noise and damage for 16 kHz mono samples, by which models are both tested and trained."""
 
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pyroomacoustics
-from scipy import signal
+import soxr
+from scipy import fft, signal
 
 from affect_sensing.audio.files import read_mono
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import SAMPLE_RATE, Floats, rms
+
+# Cepstral coefficients that keep the formants, and lose the harmonics of any voice under 650 Hz.
+ENVELOPE_ORDER = 24
 
 
 def simulate_room(reverberation: float, random: np.random.Generator) -> Floats:
@@ -32,7 +36,16 @@ def simulate_room(reverberation: float, random: np.random.Generator) -> Floats:
     room.add_source(talker)
     room.add_microphone(microphone)
     room.compute_rir()
-    response = np.asarray(room.rir[0][0], np.float32)
+    return _from_onset(np.asarray(room.rir[0][0], np.float32))
+
+
+@cache
+def read_room(path: Path) -> Floats:
+    """A measured response, from the direct sound on."""
+    return _from_onset(read_noise(path))
+
+
+def _from_onset(response: Floats) -> Floats:
     onset = int(np.argmax(np.abs(response) > 0.2 * np.abs(response).max()))
     return response[max(0, onset - 16) :]
 
@@ -50,9 +63,33 @@ def add_noise(samples: Floats, noise: Floats, snr_db: float, random: np.random.G
     return np.asarray(samples + gain * stretch, np.float32)
 
 
+def change_speed(samples: Floats, factor: float) -> Floats:
+    """Play ``factor`` times as fast, which raises the pitch and the formants as much."""
+    return np.asarray(soxr.resample(samples, SAMPLE_RATE * factor, SAMPLE_RATE), np.float32)
+
+
+def overdrive(samples: Floats, gain_db: float) -> Floats:
+    """Clip the samples, as a gain that puts their peak this far above full scale would."""
+    limit = np.abs(samples).max() * 10 ** (-gain_db / 20)
+    return np.asarray(np.clip(samples, -limit, limit), np.float32)
+
+
+def devoice(samples: Floats, random: np.random.Generator) -> Floats:
+    """Imitate whispering: noise takes the place of the voice, under the same formants."""
+    transform = signal.ShortTimeFFT(signal.get_window("hann", 512), 128, SAMPLE_RATE)
+    padded = np.pad(samples, (0, 512))
+    cepstra = fft.irfft(np.log(np.abs(transform.stft(padded)) + 1e-7), axis=0)
+    cepstra[ENVELOPE_ORDER : 1 - ENVELOPE_ORDER] = 0
+    # A whisper has next to nothing below 500 Hz.
+    envelopes = np.exp(fft.rfft(cepstra, axis=0).real) * np.minimum(transform.f / 500, 1)[:, None]
+    hiss = transform.stft(random.normal(size=len(padded)))
+    whispered = transform.istft(envelopes * hiss)[: len(samples)].astype(np.float32)
+    return np.asarray(whispered * (rms(samples) / rms(whispered)), np.float32)
+
+
 @cache
 def read_noise(path: Path) -> Floats:
     noise = read_mono(path)
     if not noise.any():
-        raise AffectError(f"{path}: this noise recording is silent")
+        raise AffectError(f"{path}: this recording is silent")
     return noise
