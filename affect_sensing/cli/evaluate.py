@@ -85,6 +85,8 @@ def command(
             speakers = counted(len({clip.speaker for clip in clips}), "speaker")
             whose = f" of {speakers}" if corpus.knows_speakers else ""
             say(f"{path}: {counted(len(clips), 'clip')}{whose} ({split})")
+            if not any(clip.labels or clip.emotion for clip in clips):
+                say(f"{path}: with no labels, only coverage is scored. analyze gives the estimates")
             predictions = predict_clips(loaded.folder, clips, workers)
             evaluations.append(CorpusEvaluation(path, corpus, loaded.card, predictions))
             if cautions := evaluations[-1].cautions():

@@ -45,6 +45,8 @@ class Clip:
     """True if nobody knows who speaks, and ``speaker`` only stands in for a name."""
     traces: Traces = field(default_factory=dict)
     """Ratings that change within the clip. ``labels`` then holds their means over all of it."""
+    age: float | None = None
+    """The speaker's, in years, if the corpus tells."""
 
     def read(self) -> Floats:
         """The clip's audio as 16 kHz mono samples."""
@@ -88,17 +90,18 @@ class Clip:
         return self.pieces(PIECE_SECONDS) if self.is_long else [self]
 
     def pieces(self, seconds: float) -> list["Clip"]:
-        """Equal parts no longer than this, less those that nobody rated."""
+        """Equal parts no longer than this, less those that its traces leave unrated."""
         duration = self.duration()
         cuts = self.start + np.linspace(0, duration, math.ceil(duration / seconds) + 1)
         parts = (self.part(start, end) for start, end in pairwise(cuts.tolist()))
-        return [part for part in parts if part.labels]
+        return [part for part in parts if part.labels or not self.traces]
 
 
 class CorpusReader(Protocol):
     """Created as ``CorpusReader(**options)``.
 
     A reader of many corpora can set ``edition``, which is added to its name on a model's card.
+    One that sets ``gives_way`` is chosen unasked only for a corpus that no other recognises.
     """
 
     credit: str
@@ -108,7 +111,7 @@ class CorpusReader(Protocol):
         """Whether this file or folder is a corpus for this reader."""
 
     def read(self, path: Path) -> list[Clip]:
-        """The labelled clips, in any order. A fault in the corpus is an ``AffectError``."""
+        """The clips, in any order. A fault in the corpus is an ``AffectError``."""
 
 
 @dataclass(frozen=True)
@@ -176,14 +179,16 @@ def read_corpus(
 
 
 def _recognise(path: Path) -> str:
-    matches = []
+    firm: list[str] = []
+    giving_way: list[str] = []
     for name in registry.names("corpus"):
         try:
             reader = registry.create("corpus", name)
         except AffectError:
             continue  # One broken plugin must not hide the others.
         if reader.recognises(path):
-            matches.append(name)
+            (giving_way if getattr(reader, "gives_way", False) else firm).append(name)
+    matches = firm or giving_way
     if len(matches) != 1:
         cause = "several readers recognise" if matches else "no reader recognises"
         choices = ", ".join(matches or registry.names("corpus"))

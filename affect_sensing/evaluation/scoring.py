@@ -48,7 +48,7 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Score:
-    """How one dimension did. ``labels`` is rated, derived, or none if only ``auc`` is known."""
+    """How one dimension did. ``labels`` is rated, derived, or none."""
 
     dimension: str
     labels: str
@@ -87,8 +87,10 @@ def predict_clips(model: Path, clips: Sequence[Clip], workers: Workers) -> list[
 
 
 def score(predictions: Sequence[Prediction]) -> list[Score]:
-    """A score for each dimension that the clips can test."""
-    scores = (_score(predictions, dimension) for dimension in DIMENSIONS)
+    """A score for each dimension that the clips can test. Unrated clips test only coverage."""
+    scores = [_score(predictions, dimension) for dimension in DIMENSIONS]
+    if predictions and not any(p.clip.labels or p.clip.emotion for p in predictions):
+        return scores
     return [score for score in scores if score.labels != "none" or math.isfinite(score.auc)]
 
 

@@ -5,7 +5,7 @@ import pytest
 from helpers import DATA, needs_data, write
 
 from affect_sensing.corpora.clips import read_corpus
-from affect_sensing.corpora.labels import POINTS
+from affect_sensing.corpora.labels import POINTS, from_intention
 from affect_sensing.errors import AffectError
 
 VOTES = (
@@ -99,6 +99,34 @@ def test_corpora_with_like_names_are_told_apart(tmp_path, mark, reader, emotion)
         emotion,
         "02",
     )
+
+
+@pytest.mark.parametrize(
+    ("reader", "clips"),
+    [
+        (
+            "indowave",
+            {"07-03-02-03": ("07", "male", "surprise"), "10-05-01-01": ("10", "female", "sadness")},
+        ),
+        (
+            "nemo",
+            {
+                "EB0_anger_12": ("EB0", "female", "anger"),
+                "WR0_surprised_4": ("WR0", "male", "surprise"),
+            },
+        ),
+    ],
+)
+def test_a_files_name_gives_the_speaker_and_the_emotion(tmp_path, reader, clips):
+    make(tmp_path, *(f"audio/{stem}.wav" for stem in clips))
+    corpus = read_corpus(tmp_path)
+    assert corpus.name == reader
+    assert {c.path.stem: (c.speaker, c.sex, c.emotion) for c in corpus.clips} == clips
+    assert all(clip.labels == from_intention(clip.emotion) for clip in corpus.clips)
+    make(tmp_path, "interview.wav")
+    with pytest.raises(AffectError, match="no reader recognises"):
+        read_corpus(tmp_path)
+    assert read_corpus(tmp_path, reader).clips == corpus.clips
 
 
 def test_meetings_are_cut_into_clips_of_ordinary_talk(tmp_path):
