@@ -114,6 +114,19 @@ def agreement(values: ArrayLike, labels: ArrayLike) -> dict[str, float]:
     return {"r": pearson(x, y), "ccc": concordance(x, y), "mse": mse, "hit_rate": hit_rate}
 
 
+def scale(values: ArrayLike, labels: ArrayLike) -> float:
+    """The estimates' standard deviation over their labels'. Under 1, the estimates have shrunk."""
+    if not np.size(labels) or np.var(y := np.asarray(labels, float)) <= NO_VARIANCE:
+        return math.nan
+    return float(np.std(np.asarray(values, float)) / np.std(y))
+
+
+def confidence_auc(values: ArrayLike, labels: ArrayLike, confidences: ArrayLike) -> float:
+    """The chance that a hit has a higher confidence than a miss."""
+    hits, claimed = is_hit(values, labels), np.asarray(confidences, float)
+    return area_under_curve(claimed[hits], claimed[~hits])
+
+
 def area_under_curve(high: ArrayLike, low: ArrayLike) -> float:
     """The chance that a value from ``high`` exceeds one from ``low``, with ties as halves."""
     above, below = np.asarray(high, float), np.sort(np.asarray(low, float))

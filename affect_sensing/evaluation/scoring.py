@@ -15,7 +15,14 @@ from affect_sensing.audio.files import read_blocks
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.corpora.labels import POINTS
 from affect_sensing.errors import AffectError
-from affect_sensing.evaluation.metrics import agreement, area_under_curve, mean, pearson
+from affect_sensing.evaluation.metrics import (
+    agreement,
+    area_under_curve,
+    confidence_auc,
+    mean,
+    pearson,
+    scale,
+)
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
 from affect_sensing.stream import DIMENSIONS, Estimate, Floats, Reading, Result
@@ -61,6 +68,8 @@ class Score:
     auc: float
     confidence: float
     hit_rate: float
+    scale: float
+    confidence_auc: float
 
 
 def longest_segment(durations: Sequence[float] | Floats) -> int:
@@ -177,5 +186,7 @@ def _score(predictions: Sequence[Prediction], dimension: str) -> Score:
         spread_r=pearson(spreads, label_spreads),
         auc=area_under_curve(high, low),
         confidence=mean(confidences),
+        scale=scale(values, means),
+        confidence_auc=confidence_auc(values, means, confidences),
         **agreement(values, means),
     )
