@@ -82,6 +82,8 @@ def _show_size(summary: Figures) -> None:
 
 
 def _show_labels(dimensions: Mapping[str, Figures]) -> None:
+    if not dimensions:
+        return
     click.echo("\nLabels from -1 to 1: the raters' mean, and their spread\n")
     rows = []
     for name, figures in dimensions.items():
