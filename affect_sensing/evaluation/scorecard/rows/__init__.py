@@ -1,0 +1,1 @@
+"""The scorecard's rows, a file for each subject."""
