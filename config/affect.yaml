@@ -60,9 +60,10 @@
     start_threshold: 0.4
     # The lower probability that keeps a turn going.
     continue_threshold: 0.15
-    # Sound below this level in dBFS is never speech. The default takes everything. To leave out
-    # distant talk, read level_db on affect/estimate for someone near and someone far, and go a
-    # little below the near one: the level is that of each 32 ms, whose peaks are some 10 dB higher.
+    # Sound below this level in dBFS is never speech. The default takes any level, and faint talk
+    # behind a speaker is left out anyway. To leave it out when nobody near is speaking too, read
+    # level_db on affect/estimate for someone near and someone far, and go a little below the near
+    # one: the level is that of each 32 ms, whose peaks are some 10 dB higher.
     min_level_db: -120.0
     # A turn ends after this long without speech, from 0.05 to 10.
     end_silence: 0.6

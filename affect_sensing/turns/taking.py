@@ -22,6 +22,8 @@ from affect_sensing.stream import (
 )
 from affect_sensing.support import registry
 from affect_sensing.turns.detector import Detector
+from affect_sensing.turns.levels import Level, frame_levels
+from affect_sensing.turns.nearest import NearestSpeaker
 
 # Seconds, beyond min_speech, that a sound may take to prove itself speech.
 PROBATION = 3.0
@@ -82,6 +84,8 @@ class TurnIds:
 class TurnTaker:
     """Holds back each pause until speech resumes, so a turn stops where its speech did.
 
+    Faint talk behind a speaker counts as a pause, and someone much nearer starts a new turn.
+
     The thresholds and the level in ``settings`` may be replaced at any time. Turns count from 0
     after each reset, unless ``ids`` numbers them.
     """
@@ -98,6 +102,7 @@ class TurnTaker:
         self._min_frames = self._count_frames(settings.min_speech)
         self._pre_roll_frames = self._count_frames(settings.pre_roll)
         self._max_held = self._pre_roll_frames + self._count_frames(settings.min_speech + PROBATION)
+        self._nearest = NearestSpeaker(self._count_frames, self._end_frames)
         self.reset()
 
     def reset(self) -> None:
@@ -116,9 +121,11 @@ class TurnTaker:
         floor_db = self.settings.min_level_db
         if whole:
             probabilities = np.asarray(self._detector.detect(frames)).tolist()
-            for frame, probability in zip(frames, probabilities, strict=True):
+            levels = frame_levels(frames)
+            for frame, probability, level in zip(frames, probabilities, levels, strict=True):
                 is_distant = floor_db > SILENCE_DB and level_db(frame) < floor_db
-                ready += self._hear(Audio(frame, stamp_ns), 0.0 if is_distant else probability)
+                heard = 0.0 if is_distant else probability
+                ready += self._hear(Audio(frame, stamp_ns), heard, level)
                 stamp_ns += self._frame_length * SAMPLE_NS
         ready += self._release()
         self.due_ns = self._next_change_ns()
@@ -133,7 +140,9 @@ class TurnTaker:
     def _next_change_ns(self) -> float:
         """The capture time from which the turn might end, or a sound prove to be one."""
         if self._offset:
-            return self._end_ns + self._end_frames * self._frame_length * SAMPLE_NS
+            takeover_frames = len(self._held) + self._nearest.frames_to_decide
+            end_frames = len(self._held) - self._silent_frames + self._end_frames
+            return self._end_ns + min(end_frames, takeover_frames) * self._frame_length * SAMPLE_NS
         is_starting = self._speech_frames and not self._silent_frames
         return -math.inf if is_starting else math.inf
 
@@ -143,13 +152,14 @@ class TurnTaker:
     def _forget_stream(self) -> None:
         self.due_ns = math.inf
         self._detector.reset()
+        self._nearest.reset()
         self._latest = None
         self._partial = NO_SAMPLES
         self._held: list[Audio] = []
         self._forget_turn()
 
     def _forget_turn(self) -> None:
-        self._speech_frames = self._silent_frames = 0
+        self._speech_frames = self._silent_frames = self._pause_before_rise = 0
         self._offset = self._end_ns = 0
 
     def _is_after_gap(self, audio: Audio) -> bool:
@@ -160,24 +170,44 @@ class TurnTaker:
         due_ns = latest.stamp_ns + len(latest.samples) * SAMPLE_NS
         return not latest.stamp_ns - MAX_GAP_NS <= audio.stamp_ns <= due_ns + MAX_GAP_NS
 
-    def _hear(self, frame: Audio, probability: float) -> list[Speech]:
+    def _hear(self, frame: Audio, probability: float, level: Level) -> list[Speech]:
         self._held.append(frame)
-        if probability >= self.settings.start_threshold:
-            self._speech_frames += 1
+        is_speech = probability >= self.settings.start_threshold
+        is_talk = probability >= self.settings.continue_threshold
+        if self._nearest.is_faint(level, is_speech, is_talk):
+            is_speech = is_talk = False
+        rise_frames = self._nearest.rise_frames
+        if not rise_frames:
+            self._pause_before_rise = self._silent_frames
+        self._speech_frames += is_speech
         ready = []
         if self._speech_frames:
-            talking = probability >= self.settings.continue_threshold
-            self._silent_frames = 0 if talking else self._silent_frames + 1
+            self._silent_frames = 0 if is_talk else self._silent_frames + 1
+            if self._nearest.is_nearer(level, is_talk, self._speech_frames):
+                ready = self._change_speaker(rise_frames + 1)
             unproven = self._speech_frames < self._min_frames and len(self._held) > self._max_held
             if self._silent_frames < self._end_frames and not unproven:
-                return []
-            ready = self._end_turn()
+                return ready
+            ready += self._end_turn()
         del self._held[: max(0, len(self._held) - self._pre_roll_frames)]
+        return ready
+
+    def _change_speaker(self, rise_frames: int) -> list[Speech]:
+        """End the turn where the rise began, and give the rise to a new one."""
+        held, silent_frames = self._held, self._silent_frames
+        speech_frames = min(self._speech_frames, self._min_frames)
+        pre_roll_frames = min(self._pause_before_rise, self._pre_roll_frames)
+        self._silent_frames = self._pause_before_rise + rise_frames
+        ready = self._end_turn()
+        self._held = held[-(pre_roll_frames + rise_frames) :]
+        self._speech_frames, self._silent_frames = speech_frames, silent_frames
         return ready
 
     def _release(self) -> list[Speech]:
         """Pass on what is held, up to the latest speech, once there is enough for a turn."""
-        count = len(self._held) - self._silent_frames
+        rise_frames = self._nearest.rise_frames
+        doubtful_frames = self._pause_before_rise + rise_frames if rise_frames else 0
+        count = len(self._held) - max(self._silent_frames, doubtful_frames)
         if self._speech_frames < self._min_frames or count == 0:
             return []
         if not self._offset:
@@ -187,6 +217,7 @@ class TurnTaker:
         return [self._speech(samples, frames[0].stamp_ns)]
 
     def _end_turn(self) -> list[Speech]:
+        self._nearest.end_rise()
         ready = self._release()
         if self._offset:
             ready.append(self._speech(NO_SAMPLES, self._end_ns, end_of_turn=True))
