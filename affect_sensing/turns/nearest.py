@@ -16,11 +16,9 @@ TRAILING_SECONDS = 0.44
 BACKGROUND_FAINT_DB: Level = (16.0, 10.0)
 BACKGROUND_TRAILING_SECONDS = 0.22
 
-# A quiet person who waits for their turn is no background. So the level outlasts a turn only once
-# this much faint talk has run into it, and then only through short pauses, and not for long.
-BACKGROUND_SECONDS = 0.8
-BACKGROUND_PAUSE_SECONDS = 3.0
-MEMORY_SECONDS = 10.0
+# A quiet person who waits for their turn is no background. So the level outlasts a turn only if
+# the speaker talked over a background, and briefly, as a distant person may have an answer.
+MEMORY_SECONDS = 3.0
 
 # A rise may be someone nearer, unless it follows no more than the soft start of a sentence.
 RISE_DB = 9.0
@@ -44,11 +42,12 @@ class NearestSpeaker:
     """
 
     def __init__(self, count_frames: Callable[[float], int], end_frames: int) -> None:
-        self._count_frames, self._end_frames = count_frames, end_frames
+        self._count_frames = count_frames
+        self._memory_frames = end_frames + count_frames(
+            BACKGROUND_TRAILING_SECONDS + MEMORY_SECONDS
+        )
         self._level_frames = count_frames(LEVEL_SECONDS)
         self._bang_frames = count_frames(BANG_SECONDS)
-        self._background_frames = count_frames(BACKGROUND_SECONDS)
-        self._memory_frames = end_frames + count_frames(MEMORY_SECONDS)
         self._soft_start_frames = count_frames(SOFT_START_SECONDS)
         self._peak_frames = count_frames(PEAK_SECONDS)
         self._min_rise_frames = count_frames(MIN_RISE_SECONDS)
@@ -62,30 +61,27 @@ class NearestSpeaker:
         self._rise = RecentLevels(self._level_frames)
         self.rise_frames = 0
         """How many of the latest frames may yet prove to be someone nearer."""
-        self._since_near = self._since_talk = self._faint_frames = 0
+        self.has_background = False
+        """Whether the speaker talked over faint talk. If not, the turn's end should reset this."""
+        self._since_near = 0
         self._faint_db = FAINT_DB
         self._trailing_frames = self._count_frames(TRAILING_SECONDS)
-        self._pause_frames = self._end_frames
 
     @property
     def frames_to_decide(self) -> int:
         """The fewest further frames in which someone nearer could take over."""
         return self._min_rise_frames - self.rise_frames
 
-    def is_faint(self, level: Level, is_speech: bool, is_talk: bool) -> bool:
-        """Take each frame, with whether the detector would start a turn on it or continue one."""
+    def is_faint(self, level: Level, is_talk: bool) -> bool:
+        """Take each frame, with whether the detector would continue a turn on it."""
         if not self._levels.frames:
             return False
-        self._since_talk = 0 if is_talk else self._since_talk + 1
         if is_talk and not _is_below(level, self._level, self._faint_db):
-            self._since_near = self._faint_frames = 0
+            self._since_near = 0
             return False
         self._since_near += 1
         is_faint = self._since_near > self._trailing_frames
-        self._faint_frames += is_faint and is_speech
-        if self._faint_frames == self._background_frames:
-            self._expect_background()
-        if self._since_talk >= self._pause_frames or self._since_near >= self._memory_frames:
+        if self._since_near >= self._memory_frames:
             self.reset()
         return is_faint
 
@@ -132,9 +128,8 @@ class NearestSpeaker:
         return False
 
     def _expect_background(self) -> None:
-        self._faint_db = BACKGROUND_FAINT_DB
+        self.has_background, self._faint_db = True, BACKGROUND_FAINT_DB
         self._trailing_frames = self._count_frames(BACKGROUND_TRAILING_SECONDS)
-        self._pause_frames = max(self._end_frames, self._count_frames(BACKGROUND_PAUSE_SECONDS))
 
 
 def _is_below(level: Level, other: Level, margin_db: Level) -> bool:

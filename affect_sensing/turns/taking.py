@@ -156,6 +156,7 @@ class TurnTaker:
         self._latest = None
         self._partial = NO_SAMPLES
         self._held: list[Audio] = []
+        self._since_talk = 0
         self._forget_turn()
 
     def _forget_turn(self) -> None:
@@ -174,7 +175,8 @@ class TurnTaker:
         self._held.append(frame)
         is_speech = probability >= self.settings.start_threshold
         is_talk = probability >= self.settings.continue_threshold
-        if self._nearest.is_faint(level, is_speech, is_talk):
+        self._since_talk = 0 if is_talk else self._since_talk + 1
+        if self._nearest.is_faint(level, is_talk):
             is_speech = is_talk = False
         rise_frames = self._nearest.rise_frames
         if not rise_frames:
@@ -189,6 +191,12 @@ class TurnTaker:
             if self._silent_frames < self._end_frames and not unproven:
                 return ready
             ready += self._end_turn()
+            if not self._nearest.has_background:
+                self._nearest.reset()
+                if self._since_talk < self._end_frames and not unproven:
+                    # The faint talk may be a quiet person's answer, so it is kept on probation.
+                    self._speech_frames, self._silent_frames = 1, self._since_talk
+                    return ready
         del self._held[: max(0, len(self._held) - self._pre_roll_frames)]
         return ready
 

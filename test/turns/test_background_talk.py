@@ -48,7 +48,7 @@ def talk(speech):
 @pytest.fixture(scope="module")
 def mix(near, talk):
     """The near speaker from ``START`` on, with faint talk before, under and after."""
-    samples = np.concatenate([silence(START), near, silence(4)])
+    samples = np.concatenate([silence(START), near, silence(3)])
     return samples + talk[: len(samples)]
 
 
@@ -65,15 +65,21 @@ def test_neither_gain_nor_offset_matters(mix, gain, offset):
     assert turns(mix * gain + offset) == pytest.approx(turns(mix), abs=0.1)
 
 
-def test_faint_talk_holds_no_turn_open_and_starts_none_for_ten_seconds(near, talk):
-    own, faint = turns(np.pad(near, (0, len(talk) - len(near))) + talk)
+def test_a_background_starts_no_turn_for_a_few_seconds(near, talk):
+    samples = np.concatenate([silence(START), near, silence(8)])
+    _, own, later = turns(samples + talk[: len(samples)])
+    assert later[0] - own[1] == pytest.approx(3.5, abs=0.5)
+
+
+def test_faint_talk_that_was_not_there_before_gets_its_own_turn(near, talk):
+    own, answer = turns(near, talk[: 4 * SAMPLE_RATE])
     assert own[1] == pytest.approx(seconds(near), abs=0.5)
-    assert faint[0] - own[1] == pytest.approx(10, abs=1)
+    assert answer == pytest.approx([own[1], seconds(near) + 4], abs=0.1)
 
 
-def test_the_near_speaker_is_heard_again_over_the_faint_talk(near, talk):
-    parts = np.concatenate([near, silence(4), near, silence(2)])
-    assert turns(parts + talk[: len(parts)]) == pytest.approx(turns(parts), abs=0.5)
+def test_the_near_speaker_is_heard_again_over_the_background(near, talk):
+    samples = np.concatenate([silence(START), near, silence(2), near, silence(2)])
+    assert turns(samples + talk[: len(samples)])[1:] == pytest.approx(turns(samples), abs=0.35)
 
 
 @pytest.mark.parametrize("before", ["nothing", "a loud person", "a bang", "a background"])
@@ -121,12 +127,13 @@ def test_a_soft_start_and_a_soft_ending_are_part_of_the_turn(near):
 
 @settings(max_examples=15)
 @given(st.integers(100, 40_000), st.sampled_from([{}, {"end_silence": 0.1}, {"min_speech": 3.0}]))
-def test_turns_hold_the_very_audio_once_whatever_the_chunk_size(mix, size, changed):
-    pieces = take_turns(mix, size, **changed)
-    assert bounds(pieces) == bounds(take_turns(mix, len(mix), **changed))
+def test_turns_hold_the_very_audio_once_whatever_the_chunk_size(near, mix, size, changed):
+    samples = np.concatenate([near, mix])
+    pieces = take_turns(samples, size, **changed)
+    assert bounds(pieces) == bounds(take_turns(samples, len(samples), **changed))
     for piece in pieces:
         first = piece.stamp_ns // SAMPLE_NS
-        assert np.array_equal(piece.samples, mix[first : first + len(piece.samples)])
+        assert np.array_equal(piece.samples, samples[first : first + len(piece.samples)])
     for piece, following in pairwise(pieces):
         assert piece.stamp_ns + len(piece.samples) * SAMPLE_NS <= following.stamp_ns
 
