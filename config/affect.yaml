@@ -61,7 +61,7 @@
     # The lower probability that keeps a turn going.
     continue_threshold: 0.15
     # Sound below this level in dBFS is never speech. The default takes any level, and faint talk
-    # behind a speaker is left out anyway. To leave it out when nobody near is speaking too, read
+    # behind a speaker gets turns of its own. To leave distant talk out altogether, read
     # level_db on affect/estimate for someone near and someone far, and go a little below the near
     # one: the level is that of each 32 ms, whose peaks are some 10 dB higher.
     min_level_db: -120.0

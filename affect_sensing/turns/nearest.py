@@ -1,7 +1,7 @@
 """Tells the nearest speaker from faint talk in the background."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from affect_sensing.turns.levels import NO_LEVEL, Level, RecentLevels
 
@@ -10,45 +10,34 @@ LEVEL_SECONDS = 4.0
 BANG_SECONDS = 0.3
 
 # Talk that stays this far below that level is faint, unless it is a word that trails off. Both are
-# generous until a background has been heard, so that a lone speaker is not cut.
+# generous unless the speaker took over from a background, so that a lone speaker is not cut.
 FAINT_DB: Level = (20.0, 14.0)
 TRAILING_SECONDS = 0.44
-BACKGROUND_FAINT_DB: Level = (16.0, 10.0)
+BACKGROUND_FAINT_DB: Level = (15.0, 10.0)
 BACKGROUND_TRAILING_SECONDS = 0.22
-
-# A quiet person who waits for their turn is no background. So the level outlasts a turn only if
-# the speaker talked over a background, and briefly, as a distant person may have an answer.
-MEMORY_SECONDS = 3.0
 
 # A rise may be someone nearer, unless it follows no more than the soft start of a sentence.
 RISE_DB = 9.0
 SOFT_START_SECONDS = 0.6
 # Its audio is held back meanwhile, so a rise is given up early if no frame comes near enough.
-PEAK_DB = 14.0
+PEAK_DB = 13.0
 PEAK_SECONDS = 0.3
 MIN_RISE_SECONDS = 0.6
 MAX_RISE_SECONDS = 0.9
-# It takes over if a syllable of it is this far above the level. Further still, it shows that the
-# talk before it was a background, and not the same person before they raised their voice.
+# It takes over if a syllable of it is as far above the level as a background lies below it.
 SYLLABLE_SECONDS = 0.22
-NEARER_DB: Level = (16.0, 10.0)
-SURELY_NEARER_DB: Level = (18.0, 12.0)
 
 
 class NearestSpeaker:
-    """Follows the level of whoever has the turn, frame by frame.
+    """Follows the level of whoever has the turn, frame by frame, until it is reset at its end.
 
-    ``count_frames`` turns seconds into frames, and a pause of ``end_frames`` ends a turn.
+    ``count_frames`` turns seconds into frames.
     """
 
-    def __init__(self, count_frames: Callable[[float], int], end_frames: int) -> None:
+    def __init__(self, count_frames: Callable[[float], int]) -> None:
         self._count_frames = count_frames
-        self._memory_frames = end_frames + count_frames(
-            BACKGROUND_TRAILING_SECONDS + MEMORY_SECONDS
-        )
         self._level_frames = count_frames(LEVEL_SECONDS)
         self._bang_frames = count_frames(BANG_SECONDS)
-        self._soft_start_frames = count_frames(SOFT_START_SECONDS)
         self._peak_frames = count_frames(PEAK_SECONDS)
         self._min_rise_frames = count_frames(MIN_RISE_SECONDS)
         self._max_rise_frames = count_frames(MAX_RISE_SECONDS)
@@ -61,11 +50,18 @@ class NearestSpeaker:
         self._rise = RecentLevels(self._level_frames)
         self.rise_frames = 0
         """How many of the latest frames may yet prove to be someone nearer."""
-        self.has_background = False
-        """Whether the speaker talked over faint talk. If not, the turn's end should reset this."""
         self._since_near = 0
+        self._faint: list[Level] = []
         self._faint_db = FAINT_DB
         self._trailing_frames = self._count_frames(TRAILING_SECONDS)
+        self._soft_start_frames = self._count_frames(SOFT_START_SECONDS)
+
+    def follow_faint_talk(self) -> None:
+        """Give the turn to the faint talk that went on after the speaker had stopped."""
+        faint = self._faint
+        self.reset()
+        self._soft_start_frames = 0
+        self._add(faint)
 
     @property
     def frames_to_decide(self) -> int:
@@ -74,16 +70,14 @@ class NearestSpeaker:
 
     def is_faint(self, level: Level, is_talk: bool) -> bool:
         """Take each frame, with whether the detector would continue a turn on it."""
-        if not self._levels.frames:
-            return False
         if is_talk and not _is_below(level, self._level, self._faint_db):
             self._since_near = 0
+            self._faint.clear()
             return False
         self._since_near += 1
-        is_faint = self._since_near > self._trailing_frames
-        if self._since_near >= self._memory_frames:
-            self.reset()
-        return is_faint
+        if is_talk:
+            self._faint.append(level)
+        return self._since_near > self._trailing_frames
 
     def is_nearer(self, level: Level, is_talk: bool, speech_frames: int) -> bool:
         """Then take each frame of a turn, which has had so many of speech.
@@ -98,16 +92,18 @@ class NearestSpeaker:
                 self._rise.add(level)
             return self._judge_rise()
         if is_near:
-            self._levels.add(level)
-            self._level = self._levels.reached(self._bang_frames)
+            self._add([level])
         return False
 
     def end_rise(self) -> None:
         """Count the rise, if there is one, as the present speaker's."""
-        for level in self._rise.frames:
+        self._add(self._rise.frames)
+        self._rise, self.rise_frames = RecentLevels(self._level_frames), 0
+
+    def _add(self, levels: Iterable[Level]) -> None:
+        for level in levels:
             self._levels.add(level)
         self._level = self._levels.reached(self._bang_frames)
-        self._rise, self.rise_frames = RecentLevels(self._level_frames), 0
 
     def _starts_rise(self, level: Level, speech_frames: int) -> bool:
         # Early in a turn, the allowance for a bang puts the level too low to judge a rise by.
@@ -116,9 +112,9 @@ class NearestSpeaker:
 
     def _judge_rise(self) -> bool:
         before, after = self._levels.reached(1), self._rise.reached(self._syllable_frames)
-        if self.frames_to_decide <= 0 and _is_below(before, after, NEARER_DB):
-            if _is_below(before, after, SURELY_NEARER_DB):
-                self._expect_background()
+        if self.frames_to_decide <= 0 and _is_below(before, after, BACKGROUND_FAINT_DB):
+            self._faint_db = BACKGROUND_FAINT_DB
+            self._trailing_frames = self._count_frames(BACKGROUND_TRAILING_SECONDS)
             self._levels = RecentLevels(self._level_frames)
             self.end_rise()
             return True
@@ -126,10 +122,6 @@ class NearestSpeaker:
         if self.rise_frames >= (self._max_rise_frames if has_peak else self._peak_frames):
             self.end_rise()
         return False
-
-    def _expect_background(self) -> None:
-        self.has_background, self._faint_db = True, BACKGROUND_FAINT_DB
-        self._trailing_frames = self._count_frames(BACKGROUND_TRAILING_SECONDS)
 
 
 def _is_below(level: Level, other: Level, margin_db: Level) -> bool:

@@ -102,7 +102,7 @@ class TurnTaker:
         self._min_frames = self._count_frames(settings.min_speech)
         self._pre_roll_frames = self._count_frames(settings.pre_roll)
         self._max_held = self._pre_roll_frames + self._count_frames(settings.min_speech + PROBATION)
-        self._nearest = NearestSpeaker(self._count_frames, self._end_frames)
+        self._nearest = NearestSpeaker(self._count_frames)
         self.reset()
 
     def reset(self) -> None:
@@ -191,12 +191,12 @@ class TurnTaker:
             if self._silent_frames < self._end_frames and not unproven:
                 return ready
             ready += self._end_turn()
-            if not self._nearest.has_background:
-                self._nearest.reset()
-                if self._since_talk < self._end_frames and not unproven:
-                    # The faint talk may be a quiet person's answer, so it is kept on probation.
-                    self._speech_frames, self._silent_frames = 1, self._since_talk
-                    return ready
+            if self._since_talk < self._end_frames and not unproven:
+                # The faint talk may be a quiet person's answer, so it is kept on probation.
+                self._nearest.follow_faint_talk()
+                self._speech_frames, self._silent_frames = 1, self._since_talk
+                return ready
+            self._nearest.reset()
         del self._held[: max(0, len(self._held) - self._pre_roll_frames)]
         return ready
 

@@ -54,8 +54,8 @@ def mix(near, talk):
 
 @pytest.mark.parametrize("detector", DETECTORS, ids=lambda each: each["detector"])
 def test_the_near_speaker_has_a_turn_of_their_own(mix, near, detector):
-    faint, own = turns(mix, **detector)
-    assert faint[1] <= own[0]
+    before, own, after = turns(mix, **detector)
+    assert [before[1], after[0]] == pytest.approx(own, abs=0.2)
     assert own[0] == pytest.approx(START, abs=0.2)
     assert own[1] == pytest.approx(START + seconds(near), abs=0.3)
 
@@ -65,21 +65,16 @@ def test_neither_gain_nor_offset_matters(mix, gain, offset):
     assert turns(mix * gain + offset) == pytest.approx(turns(mix), abs=0.1)
 
 
-def test_a_background_starts_no_turn_for_a_few_seconds(near, talk):
-    samples = np.concatenate([silence(START), near, silence(8)])
-    _, own, later = turns(samples + talk[: len(samples)])
-    assert later[0] - own[1] == pytest.approx(3.5, abs=0.5)
-
-
-def test_faint_talk_that_was_not_there_before_gets_its_own_turn(near, talk):
+def test_a_faint_answer_without_a_pause_gets_its_own_turn(near, talk):
     own, answer = turns(near, talk[: 4 * SAMPLE_RATE])
     assert own[1] == pytest.approx(seconds(near), abs=0.5)
     assert answer == pytest.approx([own[1], seconds(near) + 4], abs=0.1)
 
 
-def test_the_near_speaker_is_heard_again_over_the_background(near, talk):
-    samples = np.concatenate([silence(START), near, silence(2), near, silence(2)])
-    assert turns(samples + talk[: len(samples)])[1:] == pytest.approx(turns(samples), abs=0.35)
+@pytest.mark.parametrize("pause", [1.1, 2, 4])
+def test_the_near_speakers_next_turn_is_their_own_too(near, talk, pause):
+    samples = np.concatenate([silence(START), near, silence(pause), near, silence(2)])
+    assert turns(samples + talk[: len(samples)])[1::2] == pytest.approx(turns(samples), abs=0.35)
 
 
 @pytest.mark.parametrize("before", ["nothing", "a loud person", "a bang", "a background"])
@@ -89,7 +84,7 @@ def test_a_quiet_person_is_cut_as_when_alone(near, mix, before):
         "nothing": silence(1.024),
         "a loud person": np.concatenate([near, silence(1.024)]),
         "a bang": np.concatenate([noise.astype(np.float32), silence(1.024)]),
-        "a background": np.concatenate([mix, silence(4)]),
+        "a background": np.concatenate([mix, silence(1)]),
     }[before]
     found = turns(earlier, at_level(near, -60), silence(1))[-1] - seconds(earlier)
     assert found == pytest.approx([0, seconds(near)], abs=0.3)
@@ -156,8 +151,8 @@ def test_a_rise_is_not_lost_when_the_stream_ends():
 
 
 @pytest.mark.parametrize("forget", [TurnTaker.reset, TurnTaker.flush])
-def test_a_new_stream_has_no_background(mix, talk, forget):
+def test_a_new_stream_has_no_speakers_level(near, talk, forget):
     taker, quiet = TurnTaker(TurnSettings()), talk[: 3 * SAMPLE_RATE]
-    taker.push(Audio(mix, 0))
+    taker.push(Audio(near, 0))
     forget(taker)
     assert bounds(taker.push(Audio(quiet, 0)) + taker.flush()) == bounds(take_turns(quiet))
