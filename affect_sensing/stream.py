@@ -195,3 +195,48 @@ class TurnEnd:
 
 
 Result = TurnStart | Estimate | TurnEnd
+
+
+@dataclass(frozen=True)
+class Speaker:
+    """``voice_id`` has been talking since the stamp. It may come seconds before or after that.
+
+    It names the speech that has no voice id of its own. An empty id stands for somebody unknown.
+    """
+
+    stamp_ns: int
+    voice_id: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a turn adds up to, stamped where its speech stopped. See ``TurnSummary.msg``."""
+
+    stamp_ns: int
+    turn_id: int
+    voice_id: str
+    duration: float
+    level_db: float
+    reading: Reading
+    label: str
+    label_confidence: float
+    description: str
+    activation_highest: float
+    valence_lowest: float
+    activation_ending: float
+    valence_ending: float
+    activation_change: float
+    valence_change: float
+    words_valence: Dimension
+    overall_valence: Dimension
+
+
+@dataclass(frozen=True)
+class MoodChange:
+    """A person's lasting state starts, if ``active``, or ends. ``strength`` is from 0 to 1."""
+
+    stamp_ns: int
+    voice_id: str
+    mood: str
+    active: bool
+    strength: float

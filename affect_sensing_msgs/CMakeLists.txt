@@ -10,8 +10,12 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Dimension.msg
   msg/Features.msg
   msg/Marker.msg
+  msg/Mood.msg
+  msg/Speaker.msg
   msg/Speech.msg
   msg/Turn.msg
+  msg/TurnSummary.msg
+  srv/GetLastTurn.srv
   DEPENDENCIES std_msgs
 )
 
