@@ -1,0 +1,217 @@
+"""Builds the speaker network from Resemblyzer's weights, and fits its projection.
+
+Usage: scripts/with-env python scripts/rebuild_ge2e.py Resemblyzer-0.1.4-py3-none-any.whl DATA
+
+``pip download --no-deps resemblyzer==0.1.4`` gets the wheel. DATA holds the public corpora, as for
+``affect-sensing scorecard``, with banglaser, emodb and splits.csv. Only their train speakers are
+read. It needs the extra ``train``, and about three minutes of one core.
+"""
+
+import argparse
+import csv
+import io
+import tempfile
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import scipy.linalg
+import torch
+from numpy.typing import NDArray
+from onnxruntime.quantization import quantize_dynamic
+
+from affect_sensing.conversation.voices.ge2e import NETWORK, WINDOW, speech_spectra
+from affect_sensing.corpora.clips import Clip, read_corpus
+from affect_sensing.evaluation import acoustics
+from affect_sensing.evaluation.scorecard.data import ScorecardData, sample
+from affect_sensing.stream import SAMPLE_RATE, Audio, Floats
+from affect_sensing.support.console import progress
+from affect_sensing.support.inference import Network, open_network
+from affect_sensing.training.graph import Graph
+from affect_sensing.turns.taking import TurnSettings, TurnTaker
+
+Array = NDArray[Any]
+
+CORPORA = {"crema-d": "crema-d", "banglaser": "banglaser", "emodb": "emodb", "readers": "unrated"}
+CLIPS_A_SPEAKER = 30
+# Another speed gives another voice, which counts as another person.
+SPEEDS = (1.0, 0.88, 1.13)
+LAYERS, WIDTH, BANDS = 3, 256, 40
+PITCH_BINS = 100
+FEATURES = 2 * WIDTH + 2 * BANDS + PITCH_BINS
+DISCRIMINANTS = 128
+DISCRIMINANT_RIDGE = 0.1
+# The original embedding knows thousands of speakers, so it is kept too, only mildly whitened.
+ORIGINAL_RIDGE = 2.0
+ORIGINAL_WEIGHT = 0.8
+
+
+def read_weights(wheel: Path) -> dict[str, Floats]:
+    saved = io.BytesIO(zipfile.ZipFile(wheel).read("resemblyzer/pretrained.pt"))
+    state = torch.load(saved, map_location="cpu", weights_only=True)["model_state"]
+    return {name: tensor.numpy() for name, tensor in state.items()}
+
+
+def mel_filters() -> Floats:
+    """Slaney's, as in librosa, of shape (bins, bands)."""
+    step = np.log(6.4) / 27
+    mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2000) / step, BANDS + 2)
+    edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15)))
+    hertz = np.fft.rfftfreq(WINDOW, 1 / SAMPLE_RATE)
+    triangles = [np.interp(hertz, edges[band : band + 3], [0, 1, 0]) for band in range(BANDS)]
+    return np.asarray(np.transpose(triangles) * 2 / (edges[2:] - edges[:-2]), np.float32)
+
+
+def halved(graph: Graph, values: Array) -> str:
+    """A constant that is stored in 16 bits, and so is also left alone by the quantiser."""
+    return graph.add("Cast", values.astype(np.float16), to=onnx.TensorProto.FLOAT)
+
+
+def add_lstm(graph: Graph, mels: str, weights: dict[str, Floats]) -> str:
+    """The last layer's outputs, of shape (frames, WIDTH)."""
+    steps = graph.add("Unsqueeze", mels, np.array([1]))
+    for layer in range(LAYERS):
+        inputs, recurrent, *biases = (
+            # ONNX orders the gates in another way than torch.
+            weights[f"lstm.{name}_l{layer}"].reshape(4, WIDTH, -1)[[0, 3, 1, 2]]
+            for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+        )
+        matrices: list[Any] = [each.reshape(1, 4 * WIDTH, -1) for each in (inputs, recurrent)]
+        if layer == 0:  # Linear power has too wide a range for int8.
+            matrices = [halved(graph, each) for each in matrices]
+        bias = np.concatenate(biases).reshape(1, -1)
+        outputs = graph.add("LSTM", steps, *matrices, bias, hidden_size=WIDTH)
+        steps = graph.add("Squeeze", outputs, np.array([1]))
+    return graph.add("Squeeze", steps, np.array([1]))
+
+
+def add_spectrum(graph: Graph, mels: str) -> list[str]:
+    """The log bands' means and deviations, and the mean of the bins that show the harmonics."""
+    loudness = graph.add("Pow", graph.add("ReduceSum", mels, np.array([1])), np.array(0.25, "f"))
+    shares = graph.add("LpNormalization", graph.add("Transpose", loudness), p=1)
+    bands = graph.add("Log", graph.add("Add", mels, np.array(1e-6, "f")))
+    means = graph.add("MatMul", shares, bands)
+    centred = graph.add("Sub", bands, means)
+    deviations = graph.add("Sqrt", graph.add("MatMul", shares, graph.add("Mul", centred, centred)))
+    bins = graph.add("Add", graph.slice("spectra", 0, PITCH_BINS), np.array(1e-4, "f"))
+    return [means, deviations, graph.add("MatMul", shares, graph.add("Log", bins))]
+
+
+def add_features(graph: Graph, weights: dict[str, Floats]) -> None:
+    """The original embedding, the last layer's mean and the spectrum, of shape (1, FEATURES)."""
+    mels = graph.add("MatMul", "spectra", halved(graph, mel_filters()))
+    hidden, first = add_lstm(graph, mels, weights), np.array([0])
+    frames = graph.add("Shape", hidden, end=1)
+    settled = graph.add("Slice", hidden, graph.add("Div", frames, np.array([2])), frames, first)
+    linear = graph.add("MatMul", settled, halved(graph, weights["linear.weight"].T))
+    rectified = graph.add("Relu", graph.add("Add", linear, weights["linear.bias"]))
+    original = graph.add("LpNormalization", rectified)
+    means = [graph.add("ReduceMean", each, first) for each in (original, hidden)]
+    graph.add("Concat", *means, *add_spectrum(graph, mels), axis=1, name="features")
+
+
+def save(graph: Graph, output: str, size: int, path: Path) -> None:
+    model = graph.build("ge2e", {"spectra": ["frames", WINDOW // 2 + 1]}, {output: [1, size]})
+    # With 7 bits, the sums cannot overflow on processors without VNNI.
+    quantize_dynamic(model, path, ["LSTM"], per_channel=True, reduce_range=True)
+
+
+def train_speakers(data: Path) -> dict[tuple[str, str], list[Clip]]:
+    with (data / "splits.csv").open() as file:
+        splits = {(row["corpus"], row["speaker"]): row["split"] for row in csv.DictReader(file)}
+    speakers = defaultdict(list)
+    for corpus, reader in CORPORA.items():
+        for clip in read_corpus(data / corpus, reader).clips:
+            if splits.get((corpus, clip.speaker), clip.split) == "train":
+                speakers[corpus, clip.speaker].append(clip)
+    return speakers
+
+
+def disturb(samples: Floats, data: ScorecardData, random: np.random.Generator) -> Floats:
+    """Each reader has a room and a phone of their own, which must not pass for their voice."""
+    if random.random() < 0.5:
+        room = acoustics.read_room(data.rooms[random.integers(len(data.rooms))])
+        samples = acoustics.reverberate(samples, room[: SAMPLE_RATE // 2])
+    if random.random() < 0.6:
+        noise = acoustics.read_noise(data.noises[random.integers(len(data.noises))])
+        samples = acoustics.add_noise(samples, noise, random.uniform(10, 35), random)
+    length = 1 << len(samples).bit_length()
+    octaves = np.log2(np.maximum(np.fft.rfftfreq(length, 1 / SAMPLE_RATE) / 62.5, 1))
+    gains_db = np.interp(octaves, np.arange(8), random.normal(0, 2, 8))
+    coloured = np.fft.irfft(np.fft.rfft(samples, length) * 10 ** (gains_db / 20))
+    return np.asarray(coloured[: len(samples)], np.float32)
+
+
+def examples(folder: Path, network: Network) -> Iterator[tuple[str, str, Floats]]:
+    """The corpus, the person and the features of each second of speech."""
+    data, random = ScorecardData(folder, "dev"), np.random.default_rng(0)
+    turns, speakers = TurnTaker(TurnSettings()), train_speakers(folder)
+    for (corpus, speaker), clips in progress(speakers.items(), "Listening", len(speakers)):
+        for clip in sample(clips, CLIPS_A_SPEAKER):
+            pieces = turns.push(Audio(np.pad(clip.read(), SAMPLE_RATE // 2), 0)) + turns.flush()
+            if sum(piece.duration for piece in pieces) < 1.2:
+                continue
+            for speed in SPEEDS:
+                speech = acoustics.change_speed(np.concatenate([p.samples for p in pieces]), speed)
+                if random.random() < 0.5:
+                    speech = disturb(speech, data, random)
+                count = int(len(speech) / SAMPLE_RATE + 0.5)
+                for start in np.linspace(0, len(speech) - SAMPLE_RATE, count).astype(int):
+                    spectra = speech_spectra(speech[start : start + SAMPLE_RATE])
+                    features = network.run(None, {"spectra": spectra})[0][0]
+                    yield corpus, f"{corpus} {speaker} {speed}", features
+
+
+def group_means(rows: Array, names: Array) -> Array:
+    """For each row, the mean of the rows of its name."""
+    means = np.empty_like(rows)
+    for name in np.unique(names):
+        means[names == name] = rows[names == name].mean(axis=0)
+    return means
+
+
+def add_projection(graph: Graph, corpora: Array, people: Array, features: Array) -> None:
+    """Keep what differs between the people of a corpus, and not within one person's speech."""
+    mean, scale = features.mean(axis=0), features.std(axis=0) + 1e-3
+    for units in (slice(WIDTH), slice(WIDTH, 2 * WIDTH)):
+        scale[units] = np.sqrt(np.mean(scale[units] ** 2))
+    rows = (features - mean) / scale
+    own = group_means(rows, people)
+    within, between = np.cov((rows - own).T), np.cov((own - group_means(rows, corpora)).T)
+    _, discriminants = scipy.linalg.eigh(between, within + DISCRIMINANT_RIDGE * np.eye(FEATURES))
+    variances, axes = np.linalg.eigh(within[:WIDTH, :WIDTH])
+
+    standard = graph.add("Div", graph.add("Sub", "features", mean), scale)
+    parts = []
+    for source, matrix, weight in (
+        (standard, discriminants[:, -DISCRIMINANTS:], 1.0),
+        (graph.slice(standard, 0, WIDTH), axes / np.sqrt(variances + ORIGINAL_RIDGE), ORIGINAL_WEIGHT),
+    ):
+        unit = graph.add("LpNormalization", graph.add("MatMul", source, halved(graph, matrix)))
+        parts.append(graph.add("Mul", unit, np.array(weight, "f")))
+    graph.add("Concat", *parts, axis=1, name="print")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("wheel", type=Path)
+    parser.add_argument("data", type=Path)
+    options = parser.parse_args()
+
+    graph = Graph()
+    add_features(graph, read_weights(options.wheel))
+    with tempfile.TemporaryDirectory() as folder:
+        save(graph, "features", FEATURES, path := Path(folder, "features.onnx"))
+        found = list(examples(options.data, open_network(path)))
+    corpora, people, features = map(np.array, zip(*found, strict=True))
+    add_projection(graph, corpora, people, features)
+    save(graph, "print", DISCRIMINANTS + WIDTH, NETWORK)
+    print(f"Fitted on {len(features):,} seconds of {len(set(people))} voices")
+
+
+if __name__ == "__main__":
+    main()
