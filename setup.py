@@ -6,7 +6,14 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 NAME = "affect_sensing"
-NODES = ["affect_nodes", "audio_capture", "turn_detector", "feature_extractor", "affect_estimator"]
+NODES = [
+    "affect_nodes",
+    "audio_capture",
+    "turn_detector",
+    "feature_extractor",
+    "affect_estimator",
+    "affect_interpreter",
+]
 PLOTS = ["jinja2", "matplotlib"]
 TRAINING = [
     "huggingface_hub",

@@ -1,13 +1,13 @@
-"""The four stages joined, without ROS."""
+"""The stages from audio to estimates, joined, without ROS."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar, cast
 
 from affect_sensing.audio.capture import Capture
 from affect_sensing.audio.source import Block
 from affect_sensing.model.folder import Model
 from affect_sensing.model.tracker import MemorySettings, Tracker
-from affect_sensing.stream import SAMPLE_RATE, Floats, Marker, Result
+from affect_sensing.stream import SAMPLE_RATE, Floats, Marker, Result, Speaker
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
 
 In_contra = TypeVar("In_contra", contravariant=True)
@@ -36,18 +36,30 @@ class Stage(Protocol[In_contra, Out_co]):
         """Go back to the state of a new stage."""
 
 
+def tell(stage: object, speaker: Speaker) -> None:
+    """Say who is talking to a stage that has a ``hear`` method. The others need not know."""
+    if hear := getattr(stage, "hear", None):
+        hear(speaker)
+
+
 def run_stage(
     stage: Stage[Block, Next],
-    pieces: Iterable[Block | Marker],
+    pieces: Iterable[Block | Marker | Speaker],
     forget: Callable[[], None] = lambda: None,
 ) -> Iterator[Next]:
-    """Stream one voice's recording through a stage, from a fresh state, and obey its markers."""
+    """Stream one voice's recording through a stage, from a fresh state, and obey its markers.
+
+    Ids are told to the stage, and come out among its results.
+    """
     stage.reset()
     voice_id = ""
     for piece in pieces:
         if isinstance(piece, Block):
             voice_id = piece.voice_id
             yield from stage.push(piece)
+        elif isinstance(piece, Speaker):
+            tell(stage, piece)
+            yield cast(Next, piece)
         elif piece.concerns(voice_id):
             yield from stage.flush()
             if piece.kind.forgets:
@@ -69,11 +81,25 @@ class Chain(Generic[In_contra, Out_co]):
         return min(self._first.due_ns, self._second.due_ns)
 
     def push(self, piece: In_contra, /) -> list[Out_co]:
-        return [out for middle in self._first.push(piece) for out in self._second.push(middle)]
+        return self._hand_on(self._first.push(piece))
+
+    def hear(self, speaker: Speaker) -> None:
+        tell(self._first, speaker)
+        tell(self._second, speaker)
 
     def flush(self) -> list[Out_co]:
-        ready = [out for middle in self._first.flush() for out in self._second.push(middle)]
-        return [*ready, *self._second.flush()]
+        return [*self._hand_on(self._first.flush()), *self._second.flush()]
+
+    def _hand_on(self, pieces: Sequence[Any]) -> list[Out_co]:
+        """An id that a stage has found goes past the later stages, and comes out at the end."""
+        ready: list[Out_co] = []
+        for piece in pieces:
+            if isinstance(piece, Speaker):
+                tell(self._second, piece)
+                ready.append(cast(Out_co, piece))
+            else:
+                ready += self._second.push(piece)
+        return ready
 
     def reset(self) -> None:
         self._first.reset()
@@ -82,7 +108,9 @@ class Chain(Generic[In_contra, Out_co]):
     def forget(self) -> None:
         """Clear what is remembered of a voice that has left. Times and turn ids go on."""
 
-    def run(self: "Chain[Block, Out_co]", pieces: Iterable[Block | Marker]) -> Iterator[Out_co]:
+    def run(
+        self: "Chain[Block, Out_co]", pieces: Iterable[Block | Marker | Speaker]
+    ) -> Iterator[Out_co]:
         return run_stage(self, pieces, self.forget)
 
     def run_samples(self: "Chain[Block, Out_co]", samples: Floats) -> Iterator[Out_co]:
@@ -107,9 +135,11 @@ class Pipeline(Chain[Block, Result]):
         memory: MemorySettings | None = None,
         step: float | None = None,
     ) -> None:
-        finding = Chain(Capture(channel), TurnTaker(turns or TurnSettings()))
+        self._taker = TurnTaker(turns or TurnSettings())
+        finding = Chain(Capture(channel), self._taker)
         rating = Chain(model.create_segmenter(step), Tracker(model, memory or MemorySettings()))
         super().__init__(finding, rating)
 
     def forget(self) -> None:
+        self._taker.forget_voices()
         self._second.reset()

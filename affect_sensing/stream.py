@@ -173,10 +173,11 @@ Reading = dict[str, Dimension]
 
 @dataclass(frozen=True)
 class Estimate:
-    """How a segment sounds."""
+    """How a segment sounds. A preview lies between two of the model's own steps."""
 
     segment: Segment
     reading: Reading
+    is_preview: bool = False
 
     @property
     def voice_id(self) -> str:
@@ -231,6 +232,17 @@ class Summary:
     overall_valence: Dimension
 
 
+SUMMARY_NUMBERS = (
+    "activation_highest",
+    "valence_lowest",
+    "activation_ending",
+    "valence_ending",
+    "activation_change",
+    "valence_change",
+)
+SUMMARY_DIMENSIONS = ("words_valence", "overall_valence")
+
+
 @dataclass(frozen=True)
 class MoodChange:
     """A person's lasting state starts, if ``active``, or ends. ``strength`` is from 0 to 1."""
@@ -240,3 +252,6 @@ class MoodChange:
     mood: str
     active: bool
     strength: float
+
+
+Finding = Summary | MoodChange

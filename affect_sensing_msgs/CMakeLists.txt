@@ -11,6 +11,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Features.msg
   msg/Marker.msg
   msg/Mood.msg
+  msg/Result.msg
   msg/Speaker.msg
   msg/Speech.msg
   msg/Turn.msg

@@ -1,12 +1,12 @@
 # Every parameter, at its default. Copy this file, or write only what you change, and pass it as
 # params_file:=PATH. Launch arguments override it. The /** makes it apply under any namespace.
-# Durations are in seconds. Only start_threshold, continue_threshold and min_level_db can be
-# changed while the nodes run.
+# Durations are in seconds. Only start_threshold, continue_threshold, min_level_db and the
+# moods' parameters can be changed while the nodes run.
 
 /**:
   ros__parameters:
-    # A shipped model's name (default, opensmile) or a model's folder. Both feature_extractor and
-    # affect_estimator read it, as the model decides the features and the segments.
+    # A shipped model's name (default, opensmile) or a model's folder. The last three nodes all
+    # read it, as the model decides the features, the segments and the labels.
     model: default
     # false: the nodes stay unconfigured until a lifecycle manager moves them.
     autostart: true
@@ -86,5 +86,21 @@
     memory: conversation
     # A silence this long ends a conversation and clears the memory.
     memory_timeout: 30.0
-    # Also publish each voice's activation and valence on /humans/voices/<id>/expression.
+    # Also publish each voice's activation, valence and label on /humans/voices/<id>/expression.
     publish_expression: false
+
+/**/affect_interpreter:
+  ros__parameters:
+    # Speech sounds upset if its valence is below the first and its intensity above the second.
+    upset_valence_below: -0.35
+    upset_intensity_above: -0.65
+    # This much upset speech starts the mood, and as much other speech ends it.
+    upset_seconds: 3.0
+    # Speech sounds cheerful if its valence and its activation are above these.
+    cheerful_valence_above: 0.25
+    cheerful_activation_above: 0.0
+    cheerful_seconds: 3.0
+    # A mood also ends when its person has not spoken for this long.
+    mood_timeout: 60.0
+    # A person's baseline and last turn are forgotten when they have not spoken for this long.
+    forget_after: 600.0

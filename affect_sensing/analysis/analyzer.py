@@ -1,23 +1,30 @@
 """The Python interface: the nodes' own stages, for a file, an array or a stream."""
 
+import math
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
 from numpy.typing import ArrayLike
 
+from affect_sensing.analysis.conversations import Conversation
 from affect_sensing.analysis.files_and_bags import BagOptions, RecordingReader, parse_format
-from affect_sensing.analysis.pipelines import PipelineOptions
+from affect_sensing.analysis.pipelines import EACH, PipelineOptions
+from affect_sensing.analysis.speakers.formats import read_speaker_file
+from affect_sensing.analysis.speakers.marks import speakers_of
 from affect_sensing.analysis.stretches import SUMMARIES, Per, Stretch, Summariser
 from affect_sensing.audio.arrays import ArrayReader
 from affect_sensing.audio.source import Block
+from affect_sensing.conversation.interpreter import LAG_NS
+from affect_sensing.conversation.people import ConversationSettings
 from affect_sensing.errors import AffectError, unknown
+from affect_sensing.live.speaker_gate import id_fault
 from affect_sensing.model.folder import load_model
-from affect_sensing.pipeline import Pipeline
+from affect_sensing.pipeline import Chain
 from affect_sensing.settings import parse
-from affect_sensing.stream import Marker
+from affect_sensing.stream import Marker, Result, Speaker, to_ns
 
 
 class Analyzer:
@@ -29,9 +36,10 @@ class Analyzer:
             the model's own: 1 for the shipped ones.
         channel: A channel's number from 0, ``"mix"``, or ``"auto"``, which follows the side
             of stereo that has the voice, and takes the centre of a film's 5.1 and otherwise
-            channel 0 of more.
+            channel 0 of more. With ``"each"``, each channel is a speaker.
         detector: The name of a voice detector plugin.
         memory: Whether the estimator remembers earlier turns (``"conversation"``) or not.
+        moods: Parameters of ``affect_interpreter``, such as ``{"upset_seconds": 2}``.
 
     Raises:
         AffectError: Here and in every method, for bad options or audio. It names the cause.
@@ -45,10 +53,12 @@ class Analyzer:
         channel: int | str = "auto",
         detector: str = "silero",
         memory: Literal["conversation", "turn"] = "conversation",
+        moods: Mapping[str, float] | None = None,
     ) -> None:
         given = {"step": step, "channel": str(channel), "detector": detector, "memory": memory}
         model = model if isinstance(model, str) else Path(model)
         self._options = parse(PipelineOptions, {"model": model, **given}, "options")
+        self._settings = parse(ConversationSettings, moods or {}, "moods")
         self._model = load_model(self._options.model)
         self._idle = [self._options.create_pipeline(self._model)]
 
@@ -60,6 +70,7 @@ class Analyzer:
         topic: str | None = None,
         audio_format: str | None = None,
         mute: bool = True,
+        speakers: str | os.PathLike[str] | None = None,
     ) -> list[Stretch]:
         """Analyse an audio file or a rosbag2 recording. Without speech, the list is empty.
 
@@ -68,21 +79,28 @@ class Analyzer:
 
         Args:
             path: An audio or video file, a bag's folder, or an .mcap or .db3 file.
-            per: A stretch for each ``"estimate"``, each ``"turn"``, or the whole ``"file"``.
+            per: A stretch for each ``"estimate"``, each ``"turn"``, each ``"mood"``, or the
+                whole ``"file"``.
             topic: A bag's audio topic, if it has several.
             audio_format: For a bag without audio_info: ``"mp3"``, or the sample format, the rate
                 in hertz and the channel count, as in ``"S16LE:16000:1"``.
             mute: Whether to leave out a bag's audio while its robot_speaking is true.
+            speakers: An RTTM, TextGrid or EAF file that says who spoke when.
 
         >>> turns = Analyzer().analyze_file("samples/conversation.flac", per="turn")
         >>> [round(turn.start) for turn in turns[1:]]
         [3, 6, 8]
         """
-        options = BagOptions(topic, parse_format(audio_format), mute)
-        reader = RecordingReader(self._options.channel)
-        stretches = self._analyze(reader.read(Path(path).expanduser(), options), per)
-        _warn(reader, stretches, f"{path}: ")
-        return stretches
+        is_each = self._options.channel == EACH
+        if speakers and is_each:
+            raise AffectError('speakers and channel="each" both say who is talking. Give one')
+        options = BagOptions(topic, parse_format(audio_format), mute, not (speakers or is_each))
+        reader, file = RecordingReader(self._options.metered_channel), Path(path).expanduser()
+        pieces = reader.read(file, options)
+        if speakers:
+            (marked,) = speakers_of(read_speaker_file(Path(speakers).expanduser()), [file])
+            pieces = marked.among(pieces, reader.warn)
+        return self._analyze(reader, pieces, per, f"{path}: ")
 
     def analyze_array(
         self, samples: ArrayLike, rate: float, *, per: Per = "estimate"
@@ -95,7 +113,8 @@ class Analyzer:
             samples: Mono, or frames by channels. Floats from -1 to 1, or int16, int32, int8 or
                 uint8 over their whole range.
             rate: Frames a second, from 4,000 to 768,000.
-            per: A stretch for each ``"estimate"``, each ``"turn"``, or the whole ``"file"``.
+            per: A stretch for each ``"estimate"``, each ``"turn"``, each ``"mood"``, or the
+                whole ``"file"``.
 
         >>> import soundfile
         >>> samples, rate = soundfile.read("samples/conversation.flac", dtype="int16")
@@ -103,12 +122,12 @@ class Analyzer:
         >>> whole.power.derived
         True
         """
-        reader = RecordingReader(self._options.channel)
-        stretches = self._analyze(reader.measure(ArrayReader(rate).blocks(samples)), per)
-        _warn(reader, stretches)
-        return stretches
+        reader = RecordingReader(self._options.metered_channel)
+        return self._analyze(reader, reader.measure(ArrayReader(rate).blocks(samples)), per)
 
-    def stream(self, rate: float, *, per: Literal["estimate", "turn"] = "estimate") -> "Stream":
+    def stream(
+        self, rate: float, *, per: Literal["estimate", "turn", "mood"] = "estimate"
+    ) -> "Stream":
         """Start a stream of ``rate`` frames a second, with a state of its own.
 
         >>> import soundfile
@@ -122,19 +141,30 @@ class Analyzer:
         >>> [turn.turn_id for turn in stream.flush()]
         [3]
         """
-        summarise = _summariser(per, ("estimate", "turn"))
-        return Stream(ArrayReader(rate), self._options.create_pipeline(self._model), summarise)
+        summarise = _summariser(per, ("estimate", "turn", "mood"))
+        pipeline = self._options.create_pipeline(self._model)
+        conversation = Conversation(self._model.card, self._settings)
+        return Stream(ArrayReader(rate), pipeline, conversation, summarise)
 
-    def _analyze(self, pieces: Iterable[Block | Marker], per: Per) -> list[Stretch]:
+    def _analyze(
+        self,
+        reader: RecordingReader,
+        pieces: Iterable[Block | Marker | Speaker],
+        per: Per,
+        prefix: str = "",
+    ) -> list[Stretch]:
         summarise = _summariser(per)
+        conversation = Conversation(self._model.card, self._settings, reader.warn)
         try:
             pipeline = self._idle.pop()
         except IndexError:  # Another thread has it.
             pipeline = self._options.create_pipeline(self._model)
         try:
-            return list(summarise(pipeline.run(pieces)))
+            stretches = list(summarise(conversation.run(pipeline.run(pieces))))
         finally:
             self._idle.append(pipeline)
+        _warn(reader, conversation.has_speech, prefix)
+        return stretches
 
 
 class Stream:
@@ -144,34 +174,69 @@ class Stream:
     of audio that have been fed.
     """
 
-    def __init__(self, reader: ArrayReader, pipeline: Pipeline, summarise: Summariser) -> None:
+    def __init__(
+        self,
+        reader: ArrayReader,
+        pipeline: Chain[Block, Result],
+        conversation: Conversation,
+        summarise: Summariser,
+    ) -> None:
         self._reader, self._pipeline, self._summarise = reader, pipeline, summarise
+        self._conversation, self._seconds = conversation, 0.0
+
+    @property
+    def moods(self) -> set[tuple[str, str]]:
+        """The speaker and the name of each mood that is under way."""
+        return self._conversation.interpreter.moods
 
     def feed(self, samples: ArrayLike) -> list[Stretch]:
         """Take the next chunk, in any form that ``analyze_array`` does, and return what is ready.
 
         A turn's end is ready once 0.6 s without speech have followed it.
         """
-        blocks = self._reader.blocks(samples)
-        return list(self._summarise(r for block in blocks for r in self._pipeline.push(block)))
+        ready: list[Stretch] = []
+        for block in self._reader.blocks(samples):
+            self._seconds += block.duration
+            ready += self._interpret(self._pipeline.push(block))
+        silence = self._conversation.interpreter.advance(to_ns(self._seconds) - LAG_NS)
+        return [*ready, *self._summarise(self._conversation.pair(silence))]
+
+    def set_speaker(self, speaker: str, since: float | None = None) -> list[Stretch]:
+        """Say who has been talking since so many seconds into the stream, or from now on.
+
+        With ``per="turn"``, it returns once more the finished turns whose speaker this changes.
+        """
+        since = self._seconds if since is None else since
+        if not (isinstance(speaker, str) and math.isfinite(since)):
+            raise AffectError("a speaker should be text, and since a number of seconds")
+        said = Speaker(to_ns(since), speaker)
+        if fault := id_fault(said, to_ns(self._seconds)):
+            raise AffectError(f"refused the speaker: {fault}")
+        self._pipeline.hear(said)
+        return self._interpret([said])
 
     def flush(self) -> list[Stretch]:
         """End the open turn, at the end of the audio or at a break in it. Feeding may go on."""
-        return list(self._summarise(self._pipeline.flush()))
+        return self._interpret(self._pipeline.flush())
 
     def reset(self) -> None:
-        """Drop the open turn and the memory, and count turns and time from 0 again."""
+        """Drop the open turn, the memory and the people, and count turns and time from 0 again."""
         self._reader.reset()
         self._pipeline.reset()
+        self._conversation.reset()
+        self._seconds = 0.0
+
+    def _interpret(self, results: Iterable[Result | Speaker]) -> list[Stretch]:
+        return list(self._summarise(self._conversation.follow(results)))
 
 
-def _warn(reader: RecordingReader, stretches: Sequence[Stretch], prefix: str = "") -> None:
+def _warn(reader: RecordingReader, has_speech: bool, prefix: str) -> None:
     option = "Analyzer(channel=...)"
     texts = reader.warnings(option)
-    if reader.chosen_channels and not stretches:
+    if reader.chosen_channels and not has_speech:
         texts = [*texts, f"no speech on {reader.chosen_channels}. Choose another with {option}"]
     for text in texts:
-        warnings.warn(prefix + text, stacklevel=3)
+        warnings.warn(prefix + text, stacklevel=4)
 
 
 def _summariser(per: str, choices: Sequence[str] = tuple(SUMMARIES)) -> Summariser:

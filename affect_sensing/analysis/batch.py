@@ -10,15 +10,19 @@ from pathlib import Path
 
 import numpy as np
 
+from affect_sensing.analysis.conversations import Conversation
 from affect_sensing.analysis.files_and_bags import BagOptions, RecordingReader, is_bag
 from affect_sensing.analysis.marked_turns import Boundary
 from affect_sensing.analysis.pipelines import MarkedPipeline, PipelineOptions
 from affect_sensing.analysis.plots.outline import Outline
+from affect_sensing.analysis.speakers.marks import MarkedSpeakers
 from affect_sensing.analysis.stretches import SUMMARIES, Stretch
 from affect_sensing.audio.files import read_blocks
+from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError
-from affect_sensing.model.folder import load_model
-from affect_sensing.pipeline import Pipeline
+from affect_sensing.model.folder import Model, load_model
+from affect_sensing.pipeline import Chain
+from affect_sensing.stream import Result
 from affect_sensing.support.workers import Workers
 
 # These mean something else, or nothing, in another process.
@@ -36,6 +40,7 @@ class AnalysisJob:
     turns: Sequence[Boundary] = ()
     """The user's own turns, in place of the detector's."""
     plot: Path | None = None
+    speakers: MarkedSpeakers | None = None
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ class Notice:
 
 
 JobResult = Stretch | Notice | None
-"""None stands for a recording without speech."""
+"""None stands for a recording without speech, or without a mood if those were asked for."""
 
 
 class BatchAnalysis:
@@ -88,13 +93,18 @@ class BatchAnalysis:
 
 
 @cache
-def _pipeline(options: PipelineOptions) -> Pipeline:
-    return options.create_pipeline(load_model(options.model))
+def _model(options: PipelineOptions) -> Model:
+    return load_model(options.model)
+
+
+@cache
+def _pipeline(options: PipelineOptions) -> Chain[Block, Result]:
+    return options.create_pipeline(_model(options))
 
 
 @cache
 def _marked_pipeline(options: PipelineOptions) -> MarkedPipeline:
-    return MarkedPipeline(load_model(options.model), options)
+    return MarkedPipeline(_model(options), options)
 
 
 def _spool(scratch: str, numbered: tuple[int, AnalysisJob]) -> Path:
@@ -110,7 +120,7 @@ def _spool(scratch: str, numbered: tuple[int, AnalysisJob]) -> Path:
 
 
 def _run(job: AnalysisJob, on_progress: Callable[[float], None]) -> Iterator[JobResult]:
-    reader, errors = RecordingReader(job.options.channel), []
+    reader, errors = RecordingReader(job.options.metered_channel), []
     try:
         yield from _analyze(job, reader, on_progress)
     except AffectError as error:
@@ -124,7 +134,7 @@ def _run(job: AnalysisJob, on_progress: Callable[[float], None]) -> Iterator[Job
 def _analyze(
     job: AnalysisJob, reader: RecordingReader, on_progress: Callable[[float], None]
 ) -> Iterator[Stretch | None]:
-    path, outline = Path(job.name), Outline(job.options.channel)
+    path, outline = Path(job.name), Outline(job.options.metered_channel)
     if os.path.isdir(path) and not is_bag(path):  # noqa: PTH112
         raise AffectError("there are no audio files or bags in this folder")
     if job.turns:
@@ -134,13 +144,16 @@ def _analyze(
             outline.add_audio(block)
     else:
         pieces = reader.read(path, job.bags, on_progress)
+        pieces = job.speakers.among(pieces, reader.warn) if job.speakers else pieces
         results = _pipeline(job.options).run(map(outline.add_audio, pieces) if job.plot else pieces)
-    stretches = SUMMARIES[job.per](map(outline.add_result, results) if job.plot else results)
+    conversation = Conversation(_model(job.options).card, warn=reader.warn)
+    results = map(outline.add_result, results) if job.plot else results
+    stretches = SUMMARIES[job.per](conversation.run(results))
     first = next(stretches, None)
     yield first
     yield from stretches
     if used := reader.chosen_channels:
-        outcome = "used" if first else "no speech on"
+        outcome = "used" if first or conversation.has_speech else "no speech on"
         reader.notes.append(f"{outcome} {used}. Choose another with --channel")
     if job.plot:
         from affect_sensing.analysis.plots.drawing import save_plot  # matplotlib is an extra.

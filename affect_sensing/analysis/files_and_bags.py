@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,14 +17,15 @@ from affect_sensing.audio.meter import Meter
 from affect_sensing.audio.source import Block
 from affect_sensing.corpora.tables.recordings import files_under
 from affect_sensing.errors import AffectError
-from affect_sensing.stream import Marker
+from affect_sensing.stream import Marker, Speaker
 from affect_sensing.support.packages import require_packages
 
 BAG_SUFFIXES = (".mcap", ".db3")
 BAG_METADATA = "metadata.yaml"
 BAG_MARK = b"rosbag2_bagfile_information"
+ID_TOPICS = re.compile(r"affect/(speaker|voice_id)\b|/humans/voices/\w+/audio\b")
 
-BlockOrMarker = TypeVar("BlockOrMarker", bound=Block | Marker)
+BlockOrMarker = TypeVar("BlockOrMarker", bound=Block | Marker | Speaker)
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class BagOptions:
     topic: str | None = None
     audio_format: Format | None = None
     mute: bool = True
+    ids: bool = True
+    """Whether to replay the ids that the bag holds."""
 
 
 def parse_format(text: str | None) -> Format | None:
@@ -59,6 +62,20 @@ def _is_bag_folder(path: Path) -> bool:
 
 def is_bag(path: Path) -> bool:
     return _is_bag_folder(path) or (path.suffix in BAG_SUFFIXES and not os.path.isdir(path))  # noqa: PTH112
+
+
+def holds_ids(path: Path) -> bool:
+    """Whether it is a bag with a topic that says who is talking. A bad bag is reported later."""
+    with suppress(AffectError, OSError):
+        if _is_bag_folder(path):  # Opening it could mean unpacking it.
+            return bool(ID_TOPICS.search((path / BAG_METADATA).read_text(errors="replace")))
+        if is_bag(path):
+            require_packages("a bag", "rosbags")
+            from affect_sensing.analysis.bags.storage import Bag
+
+            with closing(Bag(path)) as bag:
+                return any(map(ID_TOPICS.search, bag.topics()))
+    return False
 
 
 def recordings_under(folder: Path) -> tuple[list[Path], Counter[str]]:
@@ -96,7 +113,7 @@ class RecordingReader:
         path: Path,
         options: BagOptions,
         on_progress: Callable[[float], None] = lambda _share: None,
-    ) -> Iterator[Block | Marker]:
+    ) -> Iterator[Block | Marker | Speaker]:
         """Blocks of about a second, and a marker wherever the audio breaks off.
 
         ``on_progress`` is given the share that has been read, from 0 to 1.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, groupby
 from math import nan
 from pathlib import Path
@@ -9,7 +10,9 @@ from tempfile import SpooledTemporaryFile
 from typing import IO
 
 import numpy as np
+from pydantic import ValidatorFunctionWrapHandler, field_validator
 
+from affect_sensing.analysis.each_channel import EachChannel
 from affect_sensing.analysis.marked_turns import Boundary
 from affect_sensing.analysis.silences import SilenceFinder
 from affect_sensing.audio.capture import Capture
@@ -39,6 +42,7 @@ from affect_sensing.turns.taking import TurnSettings
 
 # A marked turn is gone through twice. One of over four minutes waits on disk.
 MAX_HELD_BYTES = 2**24
+EACH = "each"
 PIECE = 32 * FRAME
 
 
@@ -49,9 +53,20 @@ class PipelineOptions(ChannelSettings, MemorySettings):
     step: float | None = None
     detector: str = TurnSettings().detector
 
-    def create_pipeline(self, model: Model) -> Pipeline:
+    @field_validator("channel", mode="wrap")
+    @classmethod
+    def _may_be_each(cls, channel: object, check: ValidatorFunctionWrapHandler) -> object:
+        return channel if channel == EACH else check(channel)
+
+    @property
+    def metered_channel(self) -> str:
+        """What is checked for clipping, and drawn."""
+        return "mix" if self.channel == EACH else self.channel
+
+    def create_pipeline(self, model: Model) -> Chain[Block, Result]:
         turns = TurnSettings(detector=self.detector)
-        return Pipeline(model, channel=self.channel, turns=turns, memory=self, step=self.step)
+        create = partial(Pipeline, model, turns=turns, memory=self, step=self.step)
+        return EachChannel(create) if self.channel == EACH else create(channel=self.channel)
 
 
 class MarkedPipeline:
@@ -108,7 +123,7 @@ class MarkedPipeline:
                     segment = replace(
                         result.segment, index=index, start=start, end=end, end_of_turn=end == length
                     )
-                    yield Estimate(segment, result.reading)
+                    yield replace(result, segment=segment)
                     index += 1
         reading, end_ns = average.result(), (first + length) * SAMPLE_NS
         reading = reading if sounding else self._no_reading

@@ -1,30 +1,48 @@
-"""A recording's estimates, turns or overall reading."""
+"""A recording's estimates, turns, moods or overall reading."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from affect_sensing.analysis.conversations import Interpreted, WholeMood
 from affect_sensing.model.average import AverageReading
 from affect_sensing.stream import (
     DIMENSIONS,
     SECOND_NS,
+    SUMMARY_DIMENSIONS,
+    SUMMARY_NUMBERS,
     Dimension,
     Estimate,
     Reading,
-    Result,
-    TurnEnd,
+    Summary,
     to_ns,
 )
 
-Per = Literal["estimate", "turn", "file"]
+Per = Literal["estimate", "turn", "mood", "file"]
 FIELDS = {"": "value", "_spread": "spread", "_confidence": "confidence", "_derived": "derived"}
 DIMENSION_COLUMNS = tuple(name + suffix for name in DIMENSIONS for suffix in FIELDS)
+SUMMARY_FIELDS = (
+    "label",
+    "label_confidence",
+    "description",
+    *SUMMARY_NUMBERS,
+    *SUMMARY_DIMENSIONS,
+    "level_db",
+)
+SUMMARY_COLUMNS = (
+    *(
+        name + suffix
+        for name in SUMMARY_FIELDS
+        for suffix in (FIELDS if name in SUMMARY_DIMENSIONS else [""])
+    ),
+    "duration",
+)
 
 
 @dataclass(frozen=True)
 class Stretch:
-    """How a stretch of audio sounds: one estimate's segment, a turn, or a whole recording."""
+    """How a stretch of audio sounds: one estimate's segment, a turn, a mood or a recording."""
 
     start: float
     """Seconds from the first sample."""
@@ -39,6 +57,24 @@ class Stretch:
     end_of_turn: bool | None = None
     """True for a turn's last estimate. None unless this is an estimate."""
     speaker: str = ""
+    """Empty when nobody has said."""
+    label: str | None = None
+    """This and the fields down to ``level_db`` are those of ``TurnSummary``, for a turn only."""
+    label_confidence: float | None = None
+    description: str | None = None
+    activation_highest: float | None = None
+    valence_lowest: float | None = None
+    activation_ending: float | None = None
+    valence_ending: float | None = None
+    activation_change: float | None = None
+    valence_change: float | None = None
+    words_valence: Dimension | None = None
+    overall_valence: Dimension | None = None
+    level_db: float | None = None
+    mood: str | None = None
+    """``"upset"`` or ``"cheerful"``. None unless this is a mood."""
+    strength: float | None = None
+    """From 0 to 1. None unless this is a mood."""
 
     @property
     def activation(self) -> Dimension:
@@ -69,20 +105,26 @@ class Stretch:
         """The columns that ``affect-sensing analyze`` prints, unrounded and without ``file``."""
         place = {
             "speaker": self.speaker or None,
+            "mood": self.mood,
             "turn_id": self.turn_id,
             "segment_index": self.segment_index,
             "start": self.start,
             "end": self.end,
             "end_of_turn": self.end_of_turn,
+            "strength": self.strength,
         }
-        return {column: cell for column, cell in place.items() if cell is not None} | {
-            name + suffix: getattr(dimension, field)
-            for name, dimension in self.reading.items()
-            for suffix, field in FIELDS.items()
-        }
+        summary = {name: getattr(self, name) for name in SUMMARY_FIELDS}
+        summary["duration"] = None if self.label is None else self.end - self.start
+        row: dict[str, str | int | float | bool] = {}
+        for name, cell in [*place.items(), *self.reading.items(), *summary.items()]:
+            if isinstance(cell, Dimension):
+                row |= {name + suffix: getattr(cell, field) for suffix, field in FIELDS.items()}
+            elif cell is not None:
+                row[name] = cell
+        return row
 
 
-def per_estimate(results: Iterable[Result]) -> Iterator[Stretch]:
+def per_estimate(results: Iterable[Interpreted]) -> Iterator[Stretch]:
     """A stretch for the segment of each estimate."""
     for result in results:
         if isinstance(result, Estimate):
@@ -92,29 +134,52 @@ def per_estimate(results: Iterable[Result]) -> Iterator[Stretch]:
             yield Stretch(start, end, result.reading, *place, speaker=segment.voice_id)
 
 
-def per_turn(results: Iterable[Result]) -> Iterator[Stretch]:
+def per_turn(results: Iterable[Interpreted]) -> Iterator[Stretch]:
     """A stretch for each turn that has ended."""
     for result in results:
-        if isinstance(result, TurnEnd):
+        if isinstance(result, Summary):
             start, end = _bounds(result.stamp_ns, result.duration)
-            yield Stretch(start, end, result.reading, result.turn_id, speaker=result.voice_id)
+            fields = {name: getattr(result, name) for name in SUMMARY_FIELDS}
+            yield Stretch(
+                start, end, result.reading, result.turn_id, speaker=result.voice_id, **fields
+            )
 
 
-def per_file(results: Iterable[Result]) -> Iterator[Stretch]:
+def per_mood(results: Iterable[Interpreted]) -> Iterator[Stretch]:
+    """A stretch for each mood that has ended."""
+    for result in results:
+        if isinstance(result, WholeMood):
+            start = result.start
+            yield Stretch(
+                start.stamp_ns / SECOND_NS,
+                result.end_ns / SECOND_NS,
+                result.reading,
+                speaker=start.voice_id,
+                mood=start.mood,
+                strength=start.strength,
+            )
+
+
+def per_file(results: Iterable[Interpreted]) -> Iterator[Stretch]:
     """The mean of the turns, weighted by their durations. Nothing, if there is no speech."""
     average = AverageReading()
-    start = end = 0.0
+    start, end = math.inf, 0.0
     for turn in per_turn(results):
         if math.isnan(turn.activation.confidence):  # A marked turn that is silent.
             continue
-        start, end = start if average.weight else turn.start, max(end, turn.end)
+        start, end = min(start, turn.start), max(end, turn.end)
         average.add(turn.reading, turn.end - turn.start)
     if average.weight:
         yield Stretch(start, end, average.result())
 
 
-Summariser = Callable[[Iterable[Result]], Iterator[Stretch]]
-SUMMARIES: dict[str, Summariser] = {"estimate": per_estimate, "turn": per_turn, "file": per_file}
+Summariser = Callable[[Iterable[Interpreted]], Iterator[Stretch]]
+SUMMARIES: dict[str, Summariser] = {
+    "estimate": per_estimate,
+    "turn": per_turn,
+    "mood": per_mood,
+    "file": per_file,
+}
 
 
 def _bounds(end_ns: int, duration: float) -> tuple[float, float]:

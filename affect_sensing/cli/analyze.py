@@ -12,15 +12,18 @@ import click
 from affect_sensing.analysis.batch import AnalysisJob, BatchAnalysis, JobResult, Notice
 from affect_sensing.analysis.files_and_bags import (
     BagOptions,
+    holds_ids,
     is_bag,
     parse_format,
     recordings_under,
 )
 from affect_sensing.analysis.marked_turns import read_boundaries
-from affect_sensing.analysis.pipelines import PipelineOptions
+from affect_sensing.analysis.pipelines import EACH, PipelineOptions
 from affect_sensing.analysis.plots.targets import plot_targets
-from affect_sensing.analysis.stretches import DIMENSION_COLUMNS, Stretch
-from affect_sensing.cli.options import channel_option, format_option, jobs_option, model_option
+from affect_sensing.analysis.speakers.formats import read_speaker_file
+from affect_sensing.analysis.speakers.marks import MarkedSpeakers, speakers_of
+from affect_sensing.analysis.stretches import DIMENSION_COLUMNS, SUMMARY_COLUMNS, Stretch
+from affect_sensing.cli.options import format_option, jobs_option, model_option
 from affect_sensing.cli.output import write_rows
 from affect_sensing.errors import counted
 from affect_sensing.settings import parse
@@ -32,6 +35,7 @@ from affect_sensing.support.packages import require_packages
 PLACE_COLUMNS = {
     "estimate": ("turn_id", "segment_index", "start", "end", "end_of_turn"),
     "turn": ("turn_id", "start", "end"),
+    "mood": ("mood", "start", "end", "strength"),
     "file": ("start", "end"),
 }
 
@@ -52,7 +56,13 @@ PLACE_COLUMNS = {
     help="Also draw each recording, as .png, .svg or .pdf.  [alone: the current folder]",
 )
 @click.option("--step", type=float, help="Seconds between estimates, 0.25 to 1.  [default: 1]")
-@channel_option
+@click.option(
+    "--channel",
+    default="auto",
+    show_default=True,
+    help="auto, mix, a number from 0, or each: every channel is a speaker.",
+)
+@click.option("--speakers", metavar="FILE", help="Who spoke when: an RTTM, TextGrid or EAF file.")
 @click.option("--detector", help="A detector plugin's name.  [default: silero]")
 @click.option(
     "--segments",
@@ -74,6 +84,7 @@ def command(
     output_format: str,
     per: str,
     plot: Path | None,
+    speakers: str | None,
     segments: Path | None,
     topic: str | None,
     audio_format: str | None,
@@ -88,42 +99,65 @@ def command(
     given = {name: value for name, value in pipeline_options.items() if value is not None}
     if segments and "detector" in given:
         raise click.UsageError("--segments takes the detector's place, so give only one of them.")
+    is_each = given["channel"] == EACH
+    if sum(map(bool, (speakers, segments, is_each))) > 1:
+        raise click.UsageError(
+            "--speakers, --segments and --channel each all say who spoke when, so give only one."
+        )
     if plot and is_bag(plot):
         raise click.UsageError("--plot takes the next word as its place, and that is a bag.")
     if plot:
         require_packages("--plot", "matplotlib")
     options = parse(PipelineOptions, given, "options")
-    bags = BagOptions(topic, parse_format(audio_format), mute=not no_mute)
+    bags = BagOptions(
+        topic, parse_format(audio_format), mute=not no_mute, ids=not (speakers or is_each)
+    )
     names = [name for file in files for name in _recordings(file)]
     turns = read_boundaries(segments, names) if segments else {}
     names = list(turns) or names
     targets = plot_targets(plot, [Path(name) for name in names]) if plot else [None] * len(names)
     work = [
-        AnalysisJob(name, options, per, bags, turns.get(name, ()), target)
-        for name, target in zip(names, targets, strict=True)
+        AnalysisJob(name, options, per, bags, turns.get(name, ()), target, marked)
+        for name, target, marked in zip(names, targets, _speakers(speakers, names), strict=True)
     ]
     batch = BatchAnalysis(work, jobs)
     places = PLACE_COLUMNS[per]
-    if per != "file" and any(turn.speaker for job in work for turn in job.turns):
+    if per != "file" and (is_each or any(map(_names_speakers, work))):
         places = ("speaker", *places)
     failed: list[str] = []
     description = "Analysing" if len(work) == 1 else f"Analysing {len(work):,} recordings"
     with watching(description, batch.share_done), closing(batch.results()) as results:
         stretches = _reporting(results, failed)
         if output_format == "table":
-            _show(stretches)
+            _show(stretches, "no mood" if per == "mood" else "no speech")
         else:
             rows = (
                 {"file": file, **(stretch.as_row() if stretch else {})}
                 for file, stretch in stretches
                 if stretch or per == "file"
             )
-            write_rows(output_format, ["file", *places, *DIMENSION_COLUMNS], rows)
+            summary = SUMMARY_COLUMNS if per == "turn" else ()
+            write_rows(output_format, ["file", *places, *DIMENSION_COLUMNS, *summary], rows)
     sys.stdout.flush()  # Here, click handles a closed pipe.
     if plot and (drawn := {job.plot for job in work if job.name not in failed}):
         where = str(*drawn) if len(drawn) == 1 else f"{len(drawn):,} plots in {plot}"
         say(f"Wrote {where}")
     sys.exit(1 if failed else 0)
+
+
+def _speakers(path: str | None, names: Sequence[str]) -> Sequence[MarkedSpeakers | None]:
+    if not path:
+        return [None] * len(names)
+    file = read_speaker_file(Path(path).expanduser())
+    if file.note:
+        say(f"{path}: {file.note}")
+    return speakers_of(file, [Path(name) for name in names])
+
+
+def _names_speakers(job: AnalysisJob) -> bool:
+    return bool(
+        job.speakers or any(turn.speaker for turn in job.turns) or holds_ids(Path(job.name))
+    )
 
 
 def _recordings(name: str) -> list[str]:
@@ -153,16 +187,25 @@ def _reporting(
             yield file, result
 
 
-def _show(stretches: Iterable[tuple[str, Stretch | None]]) -> None:
-    shown = None
+def _show(stretches: Iterable[tuple[str, Stretch | None]], nothing: str) -> None:
+    shown, speaker = None, ""
     for file, stretch in stretches:
         if stretch is None:
-            print(f"{printable(file)}: no speech")
+            print(f"{printable(file)}: {nothing}")
             continue
         if shown is None:
             print(display.LEGEND)
         if file != shown:
             print(f"\n{printable(file)}\n{display.heading(stretch.reading)}")
-            shown = file
-        turn = "all" if stretch.turn_id is None else str(stretch.turn_id)
-        print(display.line(turn, stretch.start, stretch.end, stretch.reading), flush=True)
+            shown, speaker = file, ""
+        if stretch.speaker != speaker:
+            speaker = stretch.speaker
+            print(f"{printable(speaker) or 'Somebody unknown'}:")
+        turn = (
+            str(stretch.turn_id) if stretch.turn_id is not None else "" if stretch.mood else "all"
+        )
+        print(display.line(turn, stretch.start, stretch.end, stretch.reading))
+        words = f"Sounds {stretch.mood}." if stretch.mood else stretch.description
+        if words:
+            print(textwrap.indent(textwrap.fill(words, 76), "    "))
+        sys.stdout.flush()

@@ -6,7 +6,8 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from affect_sensing.stream import Cut, Marker, Piece
+from affect_sensing.stream import Cut, Marker, Piece, Speaker
+from affect_sensing.turns.speaker_ids import MAX_IDS
 
 MAX_BYTES = 64 * 2**20
 OVERHEAD_BYTES = 1024
@@ -33,6 +34,7 @@ class Backlog:
         self._entries: deque[_Entry] = deque()
         self._bytes = 0
         self._owed: Cut | None = None
+        self._spared: deque[Speaker] = deque(maxlen=MAX_IDS)
         self._changed = threading.Condition()
         self._closed = False
         self._is_busy = False
@@ -73,7 +75,9 @@ class Backlog:
                 if self._closed:
                     return
                 self._shed()
-                if self._owed:
+                if self._spared:
+                    piece = self._spared.popleft()
+                elif self._owed:
                     piece, self._owed = Marker(self._owed), None
                 else:
                     entry = self._take()
@@ -86,6 +90,9 @@ class Backlog:
             return
         while self._is_over(CATCH_UP_SHARE):
             entry = self._take()
+            if isinstance(entry.piece, Speaker):  # It also names the speech that is still to come.
+                self._spared.append(entry.piece)
+                continue
             self.dropped_seconds += entry.seconds
             self.dropped_pieces += 1
             # Turns must end at the hole, and the memory of a voice that left must not linger.

@@ -2,15 +2,18 @@
 
 import math
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 from affect_sensing.live.backlog import Backlog
-from affect_sensing.pipeline import Stage
-from affect_sensing.stream import Cut, Marker, Piece
+from affect_sensing.pipeline import Stage, tell
+from affect_sensing.stream import Cut, Marker, Piece, Speaker
 
 MAX_VOICES = 64
+# So many of the latest speaker ids are told to a copy that is new.
+RETOLD_IDS = 16
 
 In = TypeVar("In", bound=Piece)
 Out = TypeVar("Out")
@@ -34,6 +37,13 @@ class PerVoice(Generic[In, Out]):
         self._create, self._on_fault, self._flush_failed = create, on_fault, flush_failed
         # Made now so that a bad plugin fails at once. It also keeps a shared network loaded.
         self._spare: Stage[In, Out] | None = create()
+        self._speakers: deque[Speaker] = deque(maxlen=RETOLD_IDS)
+
+    def hear(self, speaker: Speaker) -> list[Out | Marker]:
+        """Ids concern only the audio that has no voice id of its own."""
+        self._speakers.append(speaker)
+        tell(self.copies.get(""), speaker)
+        return []
 
     def every_copy(self) -> list[Stage[In, Out]]:
         """The voices' copies, and the one that waits for the next voice."""
@@ -67,6 +77,8 @@ class PerVoice(Generic[In, Out]):
         try:
             if voice not in self.copies:
                 self.copies[voice], self._spare = self._spare or self._create(), None
+                for speaker in () if voice else self._speakers:
+                    tell(self.copies[voice], speaker)
             return [*call(self.copies[voice])]
         except Exception as error:  # A plugin can raise anything.
             self._on_fault(error)
@@ -95,6 +107,10 @@ class Slot(Generic[In, Out]):
             self._on_result(result)
         return results
 
+    def hear(self, speaker: Speaker) -> None:
+        for result in self.stage.hear(speaker) if self.stage else ():
+            self._on_result(result)
+
 
 class LivePipeline:
     """Any number of stages in a row, behind a queue. One thread does all of their work."""
@@ -103,12 +119,15 @@ class LivePipeline:
         self.backlog = Backlog(max_delay)
         self.lock = threading.RLock()
         """Held while the stages work. Another thread takes it before it touches them."""
+        self.screen: Callable[[Piece], Sequence[Piece]] = lambda piece: [piece]
+        """Gives what is to go to the stages in place of each piece from the queue."""
         self._slots = slots
 
     def run(self) -> None:
         """Work through the queue, until the stream ends or the queue is closed."""
         for piece in self.backlog:
-            self._push(piece, self._slots)
+            for screened in self.screen(piece):
+                self._push(screened, self._slots)
             if isinstance(piece, Marker) and piece.kind is Cut.END:
                 return
 
@@ -127,7 +146,11 @@ class LivePipeline:
         return due_ns
 
     def _push(self, piece: Piece, slots: Sequence[Slot[Any, Any]]) -> None:
-        if slots:
+        if isinstance(piece, Speaker):
+            with self.lock:
+                for slot in slots:
+                    slot.hear(piece)
+        elif slots:
             with self.lock:
                 for result in slots[0].push(piece):
                     self._push(result, slots[1:])

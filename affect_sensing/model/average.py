@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from affect_sensing.stream import DIMENSIONS, Dimension, Reading
+from affect_sensing.stream import DIMENSIONS, Dimension, Estimate, Reading
 
 
 class AverageReading:
@@ -30,3 +30,20 @@ class AverageReading:
                 DIMENSIONS, means, self._derived, strict=True
             )
         }
+
+
+class WholeTurn:
+    """A turn's reading so far, from its estimates."""
+
+    def __init__(self) -> None:
+        self._average = AverageReading()
+
+    def add(self, estimate: Estimate) -> None:
+        """Weigh each estimate by the audio it adds. One that covers all so far stands alone."""
+        segment = estimate.segment
+        if segment.start == 0:
+            self._average = AverageReading()
+        self._average.add(estimate.reading, segment.end - self._average.weight)
+
+    def result(self) -> Reading:
+        return self._average.result()

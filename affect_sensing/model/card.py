@@ -2,15 +2,19 @@
 
 from typing import Any, Final, Literal
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, field_validator, model_serializer
 
+from affect_sensing.errors import unknown
 from affect_sensing.features.segments import SegmentSettings
 from affect_sensing.settings import Settings
+from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.registry import Choice
 
 FORMAT_VERSION: Final = 1
 
 DimensionName = Literal["activation", "expectation", "intensity", "power", "valence"]
+ClassName = Literal["neutral", "happy", "angry", "sad", "surprised", "other"]
+LABEL_CUES = (*DIMENSIONS, *(f"{name}_confidence" for name in DIMENSIONS))
 
 
 class Calibration(Settings):
@@ -28,6 +32,31 @@ class LearnedDimension(Settings):
     derived: bool
     has_spread: bool
     calibration: Calibration
+
+
+class LabelClass(Settings):
+    """A class's score is the intercept and the weighted values and confidences of a whole turn."""
+
+    intercept: float
+    weights: dict[str, float] = {}
+
+    @field_validator("weights")
+    @classmethod
+    def _are_cues(cls, weights: dict[str, float]) -> dict[str, float]:
+        for name in sorted(weights.keys() - set(LABEL_CUES)):
+            raise ValueError(f"has an {unknown('cue', name, LABEL_CUES)}")
+        return weights
+
+
+class LabelRule(Settings):
+    """A multinomial logistic regression. The likeliest class is the label, unless it is ``other``,
+    is less likely than ``least_probability``, or the mean confidence is below ``least_confidence``.
+    """
+
+    classes: dict[ClassName, LabelClass] = Field(min_length=2)
+    least_probability: float = Field(0.5, ge=0, le=1)
+    least_confidence: float = Field(0.0, ge=0, le=1)
+    fitted_on: str = ""
 
 
 class TrainingCorpus(Settings):
@@ -52,8 +81,14 @@ class Card(Settings):
     segments: SegmentSettings = SegmentSettings()
     estimator: Choice = Choice(name="lstm")
     dimensions: dict[DimensionName, LearnedDimension] = {}
+    labels: LabelRule | None = None
     training_data: list[TrainingCorpus] = []
     scores: dict[str, Any] = {}
     recipe: dict[str, Any] = {}
     checksums: dict[str, str] = {}
     """The SHA-256 of each file that is needed to run the model."""
+
+    @model_serializer(mode="wrap")
+    def _without_absent_rule(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A card without a rule stays readable by the versions that know of none."""
+        return {key: value for key, value in serialize(self).items() if value is not None}

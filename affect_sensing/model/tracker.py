@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from affect_sensing.model.average import AverageReading
+from affect_sensing.model.average import WholeTurn
 from affect_sensing.model.estimator import Estimator
 from affect_sensing.model.folder import Model
 from affect_sensing.settings import Settings
@@ -20,6 +20,7 @@ from affect_sensing.stream import (
     Features,
     Reading,
     Result,
+    Speaker,
     TurnEnd,
     TurnStart,
     to_samples,
@@ -53,7 +54,12 @@ class Tracker:
         self._turn: TurnStart | None = None
         self._last_speech_ns = 0
         self._latest: Estimate | None = None
-        self._whole_turn = AverageReading()
+        self._whole_turn = WholeTurn()
+        self._is_shared = False
+
+    def hear(self, _speaker: Speaker) -> None:
+        """People share this audio, and a turn's id may come late. So no turn colours the next."""
+        self._is_shared = True
 
     def push(self, event: TurnStart | Features) -> list[Result]:
         if isinstance(event, TurnStart):
@@ -66,9 +72,10 @@ class Tracker:
             self._must_forget = False
         is_preview = segment.is_between(self._step)
         learned = self._preview(event) if is_preview else self._estimator.estimate(event)
-        estimate = Estimate(segment, {name: learned.get(name, Dimension()) for name in DIMENSIONS})
+        reading = {name: learned.get(name, Dimension()) for name in DIMENSIONS}
+        estimate = Estimate(segment, reading, is_preview)
         if not is_preview:
-            self._count(estimate)
+            self._whole_turn.add(estimate)
         self._latest, self._last_speech_ns = estimate, segment.stamp_ns
         return [estimate, *self.flush()] if segment.end_of_turn else [estimate]
 
@@ -86,7 +93,7 @@ class Tracker:
             # The turn was cut off before its last segment came, so the latest stands in for it.
             last = replace(latest.segment, index=latest.segment.index + 1, end_of_turn=True)
             ready.append(Estimate(last, latest.reading))
-            self._count(latest)
+            self._whole_turn.add(latest)
         duration = latest.segment.end / SAMPLE_RATE if latest else 0.0
         reading = self._whole_turn.result()
         ready.append(TurnEnd(self._last_speech_ns, turn.turn_id, duration, reading, turn.voice_id))
@@ -114,16 +121,10 @@ class Tracker:
         ready = self.flush()
         silence = (turn.stamp_ns - self._last_speech_ns) / SECOND_NS
         # Time that runs backwards, as when a recording is played again, starts a new conversation.
-        if self._settings.memory == "turn" or not -1 < silence < self._settings.memory_timeout:
+        is_new = not -1 < silence < self._settings.memory_timeout
+        if is_new or self._settings.memory == "turn" or (self._is_shared and not turn.voice_id):
             self.clear_memory()
         self._turn = turn
         self._last_speech_ns = turn.stamp_ns
-        self._whole_turn = AverageReading()
+        self._whole_turn = WholeTurn()
         return [*ready, turn]
-
-    def _count(self, estimate: Estimate) -> None:
-        """Weigh each estimate by the audio it adds. One that covers all so far stands alone."""
-        segment = estimate.segment
-        if segment.start == 0:
-            self._whole_turn = AverageReading()
-        self._whole_turn.add(estimate.reading, segment.end - self._whole_turn.weight)

@@ -1,1 +1,1 @@
-"""The four nodes: parameters and messages, with no signal processing."""
+"""The five nodes: parameters and messages, with no signal processing."""

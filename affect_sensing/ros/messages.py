@@ -1,6 +1,7 @@
 """Between the stages' objects and ROS messages."""
 
 import array
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -15,15 +16,21 @@ from affect_sensing.ros import topics
 from affect_sensing.stream import (
     DIMENSIONS,
     SECOND_NS,
+    SUMMARY_DIMENSIONS,
+    SUMMARY_NUMBERS,
     Cut,
     Dimension,
     Estimate,
     Features,
     Floats,
     Marker,
+    MoodChange,
     Reading,
+    Result,
     Segment,
+    Speaker,
     Speech,
+    Summary,
     TurnEnd,
     TurnStart,
 )
@@ -83,6 +90,88 @@ def reading_of(message: msg.Affect | msg.Turn) -> Reading:
     return {
         name: Dimension(d.value, d.spread, d.confidence, d.derived) for name, d in fields.items()
     }
+
+
+def from_turn(message: msg.Turn) -> TurnStart | TurnEnd:
+    stamp_ns, turn_id, voice_id = stamp_of(message.header), message.turn_id, message.voice_id
+    if message.speaking:
+        return TurnStart(stamp_ns, turn_id, voice_id)
+    return TurnEnd(stamp_ns, turn_id, message.duration, reading_of(message), voice_id)
+
+
+def from_affect(message: msg.Affect, start: int, end: int, is_preview: bool = False) -> Estimate:
+    """The message has the segment's length, but not its ``start`` and ``end`` in the turn."""
+    segment = Segment(
+        stamp_ns=stamp_of(message.header),
+        turn_id=message.turn_id,
+        index=message.segment_index,
+        start=start,
+        end=end,
+        end_of_turn=message.end_of_turn,
+        level_db=message.level_db,
+        voice_id=message.voice_id,
+    )
+    return Estimate(segment, reading_of(message), is_preview)
+
+
+def to_result(result: Result | Marker) -> msg.Result:
+    if isinstance(result, Marker):
+        return msg.Result(marker=msg.Marker(kind=int(result.kind)), voice_id=result.voice_id)
+    if isinstance(result, Estimate):
+        start, end = result.segment.start, result.segment.end
+        return msg.Result(
+            is_estimate=True,
+            estimate=to_affect(result),
+            start=start,
+            end=end,
+            is_preview=result.is_preview,
+        )
+    return msg.Result(turn=to_turn(result))
+
+
+def from_result(message: msg.Result) -> Result | Marker:
+    if message.marker.kind:
+        return Marker(Cut(message.marker.kind), message.voice_id)
+    if message.is_estimate:
+        return from_affect(message.estimate, message.start, message.end, message.is_preview)
+    return from_turn(message.turn)
+
+
+def to_summary(summary: Summary | None) -> msg.TurnSummary:
+    """Without a summary, every value is NaN, so that it cannot pass for a neutral turn."""
+    if summary is None:
+        unknown = _dimensions(dict.fromkeys((*DIMENSIONS, *SUMMARY_DIMENSIONS), Dimension()))
+        return msg.TurnSummary(**unknown, **dict.fromkeys(SUMMARY_NUMBERS, math.nan))
+    return msg.TurnSummary(
+        header=to_header(summary.stamp_ns),
+        voice_id=summary.voice_id,
+        turn_id=summary.turn_id,
+        duration=float(summary.duration),
+        level_db=float(summary.level_db),
+        label=summary.label,
+        label_confidence=float(summary.label_confidence),
+        description=summary.description,
+        **_dimensions(summary.reading | {n: getattr(summary, n) for n in SUMMARY_DIMENSIONS}),
+        **{name: float(getattr(summary, name)) for name in SUMMARY_NUMBERS},
+    )
+
+
+def to_mood(change: MoodChange) -> msg.Mood:
+    return msg.Mood(
+        header=to_header(change.stamp_ns),
+        voice_id=change.voice_id,
+        mood=change.mood,
+        active=bool(change.active),
+        strength=float(change.strength),
+    )
+
+
+def to_speaker(speaker: Speaker) -> msg.Speaker:
+    return msg.Speaker(header=to_header(speaker.stamp_ns), voice_id=speaker.voice_id)
+
+
+def from_speaker(message: msg.Speaker) -> Speaker:
+    return Speaker(stamp_of(message.header), message.voice_id)
 
 
 def to_speech(speech: Speech | Marker) -> msg.Speech:
@@ -156,6 +245,7 @@ def from_features(message: msg.Features, signature: str) -> TurnStart | Features
 
 
 SPEECH_LINK: Link[Speech] = Link(topics.SPEECH, msg.Speech, to_speech, from_speech)
+RESULT_LINK: Link[Result] = Link(topics.RESULT, msg.Result, to_result, from_result)
 
 
 def features_link(signature: Callable[[], str]) -> Link[TurnStart | Features]:

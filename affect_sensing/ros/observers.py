@@ -14,12 +14,12 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
 from affect_sensing.ros import topics
-from affect_sensing.ros.messages import reading_of, stamp_of
+from affect_sensing.ros.messages import from_affect, from_turn, reading_of, stamp_of
 from affect_sensing.ros.nodes.diagnostics import node_of
 from affect_sensing.ros.startup.ending import Ending
 from affect_sensing.ros.startup.logs import NO_LOG_FILE
 from affect_sensing.ros.startup.spinning import ros_context, spinning
-from affect_sensing.stream import SECOND_NS, Estimate, Segment, TurnEnd, TurnStart, to_samples
+from affect_sensing.stream import SECOND_NS, Estimate, TurnEnd, TurnStart, to_samples
 from affect_sensing.support import display
 
 # The turns of several voices can come at once, and only a deeper queue keeps them all.
@@ -62,7 +62,7 @@ class Monitor:
                     on_status(name, ord(status.level), status.message, values)
 
         listen = self._node.create_subscription
-        listen(Turn, topics.TURN, lambda turn: on_turn(_turn(turn)), TURNS)
+        listen(Turn, topics.TURN, lambda turn: on_turn(from_turn(turn)), TURNS)
         listen(Affect, self.topic, lambda affect: on_estimate(_estimate(affect)), topics.RESULTS)
         listen(DiagnosticArray, topics.DIAGNOSTICS, on_diagnostics, topics.RESULTS)
 
@@ -115,22 +115,5 @@ def printing_estimates(namespace: str, ending: Ending) -> Iterator[None]:
                 rclpy.spin_once(node, timeout_sec=0)
 
 
-def _turn(turn: Turn) -> TurnStart | TurnEnd:
-    stamp_ns = stamp_of(turn.header)
-    if turn.speaking:
-        return TurnStart(stamp_ns, turn.turn_id, turn.voice_id)
-    return TurnEnd(stamp_ns, turn.turn_id, turn.duration, reading_of(turn), turn.voice_id)
-
-
 def _estimate(affect: Affect) -> Estimate:
-    segment = Segment(
-        stamp_ns=stamp_of(affect.header),
-        turn_id=affect.turn_id,
-        index=affect.segment_index,
-        start=0,  # The message has the segment's length, but not its place in the turn.
-        end=to_samples(affect.duration),
-        end_of_turn=affect.end_of_turn,
-        level_db=affect.level_db,
-        voice_id=affect.voice_id,
-    )
-    return Estimate(segment, reading_of(affect))
+    return from_affect(affect, 0, to_samples(affect.duration))

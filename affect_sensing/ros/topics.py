@@ -12,12 +12,18 @@ AUDIO = "affect/audio"
 AUDIO_INFO = "affect/audio_info"
 SPEECH = "affect/speech"
 FEATURES = "affect/features"
+RESULT = "affect/result"
+SUMMARY = "affect/summary"
+MOOD = "affect/mood"
+SPEAKER = "affect/speaker"
+FORGET = "affect/forget"
 VOICE_ID = "affect/voice_id"
 ROBOT_SPEAKING = "robot_speaking"
 DIAGNOSTICS = "/diagnostics"
 RESET = "affect/reset"
+LAST_TURN = "affect/last_turn"
 CHAIN = (AUDIO, SPEECH, FEATURES, ESTIMATE)
-"""What each node publishes when it has a process of its own."""
+"""What each node up to the estimator publishes when it has a process of its own."""
 
 # All reliable, and all keeping only the latest, so that a stalled subscriber holds nothing up.
 RESULTS = QoSProfile(depth=100)

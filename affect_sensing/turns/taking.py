@@ -13,9 +13,11 @@ from affect_sensing.stream import (
     MAX_GAP_NS,
     NO_SAMPLES,
     SAMPLE_NS,
+    SECOND_NS,
     SILENCE_DB,
     Audio,
     Floats,
+    Speaker,
     Speech,
     level_db,
     to_samples,
@@ -24,6 +26,7 @@ from affect_sensing.support import registry
 from affect_sensing.turns.detector import Detector
 from affect_sensing.turns.levels import Level, frame_levels
 from affect_sensing.turns.nearest import NearestSpeaker
+from affect_sensing.turns.speaker_ids import KEPT_NS, SpeakerIds
 
 # Seconds, beyond min_speech, that a sound may take to prove itself speech.
 PROBATION = 3.0
@@ -84,7 +87,8 @@ class TurnIds:
 class TurnTaker:
     """Holds back each pause until speech resumes, so a turn stops where its speech did.
 
-    Faint talk behind a speaker counts as a pause, and someone much nearer starts a new turn.
+    Faint talk behind a speaker counts as a pause, and someone much nearer starts a new turn. So
+    does a change among the ids that it is given to ``hear``.
 
     The thresholds and the level in ``settings`` may be replaced at any time. Turns count from 0
     after each reset, unless ``ids`` numbers them.
@@ -108,9 +112,23 @@ class TurnTaker:
     def reset(self) -> None:
         self._ids, self._turn_id = self._shared_ids or TurnIds(), 0
         self._voice_id = ""
+        self._speakers: SpeakerIds | None = None
         self._forget_stream()
 
+    def hear(self, speaker: Speaker) -> None:
+        """A change of speaker ends the open turn at its stamp, or at once if that has passed."""
+        self._speakers = self._speakers or SpeakerIds()
+        self._speakers.add(speaker)
+
+    def forget_voices(self) -> None:
+        """The next voice's turns count on from those of the voices that have left."""
+        self._ids.forget(lambda _voice_id: True)
+
     def push(self, audio: Audio) -> list[Speech]:
+        if self._speakers:
+            if self._latest and audio.stamp_ns < self._latest.stamp_ns - SECOND_NS:
+                self._speakers.go_back(audio.stamp_ns)
+            self._speakers.forget_before(audio.stamp_ns - KEPT_NS)
         ready = self.flush() if self._is_after_gap(audio) else []
         self._latest, self._voice_id = audio, audio.voice_id
         samples = np.concatenate([self._partial, audio.samples])
@@ -125,6 +143,7 @@ class TurnTaker:
             for frame, probability, level in zip(frames, probabilities, levels, strict=True):
                 is_distant = floor_db > SILENCE_DB and level_db(frame) < floor_db
                 heard = 0.0 if is_distant else probability
+                ready += self._follow_ids(stamp_ns)
                 ready += self._hear(Audio(frame, stamp_ns), heard, level)
                 stamp_ns += self._frame_length * SAMPLE_NS
         ready += self._release()
@@ -170,6 +189,19 @@ class TurnTaker:
         # A burst of chunks stamped on arrival overlaps itself, and that is no gap.
         due_ns = latest.stamp_ns + len(latest.samples) * SAMPLE_NS
         return not latest.stamp_ns - MAX_GAP_NS <= audio.stamp_ns <= due_ns + MAX_GAP_NS
+
+    def _follow_ids(self, stamp_ns: int) -> list[Speech]:
+        """End the open turn if, by the ids, somebody else has taken over."""
+        if not self._speakers or self._voice_id or self._speech_frames < self._min_frames:
+            return []
+        released_ns = self._offset * SAMPLE_NS
+        start_ns = self._end_ns - released_ns if released_ns else self._held[0].stamp_ns
+        if not self._speakers.changes_within(start_ns, stamp_ns):
+            return []
+        ready = self._end_turn()
+        self._nearest.reset()
+        del self._held[: max(0, len(self._held) - self._pre_roll_frames)]
+        return ready
 
     def _hear(self, frame: Audio, probability: float, level: Level) -> list[Speech]:
         self._held.append(frame)

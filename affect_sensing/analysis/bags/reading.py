@@ -6,15 +6,24 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path, PurePosixPath
 
-from affect_sensing.analysis.bags.storage import AUDIO_TYPES, BOOL, BYTE_TYPES, INFO, Bag
+from affect_sensing.analysis.bags.storage import (
+    AUDIO_TYPES,
+    BOOL,
+    BYTE_TYPES,
+    INFO,
+    SPEAKER,
+    STRING,
+    Bag,
+)
 from affect_sensing.analysis.bags.timeline import Timeline
+from affect_sensing.analysis.bags.voices import BagVoices
 from affect_sensing.analysis.files_and_bags import BagOptions
 from affect_sensing.audio.formats import Format, info_topic, read_chunk, read_info
 from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.live.driver_audio import RESTART_NS, DriverAudio
 from affect_sensing.live.muting import Muting
-from affect_sensing.stream import Marker
+from affect_sensing.stream import Marker, Speaker
 
 
 def read_bag(
@@ -23,16 +32,20 @@ def read_bag(
     on_progress: Callable[[float], None],
     warn: Callable[[str], None],
     note: Callable[[str], None],
-) -> Iterator[Block | Marker]:
-    """Blocks stamped from the first sample, with a marker at each break."""
+) -> Iterator[Block | Marker | Speaker]:
+    """Blocks stamped from the first sample, with a marker at each break, and the bag's ids."""
     timeline = Timeline()
     with closing(Bag(path)) as bag:
         topic = _audio_topic(bag, options.topic)
-        speaking = _speaking_topic(bag, topic) if options.mute else None
+        speaking = _nearest_topic(bag, topic, "robot_speaking", BOOL) if options.mute else None
+        voice_ids = _nearest_topic(bag, topic, "affect/voice_id", STRING)
+        speakers = _nearest_topic(bag, topic, "affect/speaker", SPEAKER)
+        voices = BagVoices(bag, topic, voice_ids, speakers)
         form = _first_format(bag, topic, options.audio_format)
         driver = DriverAudio(form, lambda doubt: warn(f"check the format of {topic}: {doubt}"))
         pieces = _decoded(bag, topic, driver, speaking, timeline.muting, on_progress)
-        yield from timeline.place(pieces)
+        yield from timeline.place(pieces, voices if options.ids else None)
+    voices.report(warn)
     if timeline.is_empty:
         raise AffectError(f"no audio could be read from {topic}")
     if timeline.muted_seconds:
@@ -59,13 +72,13 @@ def _audio_topic(bag: Bag, name: str | None) -> str:
     return distinct[0]
 
 
-def _speaking_topic(bag: Bag, audio_topic: str) -> str | None:
-    """The nearest robot_speaking above the audio, or else the only one that has no audio below."""
+def _nearest_topic(bag: Bag, audio_topic: str, name: str, kind: str) -> str | None:
+    """The nearest of this name above the audio, or else the only one that has no audio below."""
 
-    def is_above(speaking: str, audio: str) -> bool:
-        return PurePosixPath(speaking).parent in PurePosixPath(audio).parents
+    def is_above(topic: str, audio: str) -> bool:
+        return PurePosixPath(topic.removesuffix(name)) in PurePosixPath(audio).parents
 
-    topics = [each for each in bag.topics(BOOL) if PurePosixPath(each).name == "robot_speaking"]
+    topics = [each for each in bag.topics(kind) if f"/{each}".endswith(f"/{name}")]
     if above := [each for each in topics if is_above(each, audio_topic)]:
         return max(above, key=len)
     if len(topics) == 1 and not any(is_above(topics[0], each) for each in bag.topics(*AUDIO_TYPES)):

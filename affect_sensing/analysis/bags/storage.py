@@ -21,11 +21,15 @@ BARE, STAMPED, INFO, WITH_FORMAT, STAMPED_WITH_FORMAT = (
 BYTE_TYPES = (BARE, STAMPED)
 AUDIO_TYPES = (*BYTE_TYPES, WITH_FORMAT, STAMPED_WITH_FORMAT)
 BOOL = "std_msgs/msg/Bool"
+STRING = "std_msgs/msg/String"
+SPEAKER = "affect_sensing_msgs/msg/Speaker"
 # Humble's bags hold no definitions, and the two audio_common packages give one name two layouts.
 STANDARD = {
     "builtin_interfaces/msg/Time": "int32 sec; uint32 nanosec",
     "std_msgs/msg/Header": "builtin_interfaces/Time stamp; string frame_id",
     BOOL: "bool data",
+    STRING: "string data",
+    SPEAKER: "std_msgs/Header header; string voice_id",
 }
 ROS_DRIVERS = {
     BARE: "uint8[] data",

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from affect_sensing.analysis.bags.voices import BagVoices
 from affect_sensing.audio.source import Block, CaptureSettings
 from affect_sensing.live.muting import Muting
 from affect_sensing.live.stamping import Stamper
-from affect_sensing.stream import MAX_GAP_NS, SECOND_NS, Cut, Floats, Marker, to_ns
+from affect_sensing.stream import MAX_GAP_NS, SECOND_NS, Cut, Floats, Marker, Speaker, to_ns
 
 # Stamps jitter, so time is counted in samples until it is this far behind them.
 MAX_LAG_NS = MAX_GAP_NS // 2
@@ -21,7 +22,9 @@ class Timeline:
         self.muted_seconds = 0.0
         self.is_empty = True
 
-    def place(self, pieces: Iterable[Block | Marker]) -> Iterator[Block | Marker]:
+    def place(
+        self, pieces: Iterable[Block | Marker], voices: BagVoices | None = None
+    ) -> Iterator[Block | Marker | Speaker]:
         """Blocks of about a second, stamped from the first sample, with a marker at each break."""
         run = _Run(0)
         origin_ns = previous_ns = expected_ns = 0
@@ -40,12 +43,16 @@ class Timeline:
             muted = self.muting.muted_seconds(block)
             self.muted_seconds += muted
             skipped = round(muted * block.rate)
-            if broken or skipped:
+            yield from voices.speakers_for(block, origin_ns) if voices else ()
+            voice_id = voices.voice_of(block) if voices else ""
+            if broken or skipped or voice_id != run.voice_id:
                 yield from run.take()
-                if run.frames:
-                    yield Marker(Cut.BREAK)
+                if voice_id != run.voice_id:
+                    yield Marker(Cut.LEAVE_ALL)
+                elif run.frames:
+                    yield Marker(Cut.BREAK, voice_id)
                 start_ns = max(run.end_ns, stamp_ns - origin_ns) if broken else run.end_ns
-                run = _Run(start_ns + skipped * SECOND_NS // block.rate)
+                run = _Run(start_ns + skipped * SECOND_NS // block.rate, voice_id)
             elif not run.held:
                 lag_ns = stamp_ns - origin_ns - run.end_ns
                 run.start_ns += min(max(0, lag_ns - MAX_LAG_NS), MAX_LAG_NS)
@@ -69,8 +76,8 @@ def _stamped(pieces: Iterable[Block | Marker]) -> Iterator[Block | Marker]:
 class _Run:
     """Unbroken audio. Its messages are joined, as the stages are slow on many small ones."""
 
-    def __init__(self, start_ns: int) -> None:
-        self.start_ns = start_ns
+    def __init__(self, start_ns: int, voice_id: str = "") -> None:
+        self.start_ns, self.voice_id = start_ns, voice_id
         self.frames = self._taken = 0
         self.held: list[Floats] = []
         self._rate = 1
@@ -88,4 +95,4 @@ class _Run:
     def take(self) -> list[Block]:
         stamp_ns = self.start_ns + self._taken * SECOND_NS // self._rate
         held, self.held, self._taken = self.held, [], self.frames
-        return [Block(np.concatenate(held), self._rate, stamp_ns)] if held else []
+        return [Block(np.concatenate(held), self._rate, stamp_ns, self.voice_id)] if held else []

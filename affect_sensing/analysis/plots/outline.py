@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from affect_sensing.audio.channels import channel_for, to_mono
 from affect_sensing.audio.source import Block
-from affect_sensing.stream import DIMENSIONS, SECOND_NS, Estimate, Marker, Result, TurnEnd
+from affect_sensing.stream import DIMENSIONS, SECOND_NS, Estimate, Marker, Result, Speaker, TurnEnd
 
 COLUMNS = 4096
 Numbers = NDArray[np.float64]
@@ -28,7 +28,8 @@ class Outline:
     @property
     def turns(self) -> Numbers:
         """Each turn's start and end, in the order of their ids."""
-        return np.array(self._turns).reshape(-1, 2)
+        turns = np.array(self._turns).reshape(-1, 3)
+        return turns[np.argsort(turns[:, 0]), 1:]
 
     def trace(self, name: str) -> Numbers:
         """Each estimate's turn id, end, value, spread and confidence."""
@@ -36,9 +37,9 @@ class Outline:
         first = 2 + 3 * DIMENSIONS.index(name)
         return table[:, [0, 1, first, first + 1, first + 2]]
 
-    def add_audio(self, block: Block | Marker) -> Block | Marker:
+    def add_audio(self, block: Block | Marker | Speaker) -> Block | Marker | Speaker:
         """Hands it on, for use in ``map``. Of stereo, ``"auto"`` draws each block's louder side."""
-        if isinstance(block, Marker):
+        if not isinstance(block, Block):
             return block
         start = self.duration if block.stamp_ns is None else block.stamp_ns / SECOND_NS
         self.duration = max(self.duration, start + block.duration)
@@ -62,7 +63,7 @@ class Outline:
                     self.derived.add(name)
         elif isinstance(result, TurnEnd):
             end = result.stamp_ns / SECOND_NS
-            self._turns.extend((end - result.duration, end))
+            self._turns.extend((result.turn_id, end - result.duration, end))
         return result
 
     def _widen_columns(self) -> None:

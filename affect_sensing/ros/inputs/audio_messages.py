@@ -20,7 +20,7 @@ Info = msg.AudioInfo
 
 
 def audio_info() -> Any:
-    # Floats, so that four processes give exactly what one does.
+    # Floats, so that separate processes give exactly what one does.
     if FORMAT_INSIDE:
         return msg.AudioInfo(format=1, channels=1, rate=SAMPLE_RATE)
     return msg.AudioInfo(

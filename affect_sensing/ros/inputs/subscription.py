@@ -33,12 +33,13 @@ class MatchingSubscription:
         *,
         is_audio: bool = False,
         review_seconds: float = REVIEW_SECONDS,
+        depth: int = STATE_DEPTH,
     ) -> None:
         self.name: str = node.resolve_topic_name(topic)
         self.publishers: list[Any] = []
         """As they were at the latest review."""
         self._node, self._inbox, self._kinds, self._read = node, node.host.inbox, kinds, read
-        self._is_audio = is_audio
+        self._is_audio, self._depth = is_audio, topics.STREAM.depth if is_audio else depth
         self._subscriptions: dict[tuple[type, ReliabilityPolicy, DurabilityPolicy], Any] = {}
         self._closed = False
         self._review_at, self._review_seconds = 0.0, review_seconds
@@ -91,8 +92,7 @@ class MatchingSubscription:
         for choice in self._subscriptions.keys() - wanted:
             self._inbox.unsubscribe(self._node, self._subscriptions.pop(choice))
         for choice in wanted - self._subscriptions.keys():
-            depth = topics.STREAM.depth if self._is_audio else STATE_DEPTH
-            quality = QoSProfile(depth=depth, reliability=choice[1], durability=choice[2])
+            quality = QoSProfile(depth=self._depth, reliability=choice[1], durability=choice[2])
             self._subscriptions[choice] = self._inbox.subscribe(
                 self._node, choice[0], self.name, self._hear, quality, is_audio=self._is_audio
             )

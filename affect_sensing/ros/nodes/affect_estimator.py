@@ -4,6 +4,7 @@ import math
 from typing import Any, cast
 
 from affect_sensing_msgs import msg
+from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from affect_sensing.live.faults import Fault
@@ -28,6 +29,8 @@ from affect_sensing.stream import (
 
 class AffectEstimator(StageNode[EstimatorNodeSettings, TurnStart | Features, Result]):
     NAME = "affect_estimator"
+    READS_SPEAKERS = True
+    WAITS_FOR_READER = False
     settings_class = EstimatorNodeSettings
 
     def join(self, host: Host) -> None:
@@ -39,6 +42,8 @@ class AffectEstimator(StageNode[EstimatorNodeSettings, TurnStart | Features, Res
         self._turns = self.advertise(msg.Turn, topics.TURN, topics.LATCHED)
         self._topic: str = self._estimates.topic_name
         self.create_service(Trigger, topics.RESET, self._reset)
+        is_alone = len(host.nodes) == 1
+        self._resets = self.create_publisher(Empty, topics.FORGET, 10) if is_alone else None
         self._expressions = None
         if self.settings.publish_expression:
             from affect_sensing.ros.nodes.expressions import Expressions
@@ -48,6 +53,8 @@ class AffectEstimator(StageNode[EstimatorNodeSettings, TurnStart | Features, Res
     def create_stage(self) -> PerVoice[TurnStart | Features, Result]:
         model = self.use_model(self.settings.model)
         self._model_name = model.card.name
+        if self._expressions:
+            self._expressions.rule = model.card.labels
         on_fault = self.reporter("estimator", model.card.estimator.name)
         stage = PerVoice(lambda: Tracker(model, self.settings), on_fault, flush_failed=True)
         self.get_logger().info(f"Publishing {self._topic} with the model '{self._model_name}'")
@@ -55,6 +62,13 @@ class AffectEstimator(StageNode[EstimatorNodeSettings, TurnStart | Features, Res
 
     def input_link(self) -> messages.Link[TurnStart | Features]:
         return messages.features_link(lambda: self.signature)
+
+    def output_link(self) -> messages.Link[Result]:
+        return messages.RESULT_LINK
+
+    def forget_people(self) -> None:
+        for tracker in self.stage.copies.values() if self.stage else ():
+            cast(Tracker, tracker).clear_memory()
 
     def start(self) -> None:
         if self._open_turns:
@@ -79,6 +93,7 @@ class AffectEstimator(StageNode[EstimatorNodeSettings, TurnStart | Features, Res
             self._save_open_turns()
         if self._expressions:
             self._expressions.follow(result)
+        super().on_result(result)
 
     def problems(self) -> list[Problem]:
         if self.count_publishers(self._topic) < 2:
@@ -124,7 +139,9 @@ class AffectEstimator(StageNode[EstimatorNodeSettings, TurnStart | Features, Res
 
     def _reset(self, _request: Any, response: Any) -> Any:
         with self.host.pipeline.lock:
-            for tracker in self.stage.copies.values() if self.stage else ():
-                cast(Tracker, tracker).clear_memory()
+            for node in self.host.nodes:
+                node.forget_people()
+        if self._resets:
+            self._resets.publish(Empty())
         response.success, response.message = True, "The memory is cleared"
         return response

@@ -149,12 +149,19 @@ class AudioCapture(StageNode[CaptureNodeSettings, Block, Audio]):
         wait_until(lambda: closed.is_set() or self._is_connected(), math.inf)
         # One subscriber says nothing of the others, which DDS can take seconds more to find.
         closed.wait(self.settings.discovery_wait)
+        wait_until(lambda: closed.is_set() or not self._is_interpreter_due(), CONNECT_SECONDS)
         topic, timeout = self.resolve_topic_name(topics.ESTIMATE), self.settings.subscriber_timeout
         wait_until(lambda: closed.is_set() or self.count_subscribers(topic), timeout)
 
+    def _is_interpreter_due(self) -> bool:
+        """Whether an interpreter runs in a process of its own, and does not listen yet."""
+        summary, result = map(self.resolve_topic_name, (topics.SUMMARY, topics.RESULT))
+        is_there = len(self.host.nodes) == 1 and self.count_publishers(summary)
+        return bool(is_there and not self.count_subscribers(result))
+
     def _is_connected(self) -> bool:
         if len(self.host.nodes) > 1:
-            return self._is_live or all(node.is_active for node in self.host.nodes)
+            return self._is_live or all(n.is_active or n.IS_OPTIONAL for n in self.host.nodes)
         # Each topic must have a node that reads it and publishes the next.
         for topic, following in itertools.pairwise(map(self.resolve_topic_name, topics.CHAIN)):
             readers = set(map(node_name, self.get_subscriptions_info_by_topic(topic)))

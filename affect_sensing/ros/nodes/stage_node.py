@@ -12,6 +12,7 @@ from affect_sensing.errors import AffectError
 from affect_sensing.live.faults import Fault
 from affect_sensing.live.pipeline import In, LivePipeline, Out, PerVoice, Slot
 from affect_sensing.live.saved_state import SavedState
+from affect_sensing.live.speaker_gate import SpeakerGate
 from affect_sensing.model.folder import Model, load_model
 from affect_sensing.ros import topics
 from affect_sensing.ros.inputs.inbox import Inbox
@@ -22,7 +23,7 @@ from affect_sensing.ros.nodes.lifecycle import ManagedNode
 from affect_sensing.ros.parameters.declaring import CommandLine, declare_settings
 from affect_sensing.ros.parameters.settings import NodeSettings
 from affect_sensing.ros.startup.ending import Ending
-from affect_sensing.stream import Cut, Marker
+from affect_sensing.stream import Cut, Marker, Speaker
 from affect_sensing.support.registry import describe_fault
 
 DELIVERY_SECONDS = 0.4
@@ -40,6 +41,7 @@ class Host:
     inbox: Inbox
     saved: SavedState
     ending: Ending
+    gate: SpeakerGate
 
 
 class StageNode(ManagedNode, Generic[OwnSettings, In, Out]):
@@ -50,6 +52,11 @@ class StageNode(ManagedNode, Generic[OwnSettings, In, Out]):
     """
 
     NAME: ClassVar[str]
+    READS_SPEAKERS: ClassVar[bool] = False
+    """Whether its stage needs the ids on ``affect/speaker``."""
+    IS_OPTIONAL: ClassVar[bool] = False
+    """Whether the nodes before it run without it."""
+    WAITS_FOR_READER: ClassVar[bool] = True
     settings_class: type[OwnSettings]
     host: Host
 
@@ -78,6 +85,9 @@ class StageNode(ManagedNode, Generic[OwnSettings, In, Out]):
         """Take settings in which one that may be changed while running has been."""
         self.settings = settings
 
+    def forget_people(self) -> None:
+        """Obey ``affect/reset``. The pipeline's lock is held."""
+
     def join(self, host: Host) -> None:
         """Take a place in a process, once, before any transition."""
         self.host = host
@@ -92,6 +102,8 @@ class StageNode(ManagedNode, Generic[OwnSettings, In, Out]):
             self._output = self.advertise(link.message_type, link.topic, topics.STREAM), link
 
     def on_result(self, result: Out | Marker) -> None:
+        if isinstance(result, Speaker):
+            return  # No link carries ids.
         if self._output and (self is self.host.nodes[-1] or not isinstance(result, Marker)):
             publisher, link = self._output
             publisher.publish(link.write(result))
@@ -168,7 +180,8 @@ class StageNode(ManagedNode, Generic[OwnSettings, In, Out]):
             backlog.put(link.read(receipt.decode()))
 
         def check() -> None:
-            if self.is_active and (not self._output or self._output[0].get_subscription_count()):
+            output = self._output if self.WAITS_FOR_READER else None
+            if self.is_active and (not output or output[0].get_subscription_count()):
                 inbox.on_tick.remove(check)
                 # If this process replaces one that was killed, that one's turns are still open.
                 backlog.put(Marker(Cut.LEAVE_ALL))

@@ -14,6 +14,7 @@ from affect_sensing.turns.taking import TurnIds, TurnTaker
 
 class TurnDetector(StageNode[TurnNodeSettings, Audio, Speech]):
     NAME = "turn_detector"
+    READS_SPEAKERS = True
     settings_class = TurnNodeSettings
 
     def join(self, host: Host) -> None:

@@ -3,6 +3,8 @@
 from pydantic import Field
 
 from affect_sensing.audio.source import CaptureSettings
+from affect_sensing.conversation.moods import MoodSettings
+from affect_sensing.conversation.people import ConversationSettings
 from affect_sensing.model.folder import ModelSettings
 from affect_sensing.model.tracker import MemorySettings
 from affect_sensing.settings import Settings
@@ -47,13 +49,20 @@ class EstimatorNodeSettings(NodeSettings, ModelSettings, MemorySettings):
     )
 
 
+class InterpreterNodeSettings(NodeSettings, ModelSettings, ConversationSettings):
+    pass
+
+
 NODE_SETTINGS: dict[str, type[NodeSettings]] = {
     "audio_capture": CaptureNodeSettings,
     "turn_detector": TurnNodeSettings,
     "feature_extractor": FeatureNodeSettings,
     "affect_estimator": EstimatorNodeSettings,
+    "affect_interpreter": InterpreterNodeSettings,
 }
 ALL_PARAMETERS = frozenset(name for kind in NODE_SETTINGS.values() for name in kind.model_fields)
 ROS_PARAMETERS = frozenset({"use_sim_time", "qos_overrides", "start_type_description_service"})
-TUNABLE = frozenset({"start_threshold", "continue_threshold", "min_level_db"})
+TUNABLE = frozenset(
+    {"start_threshold", "continue_threshold", "min_level_db", *MoodSettings.model_fields}
+)
 """What can be changed while the nodes run. Nothing that could expose the voice belongs here."""

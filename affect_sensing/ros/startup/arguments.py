@@ -10,7 +10,13 @@ from pathlib import Path
 
 from affect_sensing.errors import AffectError, unknown
 
-NODES = ("audio_capture", "turn_detector", "feature_extractor", "affect_estimator")
+NODES = (
+    "audio_capture",
+    "turn_detector",
+    "feature_extractor",
+    "affect_estimator",
+    "affect_interpreter",
+)
 COMPOSED = "affect_nodes"
 
 # Each argument's default and meaning.

@@ -33,6 +33,7 @@ def message_fault() -> str:
         from affect_sensing.ros.startup import process  # noqa: F401
 
         serialize_message(messages.to_affect(stream.Estimate(segment, reading)))
+        serialize_message(messages.to_summary(None))
         serialize_message(messages.to_turn(stream.TurnStart(0, 0)))
         serialize_message(messages.to_speech(stream.Speech(stream.NO_SAMPLES, 0, 0, 0)))
         serialize_message(messages.to_features(stream.Features(segment, stream.NO_SAMPLES), ""))

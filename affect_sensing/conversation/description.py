@@ -1,0 +1,55 @@
+"""Puts a turn into one English sentence. It says how a person sounds, and never what they feel."""
+
+import math
+
+from affect_sensing.conversation.labels import UNSURE
+from affect_sensing.stream import Summary
+
+# A value is worth a word from here, and "very" from there.
+MARKED, STRONG = 0.25, 0.6
+# The least difference from the baseline, or of the ending from the whole turn, that is mentioned.
+NOTABLE_CHANGE = 0.3
+LEAST_CONFIDENCE = 0.2
+# For each dimension, the words for low, middling and high.
+WORDS = {
+    "activation": ("subdued", "steady", "animated"),
+    "valence": ("negative", "neither positive nor negative", "positive"),
+}
+
+
+def describe(summary: Summary) -> str:
+    """The sentence holds no id, so that no user's text reaches a prompt through it."""
+    values = {
+        name: dimension.value
+        for name in WORDS
+        if (dimension := summary.reading[name]).confidence >= LEAST_CONFIDENCE
+        and math.isfinite(dimension.value)
+    }
+    tone = " and ".join(_word(name, value) for name, value in values.items())
+    if summary.label != UNSURE:
+        sound = f"{summary.label}, in a tone that is {tone}" if tone else summary.label
+    elif not (sound := tone):
+        return "It is hard to tell how the speaker sounds."
+    changes = {name: getattr(summary, f"{name}_change") for name in values}
+    endings = {name: getattr(summary, f"{name}_ending") - values[name] for name in values}
+    clauses = [f"The speaker sounds {sound}"]
+    if words := _comparison(changes):
+        clauses.append(f"{words} than in their earlier turns")
+    if words := _comparison(endings):
+        clauses.append(f"and {words} towards the end")
+    return ", ".join(clauses) + "."
+
+
+def _word(name: str, value: float) -> str:
+    low, middling, high = WORDS[name]
+    if abs(value) < MARKED:
+        return middling
+    return "very " * (abs(value) >= STRONG) + (high if value > 0 else low)
+
+
+def _comparison(differences: dict[str, float]) -> str:
+    return " and ".join(
+        f"more {WORDS[name][2 if difference > 0 else 0]}"
+        for name, difference in differences.items()
+        if abs(difference) >= NOTABLE_CHANGE
+    )

@@ -1,0 +1,42 @@
+"""Names the emotion that a whole turn sounds like, by the rule on the model's card."""
+
+import math
+
+from affect_sensing.model.card import LabelRule
+from affect_sensing.stream import Reading
+
+UNSURE = "unsure"
+OTHER = "other"
+"""The rule's class for the emotions that have no label."""
+
+
+def label_cues(reading: Reading) -> dict[str, float]:
+    """What a rule may weigh: each value, and each confidence."""
+    values = {name: dimension.value for name, dimension in reading.items()}
+    return values | {f"{name}_confidence": each.confidence for name, each in reading.items()}
+
+
+def mean_confidence(reading: Reading) -> float:
+    """Of the dimensions that the model has learned, or 0 if there are none."""
+    known = [each.confidence for each in reading.values() if math.isfinite(each.value)]
+    return sum(known) / len(known) if known else 0.0
+
+
+def likeliest(rule: LabelRule, reading: Reading) -> tuple[str, float]:
+    """The likeliest class and its probability, which is NaN if a value is missing."""
+    cues = label_cues(reading)
+    scores = {
+        name: each.intercept + sum(weight * cues[cue] for cue, weight in each.weights.items())
+        for name, each in rule.classes.items()
+    }
+    best = max(scores, key=scores.__getitem__)
+    return best, 1 / sum(math.exp(score - scores[best]) for score in scores.values())
+
+
+def label(rule: LabelRule | None, reading: Reading) -> tuple[str, float]:
+    """A label and the probability that it is right, or ``UNSURE`` and 0."""
+    if rule and mean_confidence(reading) >= rule.least_confidence:
+        name, probability = likeliest(rule, reading)
+        if name != OTHER and probability >= rule.least_probability:
+            return name, probability
+    return UNSURE, 0.0

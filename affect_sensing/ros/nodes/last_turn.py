@@ -1,0 +1,85 @@
+"""The service ``affect/last_turn``. A call that waits is a coroutine, so it occupies no thread."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from affect_sensing_msgs.srv import GetLastTurn
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.task import Future
+
+from affect_sensing.conversation.interpreter import Interpreter
+from affect_sensing.ros import messages, topics
+from affect_sensing.ros.nodes.stage_node import AnyNode
+
+MAX_WAIT_SECONDS = 60
+MAX_WAITING_CALLS = 64
+
+
+@dataclass(eq=False)
+class _Call:
+    voice_id: str
+    turns: set[tuple[str, int]]
+    """Those that were open when it came."""
+    deadline: float
+    ready: Any
+
+
+class LastTurnService:
+    """``interpreter`` gives the node's stage while it is active."""
+
+    def __init__(self, node: AnyNode, interpreter: Callable[[], Interpreter | None]) -> None:
+        self.waiting: list[_Call] = []
+        self._node, self._interpreter = node, interpreter
+        group = ReentrantCallbackGroup()
+        self._alarm = node.create_guard_condition(self._release, callback_group=group)
+        node.create_service(GetLastTurn, topics.LAST_TURN, self._answer, callback_group=group)
+
+    def wake(self) -> None:
+        """Have the waiting calls looked at again. Any thread may call this."""
+        if self.waiting:
+            self._alarm.trigger()
+
+    async def _answer(self, request: Any, response: Any) -> Any:
+        voice_id = request.voice_id
+        turns = self._open_turns(voice_id)
+        if turns and request.timeout > 0:
+            await self._wait(voice_id, turns, min(request.timeout, MAX_WAIT_SECONDS))
+        with self._node.host.pipeline.lock:
+            interpreter = self._interpreter()
+            summary = interpreter.last_turn(voice_id) if interpreter else None
+            response.turn_open = bool(turns & self._open_turns(voice_id))
+        response.found, response.summary = bool(summary), messages.to_summary(summary)
+        return response
+
+    async def _wait(self, voice_id: str, turns: set[tuple[str, int]], seconds: float) -> None:
+        if len(self.waiting) >= MAX_WAITING_CALLS:
+            self._node.report(
+                f"{MAX_WAITING_CALLS} calls of {topics.LAST_TURN} are waiting, "
+                "so more are answered at once"
+            )
+            return
+        ready = Future(executor=self._node.executor)
+        self.waiting.append(_Call(voice_id, turns, time.monotonic() + seconds, ready))
+        timer = threading.Timer(seconds, self.wake)
+        timer.daemon = True
+        timer.start()
+        self.wake()  # The turn may have ended meanwhile.
+        await ready
+        timer.cancel()
+
+    def _open_turns(self, voice_id: str) -> set[tuple[str, int]]:
+        with self._node.host.pipeline.lock:
+            interpreter = self._interpreter()
+            return interpreter.open_turns(voice_id) if interpreter else set()
+
+    def _release(self) -> None:
+        for call in self.waiting.copy():
+            if time.monotonic() >= call.deadline or not call.turns & self._open_turns(
+                call.voice_id
+            ):
+                self.waiting.remove(call)
+                call.ready.set_result(None)
+                self._alarm.trigger()  # Older executors resume a coroutine only when they wake.

@@ -1,0 +1,82 @@
+"""Fits the rule that names the emotion of a whole turn."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from affect_sensing.conversation.labels import OTHER, label_cues, likeliest, mean_confidence
+from affect_sensing.model.card import LabelRule
+from affect_sensing.stream import DIMENSIONS, Reading
+
+LABELS = {
+    "": "neutral",
+    "neutral": "neutral",
+    "anger": "angry",
+    "happiness": "happy",
+    "sadness": "sad",
+    "surprise": "surprised",
+}
+"""The label for each acted emotion. Speech without one is plain, and any other is ``OTHER``."""
+THRESHOLDS = np.arange(50, 96) / 100
+
+
+def fit_label_rule(
+    readings: Sequence[Reading],
+    emotions: Sequence[str],
+    weights: Sequence[float],
+    *,
+    share_right: float = 0.8,
+    share_doubted: float = 0.02,
+    use_confidence: bool = False,
+    fitted_on: str = "",
+) -> LabelRule | None:
+    """A multinomial logistic regression, or None if fewer than two classes have turns.
+
+    Args:
+        readings: Each whole turn's, from a model that did not learn from that turn's speaker.
+        emotions: What was acted in each. Give sound that is no speech the emotion ``"other"``.
+        weights: How much each counts. They set the classes' prior probabilities too.
+        share_right: The least probability is the lowest, from 0.5 to 0.95, at which this share
+            of the labels that are given is right.
+        share_doubted: The least confidence is that which this share of the labelled turns lacks.
+        use_confidence: Whether the regression also weighs each dimension's confidence.
+        fitted_on: A note for the card.
+    """
+    names = [n for n in DIMENSIONS if any(np.isfinite(each[n].value) for each in readings)]
+    cues = names + [f"{name}_confidence" for name in names] * use_confidence
+    table = np.array([[label_cues(each)[cue] for cue in cues] for each in readings])
+    classes, counts = np.array([LABELS.get(each, OTHER) for each in emotions]), np.array(weights)
+    if not cues:
+        return None
+    usable = np.isfinite(table).all(axis=1) & (counts > 0)
+    table, classes, counts = table[usable], classes[usable], counts[usable]
+    kept = [each for each, is_usable in zip(readings, usable, strict=True) if is_usable]
+    if len(set(classes)) < 2:
+        return None
+    mean, deviation = table.mean(axis=0), np.maximum(table.std(axis=0), 1e-3)
+    fitted = LogisticRegression(max_iter=1000)
+    fitted.fit((table - mean) / deviation, classes, sample_weight=counts / counts.mean())
+    slopes = fitted.coef_ / deviation
+    rows = np.column_stack([fitted.intercept_ - slopes @ mean, slopes])
+    if len(rows) == 1:  # Two classes share one row, which is the second's against the first.
+        rows = np.vstack([np.zeros_like(rows), rows])
+    confidences = np.array([mean_confidence(each) for each in kept])
+    least_confidence = np.quantile(confidences[classes != OTHER], share_doubted)
+    rule = LabelRule.model_validate(
+        {
+            "classes": {
+                str(name): {"intercept": row[0], "weights": dict(zip(cues, row[1:], strict=True))}
+                for name, row in zip(fitted.classes_, rows.round(4).tolist(), strict=True)
+            },
+            "least_confidence": float(np.floor(least_confidence * 1000) / 1000),
+            "fitted_on": fitted_on,
+        }
+    )
+    said, probabilities = map(np.array, zip(*(likeliest(rule, each) for each in kept), strict=True))
+    counts = counts * (said != OTHER) * (confidences >= rule.least_confidence)
+    for least in THRESHOLDS:
+        given = counts * (probabilities >= least)
+        if given @ (said == classes) >= share_right * given.sum():
+            break
+    return rule.model_copy(update={"least_probability": float(least)})
