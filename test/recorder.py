@@ -17,6 +17,8 @@ def store(package="audio_common_msgs"):
     types = get_typestore(Stores.ROS2_HUMBLE)
     for file in (ROOT / "scripts" / "interfaces" / package / "msg").iterdir():
         types.register(get_types_from_msg(file.read_text(), f"audio_common_msgs/msg/{file.stem}"))
+    speaker = (ROOT / "affect_sensing_msgs" / "msg" / "Speaker.msg").read_text()
+    types.register(get_types_from_msg(speaker, "affect_sensing_msgs/msg/Speaker"))
     return types
 
 
@@ -36,6 +38,15 @@ def info(rate=16_000, channels=1, coding="wave", at=0.0, topic="/audio/audio_inf
 
 def speaking(at, value, topic="/robot_speaking"):
     return [(EPOCH + round(at * SECOND), topic, make("std_msgs/msg/Bool", value))]
+
+
+def speaker(at, name, since, topic="/affect/speaker"):
+    message = make("affect_sensing_msgs/msg/Speaker", header(EPOCH + round(since * SECOND)), name)
+    return [(EPOCH + round(at * SECOND), topic, message)]
+
+
+def voice_id(at, name):
+    return [(EPOCH + round(at * SECOND), "/affect/voice_id", make("std_msgs/msg/String", name))]
 
 
 def audio(data, *, layout="AudioDataStamped", rate=16_000, size=1600, at=0.0, topic="/audio/audio"):

@@ -53,7 +53,7 @@ class EachChannel(Chain[Block, Result]):
         return self._in_order([result for each in self._pipelines for result in each.flush()])
 
     def _in_order(self, results: list[Result]) -> list[Result]:
-        """Merge the channels by time. Within a channel the order stays, though stamps may jitter."""
+        """Merge the channels by time, but keep the order within each."""
         latest: dict[str, float] = {}
 
         def time_of(result: Result) -> float:

@@ -216,8 +216,8 @@ def test_the_topics():
     from_driver = {ARGUMENTS["audio_topic"][0], "audio/audio_info"}
     used |= {hri.TRACKED, *(hri.voice_topic("<id>", name) for name in ("audio", "expression"))}
     page = blocks(DOCS / "topics.md")
-    assert names_in(page, "Topic") - from_driver == used - {topics.RESET}
-    assert {topics.RESET, *from_driver} <= set(code(*page))
+    assert names_in(page, "Topic") - from_driver == used - {topics.RESET, topics.LAST_TURN}
+    assert {topics.RESET, topics.LAST_TURN, *from_driver} <= set(code(*page))
 
 
 def test_the_messages_and_their_fields():
@@ -230,6 +230,12 @@ def test_the_messages_and_their_fields():
         for owner in owners:
             stated[owner] |= {name.partition(".")[0] for name in code(row["Field"])}
     assert stated == {name: message_fields(name) for name in stated}
+
+
+@pytest.mark.parametrize("name", ["TurnSummary", "Mood", "Speaker"])
+def test_the_fields_of_the_fifth_nodes_messages(name):
+    stated = {each.partition(".")[0] for each in names_in(blocks(DOCS / "topics.md"), name)}
+    assert stated == message_fields(name)
 
 
 def test_the_verbs():

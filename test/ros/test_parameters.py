@@ -28,7 +28,7 @@ COMPOSED = [sys.executable, "-m", "affect_sensing.ros.main", "affect_nodes", "--
 def test_every_list_of_the_nodes_agrees():
     assert {kind.NAME: kind.settings_class for kind in NODE_CLASSES} == NODE_SETTINGS
     assert tuple(kind.NAME for kind in NODE_CLASSES) == NODES
-    assert len(CHAIN) == len(NODES)
+    assert len(CHAIN) == sum(not kind.IS_OPTIONAL for kind in NODE_CLASSES)
 
 
 @pytest.mark.quick

@@ -185,7 +185,7 @@ def _from_tiers(path: Path, tiers: list[_Tier]) -> SpeakerFile:
     for tier in tiers:
         if backwards := [mark for mark in tier.marks if mark.end < mark.start]:
             raise ValueError(
-                f"tier {tier.name!r:.30}: the mark at {backwards[0].start:g} s ends before it starts"
+                f"tier {tier.name!r:.30}: the mark at {backwards[0].start:g} s runs backwards"
             )
     naming = [tier for tier in tiers if tier.name.casefold() in SPEAKER_TIERS]
     if not naming and len(tiers) == 1 and not tiers[0].is_person:

@@ -1,0 +1,58 @@
+"""Fitting the rule for labels, and keeping it on the card."""
+
+import numpy as np
+import pytest
+from scenes import RULE, reading
+
+from affect_sensing.conversation.labels import label
+from affect_sensing.errors import AffectError
+from affect_sensing.model.card import Card
+from affect_sensing.settings import parse
+from affect_sensing.stream import Dimension
+from affect_sensing.training.labelling import LABELS, fit_label_rule
+
+CENTRES = {"": (0, 0), "anger": (0.6, -0.5), "happiness": (0.5, 0.5), "fear": (0.1, -0.6)}
+CARD = {"format_version": 1, "name": "x", "extractor": {"name": "loudness"}}
+
+
+def turns(seed, emotions=tuple(CENTRES)):
+    random, acted = np.random.default_rng(seed), list(emotions) * 400
+    points = [random.normal(CENTRES[each], 0.3) for each in acted]
+    return [reading(*point, random.uniform(0.4, 0.8)) for point in points], acted
+
+
+@pytest.mark.parametrize("use_confidence", [False, True])
+def test_on_new_turns_the_labels_are_as_often_right_as_they_say(use_confidence):
+    rule = fit_label_rule(*turns(0), np.ones(1600), use_confidence=use_confidence)
+    readings, acted = turns(1)
+    said = [(*label(rule, each), LABELS.get(e)) for each, e in zip(readings, acted, strict=True)]
+    given = np.array([(name == right, chance) for name, chance, right in said if name != "unsure"])
+    share_right, stated = given.mean(axis=0)
+    assert len(given) > 600
+    assert share_right == pytest.approx(0.8, abs=0.04)
+    assert stated == pytest.approx(share_right, abs=0.04)
+    assert label(rule, reading(0, -0.9)) == ("unsure", 0)
+    assert label(rule, reading(0.9, 0.9, confidence=0.2)) == ("unsure", 0)
+
+
+def test_weights_move_the_border_and_an_unlearned_dimension_is_left_out():
+    readings, acted = turns(0, ("", "anger"))
+    readings = [each | {"power": Dimension()} for each in readings]
+    between = reading(0.3, -0.25) | {"power": Dimension()}
+    for heavy, expected in [("", "neutral"), ("anger", "angry")]:
+        rule = fit_label_rule(readings, acted, [9 if each == heavy else 1 for each in acted])
+        assert label(rule, between)[0] == expected
+
+
+def test_one_class_gives_no_rule():
+    assert fit_label_rule(*turns(0, [""]), np.ones(400)) is None
+    assert fit_label_rule([], [], []) is None
+
+
+def test_a_card_keeps_a_rule_and_says_nothing_of_an_absent_one():
+    card = parse(Card, CARD | {"labels": RULE}, "card")
+    assert parse(Card, card.model_dump(), "card") == card
+    assert "labels" not in parse(Card, CARD, "card").model_dump()
+    wrong = {"classes": RULE["classes"] | {"sad": {"intercept": 0, "weights": {"valense": 1}}}}
+    with pytest.raises(AffectError, match="Did you mean 'valence'"):
+        parse(Card, CARD | {"labels": wrong}, "card")
