@@ -124,8 +124,8 @@ class HeardTurn:
             valence_lowest=min(valences),
             activation_ending=activations[-1],
             valence_ending=valences[-1],
-            activation_change=reading["activation"].value - baseline[0],
-            valence_change=reading["valence"].value - baseline[1],
+            activation_change=_change(reading["activation"].value, baseline[0]),
+            valence_change=_change(reading["valence"].value, baseline[1]),
             words_valence=Dimension(),
             overall_valence=reading["valence"],
         )
@@ -142,6 +142,11 @@ class HeardTurn:
                 kept.append(replace(step, seconds=seconds))
                 seconds = 0.0
         self.steps[: len(older)] = kept
+
+
+def _change(value: float, usual: float) -> float:
+    # Always the one NaN object, so that equal summaries compare equal.
+    return math.nan if math.isnan(value - usual) else value - usual
 
 
 def _share(step: Step, parts: list[tuple[int, int]]) -> float:

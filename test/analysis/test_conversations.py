@@ -153,7 +153,10 @@ def test_each_channel_is_a_speaker_who_reads_as_alone(tmp_path, sentence):
     call = write(tmp_path / "call.wav", np.column_stack([left, right]), subtype="FLOAT")
     each = "--channel", "each", "--plot", tmp_path / "call.png"
     rows = json_rows("analyze", call, "--per", "turn", *each)
-    assert [(row["speaker"], row["turn_id"]) for row in rows] == [("channel_0", 0), ("channel_1", 1)]
+    assert [(row["speaker"], row["turn_id"]) for row in rows] == [
+        ("channel_0", 0),
+        ("channel_1", 1),
+    ]
     for number, row in enumerate(rows):
         (alone,) = json_rows("analyze", call, "--per", "turn", "--channel", number)
         assert row == alone | {"speaker": row["speaker"], "turn_id": number}

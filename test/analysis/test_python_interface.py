@@ -131,7 +131,7 @@ def test_a_bad_array_names_the_cause(analyzer, samples, rate, message):
 def test_bad_options_name_the_choices(analyzer):
     with pytest.raises(AffectError, match="Did you mean 'turn'"):
         analyzer.analyze_file(SAMPLE, per="turns")
-    with pytest.raises(AffectError, match=r"Choices: estimate, turn$"):
+    with pytest.raises(AffectError, match=r"Choices: estimate, mood, turn$"):
         analyzer.stream(16_000, per="file")
     with pytest.raises(AffectError, match="auto, mix or a channel's number"):
         Analyzer(channel=-1)

@@ -11,6 +11,7 @@ from affect_sensing.live.all_voices import AllVoices
 from affect_sensing.live.faults import Fault
 from affect_sensing.model.folder import load_model
 from affect_sensing.ros import messages, topics
+from affect_sensing.ros.nodes.affect_estimator import AffectEstimator
 from affect_sensing.ros.nodes.last_turn import LastTurnService
 from affect_sensing.ros.nodes.stage_node import Host, StageNode
 from affect_sensing.ros.parameters.settings import TUNABLE, InterpreterNodeSettings
@@ -34,7 +35,9 @@ class AffectInterpreter(StageNode[InterpreterNodeSettings, Result, Finding]):
         self.set_parameters_atomically([Parameter(name, value=tuned[name]) for name in tuned])
 
     def create_stage(self) -> AllVoices:
-        card = load_model(self.settings.model).card
+        # A rule fits only its own model's estimates, so the estimator's choice counts if known.
+        chooser = next((n for n in self.host.nodes if isinstance(n, AffectEstimator)), self)
+        card = load_model(chooser.settings.model).card
         self._has_labels = card.labels is not None
         for mood, needed in MOODS.items():
             if card.dimensions and (absent := set(needed).difference(card.dimensions)):
