@@ -108,6 +108,9 @@ setup(
             "silero = affect_sensing.turns.silero:Silero",
             "webrtc = affect_sensing.turns.webrtc:WebRtc",
         ],
+        "affect_sensing.embedders": [
+            "ge2e = affect_sensing.conversation.voices.ge2e:Ge2e",
+        ],
         "affect_sensing.extractors": [
             "egemaps = affect_sensing.features.standard_sets:EGeMaps",
             "frames = affect_sensing.studies.frames:Frames",

@@ -5,9 +5,12 @@ from typing import Any, Generic, Protocol, TypeVar, cast
 
 from affect_sensing.audio.capture import Capture
 from affect_sensing.audio.source import Block
+from affect_sensing.conversation.voices.clustering import SpeakerClusters
+from affect_sensing.conversation.voices.settling import with_settled_ids
+from affect_sensing.conversation.voices.stage import OFF, SpeakerSettings, VoiceTurnTaker
 from affect_sensing.model.folder import Model
 from affect_sensing.model.tracker import MemorySettings, Tracker
-from affect_sensing.stream import SAMPLE_RATE, Floats, Marker, Result, Speaker
+from affect_sensing.stream import SAMPLE_RATE, Audio, Floats, Marker, Result, Speaker, Speech
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
 
 In_contra = TypeVar("In_contra", contravariant=True)
@@ -123,7 +126,8 @@ class Chain(Generic[In_contra, Out_co]):
 class Pipeline(Chain[Block, Result]):
     """Blocks of audio in; ``TurnStart``, ``Estimate`` and ``TurnEnd`` out.
 
-    ``step`` is the seconds between estimates, or None for the model's own.
+    ``step`` is the seconds between estimates, or None for the model's own. With ``speakers``,
+    a ``Speaker`` for each turn comes out among them.
     """
 
     def __init__(
@@ -134,11 +138,31 @@ class Pipeline(Chain[Block, Result]):
         turns: TurnSettings | None = None,
         memory: MemorySettings | None = None,
         step: float | None = None,
+        speakers: SpeakerSettings | None = None,
     ) -> None:
-        self._taker = TurnTaker(turns or TurnSettings())
-        finding = Chain(Capture(channel), self._taker)
+        turns, speakers = turns or TurnSettings(), speakers or SpeakerSettings()
+        self._people = SpeakerClusters(speakers.forget_after)
+        self._is_by_voice = speakers.speakers != OFF
+        self._taker = (
+            VoiceTurnTaker(turns, speakers, self._people) if self._is_by_voice else TurnTaker(turns)
+        )
+        finding = Chain(Capture(channel), cast(Stage[Audio, Speech], self._taker))
         rating = Chain(model.create_segmenter(step), Tracker(model, memory or MemorySettings()))
         super().__init__(finding, rating)
+
+    def run(self, pieces: Iterable[Block | Marker | Speaker]) -> Iterator[Result]:
+        if not self._is_by_voice:
+            yield from super().run(pieces)
+            return
+        try:
+            yield from with_settled_ids(super().run(pieces))
+        finally:
+            self.reset()  # No voice print outlasts its recording.
+
+    def reset(self) -> None:
+        super().reset()
+        self._people.clear()
+        self._people.named = 0
 
     def forget(self) -> None:
         self._taker.forget_voices()

@@ -8,6 +8,7 @@ those, and the dev split leaves them out.
 """
 
 import argparse
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from affect_sensing import Analyzer
 from affect_sensing.audio.files import read_mono
 from affect_sensing.cli.output import write_table
 from affect_sensing.conversation.voices.clustering import SpeakerClusters
@@ -35,6 +37,8 @@ PAUSE = 1.0
 BREATH = 0.1
 PURE = 0.8
 NOISE_DB = 15
+COST_SECONDS, COST_ROUNDS = 30, 7
+SAMPLE = Path(__file__).parents[1] / "samples" / "conversation.flac"
 Random = np.random.Generator
 
 
@@ -170,6 +174,19 @@ def identity_row(title: str, clips: Sequence[Clip], data: ScorecardData, count: 
     return row
 
 
+def cost_rows() -> list[list[str]]:
+    """All five stages on unbroken speech, flat out. The rounds alternate, to share any load."""
+    speech = np.resize(read(SAMPLE)[to_samples(8.0) : to_samples(15.4)], to_samples(COST_SECONDS))
+    analyzers = {name: Analyzer(speakers=name) for name in ("off", "auto")}
+    rounds = defaultdict(list)
+    for _ in range(COST_ROUNDS):
+        for name, analyzer in analyzers.items():
+            began = time.process_time()
+            analyzer.analyze_array(speech, SAMPLE_RATE)
+            rounds[name].append(1000 * (time.process_time() - began) / COST_SECONDS)
+    return [[name, f"{np.median(times):.2f}"] for name, times in rounds.items()]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path)
@@ -184,8 +201,11 @@ def main() -> None:
         for people, title in ((2, "two by turns"), (1, "one alone")):
             scenes = list(scenes_of(clips, people, BREATH, count // 4))
             turns.append(turn_row(f"{name}, {title}", scenes))
-    write_table(["speech right", "one", "two", "four", "one in a room", "two in a room"], identities)
+    write_table(
+        ["speech right", "one", "two", "four", "one in a room", "two in a room"], identities
+    )
     write_table(["no pauses", "off: turns", "pure", "auto: turns", "pure", "speech right"], turns)
+    write_table(["speakers", "ms of CPU for a second of speech"], cost_rows())
 
 
 if __name__ == "__main__":

@@ -12,6 +12,9 @@
     autostart: true
     # When the CPU is starved, audio that has waited this long in a node's queue is dropped.
     max_delay: 3.0
+    # A person's baseline and last turn are forgotten when they have not spoken for this long, and
+    # a voice print when it is this old.
+    forget_after: 600.0
 
 /**/audio_capture:
   ros__parameters:
@@ -73,6 +76,13 @@
     # How much audio from before the detector fired starts each turn, up to 2.
     # It keeps the first syllable.
     pre_roll: 0.19
+    # auto or an embedder plugin's name tells people apart by their voices, as speaker_1 and so on.
+    # It keeps voice prints in memory, which are biometric data: see docs/speakers.md.
+    speakers: "off"
+    # The embedder's own options. A higher threshold takes two voices for one less often, and one
+    # for two more often.
+    # speakers_options:
+    #   threshold: 0.2
 
 /**/feature_extractor:
   ros__parameters:
@@ -102,5 +112,3 @@
     cheerful_seconds: 3.0
     # A mood also ends when its person has not spoken for this long.
     mood_timeout: 60.0
-    # A person's baseline and last turn are forgotten when they have not spoken for this long.
-    forget_after: 600.0

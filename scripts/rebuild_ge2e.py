@@ -189,7 +189,11 @@ def add_projection(graph: Graph, corpora: Array, people: Array, features: Array)
     parts = []
     for source, matrix, weight in (
         (standard, discriminants[:, -DISCRIMINANTS:], 1.0),
-        (graph.slice(standard, 0, WIDTH), axes / np.sqrt(variances + ORIGINAL_RIDGE), ORIGINAL_WEIGHT),
+        (
+            graph.slice(standard, 0, WIDTH),
+            axes / np.sqrt(variances + ORIGINAL_RIDGE),
+            ORIGINAL_WEIGHT,
+        ),
     ):
         unit = graph.add("LpNormalization", graph.add("MatMul", source, halved(graph, matrix)))
         parts.append(graph.add("Mul", unit, np.array(weight, "f")))

@@ -19,6 +19,7 @@ from affect_sensing.audio.arrays import ArrayReader
 from affect_sensing.audio.source import Block
 from affect_sensing.conversation.interpreter import LAG_NS
 from affect_sensing.conversation.people import ConversationSettings
+from affect_sensing.conversation.voices.stage import OFF, speaker_choices
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.live.speaker_gate import id_fault
 from affect_sensing.model.folder import load_model
@@ -39,6 +40,7 @@ class Analyzer:
             channel 0 of more. With ``"each"``, each channel is a speaker.
         detector: The name of a voice detector plugin.
         memory: Whether the estimator remembers earlier turns (``"conversation"``) or not.
+        speakers: ``"auto"`` or an embedder plugin's name, to tell people apart by their voices.
         moods: Parameters of ``affect_interpreter``, such as ``{"upset_seconds": 2}``.
 
     Raises:
@@ -53,14 +55,16 @@ class Analyzer:
         channel: int | str = "auto",
         detector: str = "silero",
         memory: Literal["conversation", "turn"] = "conversation",
+        speakers: str = "off",
         moods: Mapping[str, float] | None = None,
     ) -> None:
         given = {"step": step, "channel": str(channel), "detector": detector, "memory": memory}
         model = model if isinstance(model, str) else Path(model)
-        self._options = parse(PipelineOptions, {"model": model, **given}, "options")
         self._settings = parse(ConversationSettings, moods or {}, "moods")
+        given |= {"speakers": speakers, "forget_after": self._settings.forget_after}
+        self._options = parse(PipelineOptions, {"model": model, **given}, "options")
         self._model = load_model(self._options.model)
-        self._idle = [self._options.create_pipeline(self._model)]
+        self._idle = {self._options: [self._options.create_pipeline(self._model)]}
 
     def analyze_file(
         self,
@@ -85,22 +89,28 @@ class Analyzer:
             audio_format: For a bag without audio_info: ``"mp3"``, or the sample format, the rate
                 in hertz and the channel count, as in ``"S16LE:16000:1"``.
             mute: Whether to leave out a bag's audio while its robot_speaking is true.
-            speakers: An RTTM, TextGrid or EAF file that says who spoke when.
+            speakers: An RTTM, TextGrid or EAF file that says who spoke when. It may also be any
+                value of the analyzer's own ``speakers``, which it replaces for this file.
 
         >>> turns = Analyzer().analyze_file("samples/conversation.flac", per="turn")
         >>> [round(turn.start) for turn in turns[1:]]
         [3, 6, 8]
         """
-        is_each = self._options.channel == EACH
+        stages, is_each = self._options, self._options.channel == EACH
+        if speakers:
+            is_name = speakers in speaker_choices()
+            stages = stages.model_copy(update={"speakers": speakers if is_name else OFF})
+            speakers = None if is_name else speakers
         if speakers and is_each:
             raise AffectError('speakers and channel="each" both say who is talking. Give one')
-        options = BagOptions(topic, parse_format(audio_format), mute, not (speakers or is_each))
+        replays_ids = not (speakers or is_each) and stages.speakers == OFF
+        options = BagOptions(topic, parse_format(audio_format), mute, replays_ids)
         reader, file = RecordingReader(self._options.metered_channel), Path(path).expanduser()
         pieces = reader.read(file, options)
         if speakers:
             (marked,) = speakers_of(read_speaker_file(Path(speakers).expanduser()), [file])
             pieces = marked.among(pieces, reader.warn)
-        return self._analyze(reader, pieces, per, f"{path}: ")
+        return self._analyze(stages, reader, pieces, per, f"{path}: ")
 
     def analyze_array(
         self, samples: ArrayLike, rate: float, *, per: Per = "estimate"
@@ -123,7 +133,8 @@ class Analyzer:
         True
         """
         reader = RecordingReader(self._options.metered_channel)
-        return self._analyze(reader, reader.measure(ArrayReader(rate).blocks(samples)), per)
+        blocks = reader.measure(ArrayReader(rate).blocks(samples))
+        return self._analyze(self._options, reader, blocks, per)
 
     def stream(
         self, rate: float, *, per: Literal["estimate", "turn", "mood"] = "estimate"
@@ -148,6 +159,7 @@ class Analyzer:
 
     def _analyze(
         self,
+        options: PipelineOptions,
         reader: RecordingReader,
         pieces: Iterable[Block | Marker | Speaker],
         per: Per,
@@ -155,14 +167,15 @@ class Analyzer:
     ) -> list[Stretch]:
         summarise = _summariser(per)
         conversation = Conversation(self._model.card, self._settings, reader.warn)
+        idle = self._idle.setdefault(options, [])
         try:
-            pipeline = self._idle.pop()
+            pipeline = idle.pop()
         except IndexError:  # Another thread has it.
-            pipeline = self._options.create_pipeline(self._model)
+            pipeline = options.create_pipeline(self._model)
         try:
             stretches = list(summarise(conversation.run(pipeline.run(pieces))))
         finally:
-            self._idle.append(pipeline)
+            idle.append(pipeline)
         _warn(reader, conversation.has_speech, prefix)
         return stretches
 

@@ -17,6 +17,8 @@ from affect_sensing.analysis.marked_turns import Boundary
 from affect_sensing.analysis.silences import SilenceFinder
 from affect_sensing.audio.capture import Capture
 from affect_sensing.audio.source import Block, ChannelSettings
+from affect_sensing.conversation.people import ForgettingSettings
+from affect_sensing.conversation.voices.stage import OFF, SpeakerSettings
 from affect_sensing.errors import AffectError
 from affect_sensing.model.average import AverageReading
 from affect_sensing.model.folder import Model
@@ -46,12 +48,13 @@ EACH = "each"
 PIECE = 32 * FRAME
 
 
-class PipelineOptions(ChannelSettings, MemorySettings):
+class PipelineOptions(ChannelSettings, MemorySettings, ForgettingSettings):
     """As the arguments of ``Analyzer``."""
 
     model: str | Path = "default"
     step: float | None = None
     detector: str = TurnSettings().detector
+    speakers: str = OFF
 
     @field_validator("channel", mode="wrap")
     @classmethod
@@ -65,7 +68,12 @@ class PipelineOptions(ChannelSettings, MemorySettings):
 
     def create_pipeline(self, model: Model) -> Chain[Block, Result]:
         turns = TurnSettings(detector=self.detector)
-        create = partial(Pipeline, model, turns=turns, memory=self, step=self.step)
+        if self.speakers != OFF and self.channel == EACH:
+            raise AffectError('speakers and channel="each" both say who is talking. Give one')
+        speakers = SpeakerSettings(speakers=self.speakers, forget_after=self.forget_after)
+        create = partial(
+            Pipeline, model, turns=turns, memory=self, step=self.step, speakers=speakers
+        )
         return EachChannel(create) if self.channel == EACH else create(channel=self.channel)
 
 

@@ -25,7 +25,8 @@ from affect_sensing.analysis.speakers.marks import MarkedSpeakers, speakers_of
 from affect_sensing.analysis.stretches import DIMENSION_COLUMNS, SUMMARY_COLUMNS, Stretch
 from affect_sensing.cli.options import format_option, jobs_option, model_option
 from affect_sensing.cli.output import write_rows
-from affect_sensing.errors import counted
+from affect_sensing.conversation.voices.stage import OFF, speaker_choices
+from affect_sensing.errors import AffectError, counted, unknown
 from affect_sensing.settings import parse
 from affect_sensing.support import display
 from affect_sensing.support.console import say, watching
@@ -62,7 +63,11 @@ PLACE_COLUMNS = {
     show_default=True,
     help="auto, mix, a number from 0, or each: every channel is a speaker.",
 )
-@click.option("--speakers", metavar="FILE", help="Who spoke when: an RTTM, TextGrid or EAF file.")
+@click.option(
+    "--speakers",
+    metavar="auto|FILE",
+    help="Who spoke when: by voice, with auto or a plugin's name, or from RTTM, TextGrid or EAF.",
+)
 @click.option("--detector", help="A detector plugin's name.  [default: silero]")
 @click.option(
     "--segments",
@@ -100,6 +105,7 @@ def command(
     if segments and "detector" in given:
         raise click.UsageError("--segments takes the detector's place, so give only one of them.")
     is_each = given["channel"] == EACH
+    speakers = None if speakers == OFF else speakers
     if sum(map(bool, (speakers, segments, is_each))) > 1:
         raise click.UsageError(
             "--speakers, --segments and --channel each all say who spoke when, so give only one."
@@ -108,6 +114,8 @@ def command(
         raise click.UsageError("--plot takes the next word as its place, and that is a bag.")
     if plot:
         require_packages("--plot", "matplotlib")
+    by_voice = speakers and speakers in speaker_choices()
+    given |= {"speakers": speakers} if by_voice else {}
     options = parse(PipelineOptions, given, "options")
     bags = BagOptions(
         topic, parse_format(audio_format), mute=not no_mute, ids=not (speakers or is_each)
@@ -116,13 +124,14 @@ def command(
     turns = read_boundaries(segments, names) if segments else {}
     names = list(turns) or names
     targets = plot_targets(plot, [Path(name) for name in names]) if plot else [None] * len(names)
+    marks = _speakers(None if by_voice else speakers, names)
     work = [
         AnalysisJob(name, options, per, bags, turns.get(name, ()), target, marked)
-        for name, target, marked in zip(names, targets, _speakers(speakers, names), strict=True)
+        for name, target, marked in zip(names, targets, marks, strict=True)
     ]
     batch = BatchAnalysis(work, jobs)
     places = PLACE_COLUMNS[per]
-    if per != "file" and (is_each or any(map(_names_speakers, work))):
+    if per != "file" and (is_each or by_voice or any(map(_names_speakers, work))):
         places = ("speaker", *places)
     failed: list[str] = []
     description = "Analysing" if len(work) == 1 else f"Analysing {len(work):,} recordings"
@@ -148,6 +157,8 @@ def command(
 def _speakers(path: str | None, names: Sequence[str]) -> Sequence[MarkedSpeakers | None]:
     if not path:
         return [None] * len(names)
+    if path.isidentifier() and not os.path.lexists(path):
+        raise AffectError(f"no file, and {unknown('value of --speakers', path, speaker_choices())}")
     file = read_speaker_file(Path(path).expanduser())
     if file.note:
         say(f"{path}: {file.note}")

@@ -9,19 +9,24 @@ from pydantic import Field
 
 from affect_sensing.conversation.moods import MOODS, MoodSettings, MoodState, follow
 from affect_sensing.conversation.turn import HeardTurn, Step
+from affect_sensing.settings import Settings
 from affect_sensing.stream import SECOND_NS, Summary, to_ns
 
 MAX_PEOPLE = 100
 MIN_BASELINE_TURNS, MAX_BASELINE_TURNS = 3, 20
 
 
-class ConversationSettings(MoodSettings):
+class ForgettingSettings(Settings):
     forget_after: float = Field(
         600.0,
         ge=1,
         le=86_400,
         description="Seconds without a person's speech after which they are forgotten.",
     )
+
+
+class ConversationSettings(ForgettingSettings, MoodSettings):
+    pass
 
 
 def _no_moods() -> dict[str, MoodState]:

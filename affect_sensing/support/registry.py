@@ -16,6 +16,7 @@ from affect_sensing.support.packages import explain_import
 GROUPS = {
     "source": "affect_sensing.sources",
     "detector": "affect_sensing.detectors",
+    "embedder": "affect_sensing.embedders",
     "extractor": "affect_sensing.extractors",
     "estimator": "affect_sensing.estimators",
     "corpus": "affect_sensing.corpora",

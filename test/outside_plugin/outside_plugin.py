@@ -112,3 +112,17 @@ class FaultyEstimator(PeakAsActivation):
     def estimate(self, features):
         refuse_loud(features.values)
         return super().estimate(features)
+
+
+class AllAlike:
+    """Everybody has the same voice."""
+
+    threshold = 0.5
+
+    def embed(self, samples):
+        return np.ones(3)
+
+
+class FaultyEmbedder(AllAlike):
+    def embed(self, samples):
+        raise RuntimeError("no print")

@@ -119,7 +119,14 @@ def test_the_wheel_has_the_package_its_notices_and_the_sample_and_nothing_else(b
     data = {name for name in names if name.parts[0].endswith(".data")}
     assert set(map(str, names - about - data)) == package_files()
     assert {name.name for name in data} == SAMPLE_FILES
-    notices = {"LICENSE", "NOTICE", "silero.LICENSE", "whisper.LICENSE", "NOTICE.md"}
+    notices = {
+        "LICENSE",
+        "NOTICE",
+        "ge2e.LICENSE",
+        "silero.LICENSE",
+        "whisper.LICENSE",
+        "NOTICE.md",
+    }
     assert notices <= {name.name for name in names - data}
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from affect_sensing.stream import Floats, to_ns
+from affect_sensing.turns.speaker_ids import KEPT_NS
 
 MAX_PEOPLE = 20
 MAX_PRINTS = 100
@@ -36,10 +37,11 @@ class SpeakerClusters:
     No id is given twice, as whoever hears it may remember more than this does.
     """
 
-    def __init__(self, forget_after: float) -> None:
+    def __init__(self, forget_after: float, named: int = 0) -> None:
         self._forget_ns = to_ns(forget_after)
         self._turns: list[TurnPrint] = []
-        self._named = 0
+        self.named = named
+        """How many ids have been given."""
 
     def __len__(self) -> int:
         """The number of prints that are kept."""
@@ -49,8 +51,9 @@ class SpeakerClusters:
         self._turns = []
 
     def expire(self, now_ns: int) -> None:
-        """Drop the prints that are too old, or as far ahead of a clock that was set back."""
-        self._turns = [t for t in self._turns if abs(now_ns - t.stamp_ns) < self._forget_ns]
+        """Drop the prints that are too old, or far ahead of a clock that was set back."""
+        earliest_ns, latest_ns = now_ns - self._forget_ns, now_ns + KEPT_NS
+        self._turns = [turn for turn in self._turns if earliest_ns < turn.stamp_ns < latest_ns]
 
     def guess(self, mean: Floats, threshold: float) -> str:
         """The known person who is most like this print, or "". Nothing is remembered of it."""
@@ -83,8 +86,8 @@ class SpeakerClusters:
         return ids.get(clusters[-1], "")
 
     def _new_id(self) -> str:
-        self._named += 1
-        return f"speaker_{self._named}"
+        self.named += 1
+        return f"speaker_{self.named}"
 
     def _keep_limits(self) -> None:
         latest_first = list(dict.fromkeys(turn.voice_id for turn in reversed(self._turns)))

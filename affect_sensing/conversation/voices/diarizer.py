@@ -51,6 +51,9 @@ class Diarizer:
         self, embedder: Embedder, people: SpeakerClusters, ids: TurnIds | None = None
     ) -> None:
         self._embedder, self._people, self._shared_ids = embedder, people, ids
+        self._samples: Floats
+        self._sent: int
+        self._window_end: int
         self.reset()
 
     def reset(self) -> None:
@@ -94,6 +97,10 @@ class Diarizer:
         self._forget_turn()
         return ready
 
+    def forget_voices(self) -> None:
+        """The next voice's turns count on from those of the voices that have left."""
+        self._ids.forget(lambda _voice_id: True)
+
     def forget_prints(self) -> None:
         """Drop those of the open turn, which goes on. The earlier ones are the clusters'."""
         self._recent: list[Floats] = []
@@ -115,9 +122,12 @@ class Diarizer:
     def _received(self) -> int:
         return self._dropped + len(self._samples)
 
+    @property
+    def _heard_ns(self) -> int:
+        return self._start_ns + (self._window_end - WINDOW) * SAMPLE_NS
+
     def _start(self, stamp_ns: int) -> None:
         self._turn_id, self._start_ns = self._ids.take(""), stamp_ns
-        self._people.expire(stamp_ns)
 
     def _between(self, start: int, end: int) -> Floats:
         return self._samples[start - self._dropped : end - self._dropped]
@@ -163,11 +173,12 @@ class Diarizer:
         whole = self._whole = self._whole or TurnPrint(voice_print, 0, self._start_ns)
         whole.seconds += 1
         whole.mean = whole.mean + (voice_print - whole.mean) / np.float32(whole.seconds)
-        whole.stamp_ns = self._start_ns + (self._window_end - WINDOW) * SAMPLE_NS
+        whole.stamp_ns = self._heard_ns
 
     def _tell(self, *, may_add: bool) -> list[Speaker]:
         """Whose turn this is, unless that has been said."""
         whole, threshold = self._whole, self._embedder.threshold
+        self._people.expire(self._heard_ns)
         if whole is None:
             voice_id = ""
         elif whole.voice_id:

@@ -5,6 +5,7 @@ from pydantic import Field
 from affect_sensing.audio.source import CaptureSettings
 from affect_sensing.conversation.moods import MoodSettings
 from affect_sensing.conversation.people import ConversationSettings
+from affect_sensing.conversation.voices.stage import SpeakerSettings
 from affect_sensing.model.folder import ModelSettings
 from affect_sensing.model.tracker import MemorySettings
 from affect_sensing.settings import Settings
@@ -33,7 +34,7 @@ class CaptureNodeSettings(NodeSettings, CaptureSettings):
     )
 
 
-class TurnNodeSettings(NodeSettings, TurnSettings):
+class TurnNodeSettings(NodeSettings, TurnSettings, SpeakerSettings):
     pass
 
 

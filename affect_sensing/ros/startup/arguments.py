@@ -27,6 +27,7 @@ ARGUMENTS = {
     "channel": ("auto", "A channel's number, mix, or auto: the voice's side, or an array's first"),
     "model": ("default", "A shipped model's name or a model's folder"),
     "step": ("0", "Seconds between estimates, down to 0.25. 0 for the model's own, which is 1"),
+    "speakers": ("off", "off, auto or a plugin's name: tell people apart by their voices"),
     "composed": ("true", "true: one process. false: a process for each node, joined by topics"),
     "publish_audio": ("false", "Also publish the audio while composed"),
     "autostart": ("true", "false: the nodes wait for a lifecycle manager"),
