@@ -107,13 +107,14 @@ def test_every_format_gives_the_same_marks(tmp_path, text, encoding):
     [
         ("", "marks no speech"),
         ("SPEAKER talk 1 0.5", "line 1 should be: SPEAKER"),
+        (rttm(MARKS) + rttm(MARKS).replace("SPEAKER", "SPEKAER"), "line 4 should be"),
         (rttm([Mark(2, 1, "Ann")]), "line 1: '-1' should be seconds"),
         (rttm([Mark(0, 1, "A" * 300)]), "over 256 characters"),
         (textgrid(BY_PERSON)[:-60], "cut short"),
         (eaf(BY_PERSON)[:-60], "not valid XML"),
         (rttm(MARKS, "meeting"), "is for meeting, and not for conversation"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_speaker_file_names_its_fault(tmp_path, analyzer, text, cause):
     with pytest.raises(AffectError, match=cause):

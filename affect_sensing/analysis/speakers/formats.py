@@ -18,6 +18,10 @@ MAX_SECONDS = 1e7
 # A tier's texts can be names only if none has more words than this.
 NAME_WORDS = 3
 SPEAKER_TIERS = ("speaker", "speakers", "spk", "diarization", "diarisation")
+OTHER_RTTM_LINES = (
+    *("A/P", "CB", "EDIT", "FILLER", "IP", "LEXEME", "NO_RT_METADATA", "NON-LEX", "NON-SPEECH"),
+    *("NOSCORE", "SEGMENT", "SPKR-INFO", "SU"),
+)
 # Praat reads only quoted texts and numbers that stand alone, so both of its layouts are the same.
 PRAAT_TOKEN = re.compile(r'"((?:[^"]|"")*)"|(?<!\S)([-+]?\.?\d[\d.,eE+-]*)(?!\S)|!.*')
 
@@ -90,13 +94,12 @@ def _rttm(path: Path, text: str) -> SpeakerFile:
     marks = defaultdict(list)
     for number, line in enumerate(text.splitlines(), 1):
         words, where = line.split(), f"line {number}"
-        if not words or words[0].upper() != "SPEAKER":
-            if re.match(r"\W*SPEAKER\W", line, re.IGNORECASE) and line[0] not in ";#":
-                raise ValueError(f"{where}: RTTM has spaces between its fields, and no quotes")
+        if not words or words[0][0] in ";#" or words[0].upper() in OTHER_RTTM_LINES:
             continue
-        if len(words) < 8:
+        if words[0].upper() != "SPEAKER" or len(words) < 8:
             raise ValueError(
-                f"{where} should be: SPEAKER recording 1 start duration <NA> <NA> name <NA> <NA>"
+                f"not a TextGrid or EAF, and as RTTM {where} should be: "
+                "SPEAKER recording 1 start duration <NA> <NA> name <NA> <NA>"
             )
         # Names with spaces are against the format, but common.
         first = words.index("<NA>", 5) - 3 if "<NA>" in words[5:] and len(words) > 10 else 2
