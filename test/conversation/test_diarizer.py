@@ -20,7 +20,7 @@ ANN, BEN, CAT = 250, 1250, 2250
 class Pitches:
     """Each 500 Hz of the spectrum is another person."""
 
-    threshold = 0.5
+    threshold = 0.25
 
     def embed(self, samples):
         power = np.abs(np.fft.rfft(samples, SAMPLE_RATE))[:8000] ** 2

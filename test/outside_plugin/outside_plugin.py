@@ -117,7 +117,7 @@ class FaultyEstimator(PeakAsActivation):
 class AllAlike:
     """Everybody has the same voice."""
 
-    threshold = 0.5
+    threshold = 0.25
 
     def embed(self, samples):
         return np.ones(3)

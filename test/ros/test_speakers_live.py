@@ -46,8 +46,10 @@ def test_reset_forgets_the_voices_and_no_id_is_given_again(graph, sentence, comp
         wait_for_prints(robot, 0)
 
 
-def test_prints_expire_while_no_audio_comes(graph, sentence):
-    robot = Robot(graph, "speakers:=auto", turn_detector={"forget_after": 2.0})
+def test_prints_expire_while_no_audio_comes(graph, sentence, tmp_path):
+    file = tmp_path / "brief.yaml"
+    file.write_text("/**:\n  ros__parameters:\n    speakers: auto\n    forget_after: 2.0\n")
+    robot = Robot(graph, f"params_file:={file}")
     robot.feed.play(np.concatenate([sentence, silence(1.024)]))
     wait_for_prints(robot, 1)
     wait_for_prints(robot, 0)

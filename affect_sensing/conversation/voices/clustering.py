@@ -15,7 +15,7 @@ MAX_PRINTS = 100
 # A short turn's print is noisy. These allowances are shares of the embedder's threshold.
 BRIEF_ALLOWANCE = 0.4
 # While two people talk, one odd turn is likelier theirs than a third's. Two such turns are not.
-DIALOGUE_ALLOWANCE = 0.6
+DIALOGUE_ALLOWANCE = 0.3
 DIALOGUE_NS = to_ns(20)
 MAX_ALLOWANCE = 0.6
 

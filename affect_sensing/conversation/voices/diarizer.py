@@ -32,9 +32,9 @@ PAUSE_DB = 25.0
 # Similarities to the turn's latest prints, as shares of the embedder's threshold. One window
 # below DOUBT is held back. It is a takeover if the next agrees more with it than with the turn.
 RECENT_PRINTS = 8
-DOUBT = 1.0
-TAKEOVER = 0.8
-AGREEMENT = 0.5
+DOUBT = 2.0
+TAKEOVER = 1.6
+AGREEMENT = 0.25
 CUT_FRAME = to_samples(0.05)
 CUT_FRAMES = 10
 

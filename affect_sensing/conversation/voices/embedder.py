@@ -11,7 +11,7 @@ class Embedder(Protocol):
     threshold: float
     """The cosine similarity, above 0, from which two prints are likelier of one person than two.
 
-    The prints of two strangers should have a similarity near 0.
+    Strangers should lie near 0, and two seconds of one turn above twice this.
     """
 
     def embed(self, samples: Floats) -> Floats:

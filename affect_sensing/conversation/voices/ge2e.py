@@ -32,7 +32,7 @@ def speech_spectra(samples: Floats) -> Floats:
 class Ge2e:
     """Resemblyzer's speaker network, with a projection that leaves out much of the emotion."""
 
-    def __init__(self, *, threshold: Annotated[float, Field(gt=0, lt=1)] = 0.2) -> None:
+    def __init__(self, *, threshold: Annotated[float, Field(gt=0, lt=1)] = 0.22) -> None:
         self.threshold = threshold
         self._network = open_network(NETWORK)
 
