@@ -54,6 +54,7 @@ class Diarizer:
         self._samples: Floats
         self._sent: int
         self._window_end: int
+        self.due_ns: float
         self.reset()
 
     def reset(self) -> None:
