@@ -147,8 +147,8 @@ def _analyze(
         pieces = job.speakers.among(pieces, reader.warn) if job.speakers else pieces
         results = _pipeline(job.options).run(map(outline.add_audio, pieces) if job.plot else pieces)
     conversation = Conversation(_model(job.options).card, warn=reader.warn)
-    results = map(outline.add_result, results) if job.plot else results
-    stretches = SUMMARIES[job.per](conversation.run(results))
+    found = conversation.run(results)
+    stretches = SUMMARIES[job.per](map(outline.add_result, found) if job.plot else found)
     first = next(stretches, None)
     yield first
     yield from stretches

@@ -2,11 +2,23 @@
 
 import math
 
-from affect_sensing.stream import DIMENSIONS, Dimension, Reading
+from affect_sensing.stream import DIMENSIONS, Dimension, Reading, Summary
 
 CELL_WIDTH = 13
 LEGEND = "Value from -1 to 1, then confidence. * is derived: no listener rated it."
 # What -1 and 1 mean on each dimension.
+NO_ID = "no id"
+# Of the labels and the moods. Dark text is legible on them, and they are on RViz's dark grey.
+COLOURS = {
+    "neutral": "#a9bfd1",
+    "happy": "#f0d454",
+    "angry": "#f08a6c",
+    "sad": "#6fa8ec",
+    "surprised": "#cf9fe0",
+    "unsure": "#e0e0e0",
+    "upset": "#e0482c",
+    "cheerful": "#2fa66a",
+}
 POLES = {
     "activation": ("calm", "aroused"),
     "expectation": ("surprised", "expecting"),
@@ -38,3 +50,9 @@ def _cell(dimension: Dimension) -> str:
     if math.isnan(dimension.value):
         return "-"
     return f"{dimension.value:+.2f} {dimension.confidence:3.0%}"
+
+
+def label_text(summary: Summary) -> str:
+    """Such as ``angry 82%``. ``unsure`` has no confidence."""
+    confidence = summary.label_confidence
+    return f"{summary.label} {confidence:.0%}" if confidence else summary.label

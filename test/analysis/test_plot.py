@@ -1,18 +1,23 @@
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from helpers import SAMPLE, blocks, cli, silence, tone, write
+from scenes import ANGRY, PLAIN, RULE, said, turn
 
 pytest.importorskip("matplotlib", reason="the extra 'plots' is absent")
 
 from affect_sensing import AffectError
+from affect_sensing.analysis.conversations import Conversation
 from affect_sensing.analysis.plots.drawing import DERIVED, MOST_DOTS, draw, save_plot
 from affect_sensing.analysis.plots.outline import COLUMNS, Outline
 from affect_sensing.analysis.plots.targets import plot_targets
 from affect_sensing.analysis.stretches import per_estimate
 from affect_sensing.audio.source import Block
+from affect_sensing.conversation.people import ConversationSettings
+from affect_sensing.model.card import LabelRule
 from affect_sensing.stream import DIMENSIONS, Dimension, Estimate, Segment, TurnEnd
 
 
@@ -25,7 +30,7 @@ def test_the_plot_shows_the_estimates(pipeline, speech):
     for block in blocks(speech[:, None]):
         outline.add_audio(block)
     rows = list(per_estimate(map(outline.add_result, pipeline.run(blocks(speech)))))
-    waveform, *panels, _ = draw(outline, "talk").axes
+    waveform, _, *panels, _ = draw(outline, "talk").axes
     assert texts(waveform) == ["audio", "turn 0", "turn 1", "turn 2", "turn 3"]
     assert (np.nanmin(outline.lows), np.nanmax(outline.highs)) == (speech.min(), speech.max())
     for axes, name in zip(panels, DIMENSIONS, strict=True):
@@ -39,6 +44,37 @@ def test_the_plot_shows_the_estimates(pipeline, speech):
         assert np.corrcoef(darkness, [each.confidence for each in own])[0, 1] > 0.9
         assert texts(axes)[0] == name + "*" * own[0].derived
         assert (axes.lines[-1].get_color() == DERIVED) == own[0].derived
+
+
+def outline_of(seconds, *results):
+    outline, card = Outline("auto"), SimpleNamespace(labels=LabelRule.model_validate(RULE))
+    outline.duration = seconds
+    settings = ConversationSettings(upset_valence_below=-0.5, upset_seconds=2)
+    for result in Conversation(card, settings).run(results):
+        outline.add_result(result)
+    return outline
+
+
+def test_each_speaker_has_a_row_with_their_labels_and_moods(tmp_path):
+    odd = "$\\frac{$<b>\x1b"
+    ann = [said("ann", 0), *turn(0, [ANGRY] * 3, turn_id=0), *turn(4, [PLAIN] * 3, turn_id=1)]
+    # The last turn is taken for Ann's until its id comes.
+    outline = outline_of(12, *ann, *turn(8, [PLAIN] * 2, turn_id=2), said(odd, 8))
+    figure = draw(outline, "desk")
+    speakers = figure.axes[1]
+    assert texts(speakers) == ["ann", r"$\frac..b>\x1b", "angry", "neutral", "neutral"]
+    boxes = [bars.get_paths()[0].get_extents() for bars in speakers.collections]
+    bars = [(int(box.y0), box.x0, box.x1) for box in boxes]
+    assert bars == [(0, 0, 3), (0, 4, 7), (1, 8, 10), (0, 2, 6)]
+    assert texts(figure.legends[0]) == ["angry", "neutral", "mood: upset"]
+    save_plot(outline, "desk", tmp_path / "desk.svg")
+    assert "mood: upset" in (tmp_path / "desk.svg").read_text()
+
+
+def test_those_who_spoke_least_share_a_row():
+    turns = [turn(9 * n, [PLAIN] * (1 + (n > 92)), f"p{n}", turn_id=n) for n in range(100)]
+    outline = outline_of(900, *(result for each in turns for result in each))
+    assert texts(draw(outline, "day").axes[1]) == [*(f"p{n}" for n in range(93, 100)), "93 others"]
 
 
 def test_hours_are_averaged_and_what_was_not_learned_is_said():
@@ -102,6 +138,14 @@ def test_the_command_plots_a_folder_and_still_prints_its_rows(tmp_path, sentence
     assert (result.returncode, len(result.stdout.splitlines())) == (1, 3)
     assert result.stderr.endswith("Wrote 2 plots in .\n")
     assert set(tmp_path.rglob("*.png")) == {tmp_path / "quiet.png", tmp_path / "day 1" / "talk.png"}
+
+
+def test_the_command_plots_the_speakers_of_a_file(tmp_path, sentence):
+    write(tmp_path / "desk.wav", sentence)
+    (tmp_path / "desk.rttm").write_text("SPEAKER desk 1 0 3 <NA> <NA> visitor_7 <NA> <NA>\n")
+    result = cli("analyze", "desk.wav", "--speakers", "desk.rttm", "--plot", "a.svg", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert "visitor_7" in (tmp_path / "a.svg").read_text()
 
 
 def test_overlapping_turns_of_a_table_are_plotted(tmp_path):

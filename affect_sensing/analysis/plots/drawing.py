@@ -15,6 +15,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
 from affect_sensing.analysis.plots.outline import COLUMNS, Numbers, Outline
+from affect_sensing.analysis.plots.speakers import draw_speakers, speaker_keys, speaker_rows
 from affect_sensing.analysis.plots.targets import MARK, MARK_FIELDS
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import DIMENSIONS
@@ -26,6 +27,10 @@ MOST_DOTS = 200
 """More estimates are drawn as this many averages over equal times."""
 MOST_NUMBERED_TURNS = 30
 LONGEST_TITLE = 80
+WIDTH, ABOVE, PANEL, BELOW = 9.5, 0.56, 0.86, 1.15
+"""Inches."""
+ROW_HEIGHT = 0.42
+"""Of a speaker's row, in panels."""
 UNITS = ((3 * 3600, 3600, "hours"), (300, 60, "minutes"), (0, 1, "seconds"))
 INK, GREY, WASH = "#1d2733", "#66727f", "#edf1f5"
 RATED, DERIVED = "#1f5fa8", "#b3611a"
@@ -36,7 +41,6 @@ STYLE = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "figure.dpi": 120,
-    "figure.figsize": (9.5, 6.6),
     "font.size": 9,
     "svg.hashsalt": "affect-sensing",
     "text.color": INK,
@@ -61,16 +65,21 @@ def save_plot(outline: Outline, title: str, target: Path) -> None:
 
 
 def draw(outline: Outline, title: str) -> Figure:
-    """The waveform and its turns, above a panel for each dimension."""
-    figure = Figure()
-    margins = {"left": 0.14, "right": 0.89, "top": 0.915, "bottom": 0.135, "hspace": 0.24}
-    waveform, *panels = figure.subplots(1 + len(DIMENSIONS), sharex=True, gridspec_kw=margins)
+    """The waveform and its turns, the speakers, and a panel for each dimension."""
+    rows = speaker_rows(outline)
+    heights = [1, ROW_HEIGHT * max(1, len(rows)), *[1] * len(DIMENSIONS)]
+    inches = ABOVE + BELOW + PANEL * sum(heights)
+    figure = Figure((WIDTH, inches))
+    margins = {"left": 0.14, "right": 0.89, "top": 1 - ABOVE / inches, "bottom": BELOW / inches}
+    layout = margins | {"hspace": 0.24, "height_ratios": heights}
+    waveform, speakers, *panels = figure.subplots(len(heights), sharex=True, gridspec_kw=layout)
     unit, unit_name = next((u, name) for least, u, name in UNITS if outline.duration >= least)
     turns = outline.turns
     title = printable(title)
     title = title if len(title) <= LONGEST_TITLE else f"{title[: LONGEST_TITLE - 1]}…"
-    figure.text(margins["left"], 0.962, title, size=11, weight="bold", parse_math=False)
+    figure.text(margins["left"], 1 - 0.25 / inches, title, size=11, weight="bold", parse_math=False)
     _draw_waveform(waveform, outline, unit)
+    draw_speakers(speakers, outline, rows, unit)
     is_averaged = len(outline.trace(DIMENSIONS[0])) > MOST_DOTS
     for axes, name in zip(panels, DIMENSIONS, strict=True):
         trace, derived = outline.trace(name), name in outline.derived
@@ -87,7 +96,7 @@ def draw(outline: Outline, title: str) -> Figure:
     if is_averaged:
         label += f" (each dot is the mean of {outline.duration / MOST_DOTS:.1f} s)"
     panels[-1].set(xlabel=label, xlim=(0, (outline.duration or 1) / unit))
-    _explain(figure, has_derived=bool(outline.derived))
+    _explain(figure, outline)
     return figure
 
 
@@ -161,17 +170,25 @@ def _draw_trace(axes: Axes, line: Numbers, dots: Numbers, derived: bool) -> None
     axes.scatter(times, values, size, fills, edgecolors=colour, linewidths=size / 40, zorder=3)
 
 
-def _explain(figure: Figure, *, has_derived: bool) -> None:
+def _explain(figure: Figure, outline: Outline) -> None:
+    inch = 1 / figure.get_figheight()
     keys = [
         Line2D([], [], color=RATED, label="value"),
         Patch(color=RATED, alpha=0.2, linewidth=0, label="± spread of listeners"),
     ]
-    if has_derived:
+    if outline.derived:
         keys.append(Line2D([], [], color=DERIVED, ls="--", label="* derived: no listener rated it"))
-    figure.legend(
-        handles=keys, loc="center left", bbox_to_anchor=(0.07, 0.035), ncol=3, frameon=False
-    )
-    scale = figure.add_axes((0.79, 0.036, 0.1, 0.016))
+    for handles, height in ((speaker_keys(outline), 0.5), (keys, 0.23)):
+        if handles:
+            figure.legend(
+                handles=handles,
+                loc="center left",
+                bbox_to_anchor=(0.07, height * inch),
+                ncol=len(handles),
+                columnspacing=1.2,
+                frameon=False,
+            )
+    scale = figure.add_axes((0.79, 0.24 * inch, 0.1, 0.1 * inch))
     figure.colorbar(
         ScalarMappable(Normalize(0, 1), CONFIDENCE),
         scale,
@@ -180,4 +197,4 @@ def _explain(figure: Figure, *, has_derived: bool) -> None:
         format=PercentFormatter(1),
     )
     scale.tick_params(labelsize=7, length=2, pad=1)
-    figure.text(0.775, 0.035, "dots: confidence", ha="right", va="center")
+    figure.text(0.775, 0.23 * inch, "dots: confidence", ha="right", va="center")

@@ -1,16 +1,27 @@
 """What a plot needs of a recording, gathered as it streams by."""
 
 from array import array
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from affect_sensing.analysis.conversations import Interpreted, WholeMood
 from affect_sensing.audio.channels import channel_for, to_mono
 from affect_sensing.audio.source import Block
-from affect_sensing.stream import DIMENSIONS, SECOND_NS, Estimate, Marker, Result, Speaker, TurnEnd
+from affect_sensing.stream import DIMENSIONS, SECOND_NS, Estimate, Marker, Speaker, Summary, TurnEnd
 
 COLUMNS = 4096
 Numbers = NDArray[np.float64]
+
+
+class Span(NamedTuple):
+    """The seconds for which a speaker had a label or a mood."""
+
+    speaker: str
+    name: str
+    start: float
+    end: float
 
 
 class Outline:
@@ -22,6 +33,9 @@ class Outline:
         self.lows = np.full(COLUMNS, np.nan, np.float32)
         self.highs = self.lows.copy()
         self.derived: set[str] = set()
+        self.labels: dict[int, Span] = {}
+        """By the turn's id, as a later summary replaces an earlier."""
+        self.moods: list[Span] = []
         self._channel = channel
         self._turns, self._estimates = array("d"), array("d")
 
@@ -52,7 +66,7 @@ class Outline:
             peaks[columns[firsts]] = outer(peaks[columns[firsts]], outer.reduceat(mono, firsts))
         return block
 
-    def add_result(self, result: Result) -> Result:
+    def add_result(self, result: Interpreted) -> Interpreted:
         """Hands the result on, for use in ``map``."""
         if isinstance(result, Estimate):
             self._estimates.extend((result.segment.turn_id, result.segment.stamp_ns / SECOND_NS))
@@ -64,6 +78,13 @@ class Outline:
         elif isinstance(result, TurnEnd):
             end = result.stamp_ns / SECOND_NS
             self._turns.extend((result.turn_id, end - result.duration, end))
+        elif isinstance(result, Summary):
+            end = result.stamp_ns / SECOND_NS
+            span = Span(result.voice_id, result.label, end - result.duration, end)
+            self.labels[result.turn_id] = span
+        elif isinstance(result, WholeMood):
+            bounds = result.start.stamp_ns / SECOND_NS, result.end_ns / SECOND_NS
+            self.moods.append(Span(result.start.voice_id, result.start.mood, *bounds))
         return result
 
     def _widen_columns(self) -> None:
