@@ -23,6 +23,7 @@
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
 
   <!-- pip brings the rest of what the nodes need, such as PyAV, from requirements/robot.txt. -->
   <exec_depend>portaudio19-dev</exec_depend>

@@ -104,3 +104,7 @@
     mood_timeout: 60.0
     # A person's baseline and last turn are forgotten when they have not spoken for this long.
     forget_after: 600.0
+    # Also publish each person's label and moods on affect/markers, for RViz.
+    publish_markers: false
+    # The markers stand above the origin of this frame.
+    marker_frame: base_link

@@ -85,8 +85,10 @@ def to_turn(turn: TurnStart | TurnEnd) -> msg.Turn:
     )
 
 
-def reading_of(message: msg.Affect | msg.Turn) -> Reading:
-    fields = {name: getattr(message, name) for name in DIMENSIONS}
+def reading_of(
+    message: msg.Affect | msg.Turn | msg.TurnSummary, names: tuple[str, ...] = DIMENSIONS
+) -> Reading:
+    fields = {name: getattr(message, name) for name in names}
     return {
         name: Dimension(d.value, d.spread, d.confidence, d.derived) for name, d in fields.items()
     }
@@ -154,6 +156,18 @@ def to_summary(summary: Summary | None) -> msg.TurnSummary:
         **_dimensions(summary.reading | {n: getattr(summary, n) for n in SUMMARY_DIMENSIONS}),
         **{name: float(getattr(summary, name)) for name in SUMMARY_NUMBERS},
     )
+
+
+def from_summary(message: msg.TurnSummary) -> Summary:
+    same = ("turn_id", "voice_id", "duration", "level_db", "label", "label_confidence")
+    fields = {name: getattr(message, name) for name in (*same, "description", *SUMMARY_NUMBERS)}
+    fields |= reading_of(message, SUMMARY_DIMENSIONS)
+    return Summary(stamp_ns=stamp_of(message.header), reading=reading_of(message), **fields)
+
+
+def from_mood(message: msg.Mood) -> MoodChange:
+    stamp_ns = stamp_of(message.header)
+    return MoodChange(stamp_ns, message.voice_id, message.mood, message.active, message.strength)
 
 
 def to_mood(change: MoodChange) -> msg.Mood:

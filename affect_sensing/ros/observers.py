@@ -7,19 +7,26 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 import rclpy
-from affect_sensing_msgs.msg import Affect, Turn
+from affect_sensing_msgs.msg import Affect, Mood, Turn, TurnSummary
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
 from affect_sensing.ros import topics
-from affect_sensing.ros.messages import from_affect, from_turn, reading_of, stamp_of
+from affect_sensing.ros.messages import (
+    from_affect,
+    from_mood,
+    from_summary,
+    from_turn,
+    reading_of,
+    stamp_of,
+)
 from affect_sensing.ros.nodes.diagnostics import node_of
 from affect_sensing.ros.startup.ending import Ending
 from affect_sensing.ros.startup.logs import NO_LOG_FILE
 from affect_sensing.ros.startup.spinning import ros_context, spinning
-from affect_sensing.stream import SECOND_NS, Estimate, TurnEnd, TurnStart, to_samples
+from affect_sensing.stream import SECOND_NS, Estimate, Finding, TurnEnd, TurnStart, to_samples
 from affect_sensing.support import display
 
 # The turns of several voices can come at once, and only a deeper queue keeps them all.
@@ -51,6 +58,7 @@ class Monitor:
         self,
         on_turn: Callable[[TurnStart | TurnEnd], object],
         on_estimate: Callable[[Estimate], object],
+        on_finding: Callable[[Finding], object],
         on_status: Callable[[str, int, str, Mapping[str, str]], object],
     ) -> None:
         """``on_status`` gets the full name, level, message and values of each node, anywhere."""
@@ -64,6 +72,8 @@ class Monitor:
         listen = self._node.create_subscription
         listen(Turn, topics.TURN, lambda turn: on_turn(from_turn(turn)), TURNS)
         listen(Affect, self.topic, lambda affect: on_estimate(_estimate(affect)), topics.RESULTS)
+        listen(TurnSummary, topics.SUMMARY, lambda turn: on_finding(from_summary(turn)), TURNS)
+        listen(Mood, topics.MOOD, lambda mood: on_finding(from_mood(mood)), topics.RESULTS)
         listen(DiagnosticArray, topics.DIAGNOSTICS, on_diagnostics, topics.RESULTS)
 
     def spin_in_steps(

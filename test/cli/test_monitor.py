@@ -1,8 +1,10 @@
 """The monitor's reasoning and drawing, without ROS."""
 
 import io
+import itertools
 import math
 import re
+from dataclasses import replace
 
 import pytest
 from absent import without
@@ -11,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
+from scenes import PLAIN, turn
 
 from affect_sensing.cli.monitor import gauges
 from affect_sensing.cli.monitor.diagnosis import diagnose
@@ -22,11 +25,13 @@ from affect_sensing.cli.monitor.state import (
     WARN,
     MonitorState,
 )
+from affect_sensing.conversation.interpreter import Interpreter
 from affect_sensing.ros.startup.arguments import NODES
 from affect_sensing.stream import (
     SECOND_NS,
     Dimension,
     Estimate,
+    MoodChange,
     Segment,
     TurnEnd,
     TurnStart,
@@ -70,6 +75,24 @@ def say(state, voice="", turn=0, second=1, end=False):
     return state.add_estimate(Estimate(segment, READING))
 
 
+def summary(turn_id, voice, label="angry", confidence=0.82):
+    """That of a turn of one second, which starts at so many seconds as its id."""
+    interpreter = Interpreter()
+    (found,) = [each for result in turn(turn_id, [PLAIN]) for each in interpreter.push(result)]
+    return replace(found, voice_id=voice, label=label, label_confidence=confidence)
+
+
+def mood(voice, active=True):
+    return MoodChange(0, voice, "upset", active, 0.5)
+
+
+def people(state, **size):
+    """The words of each line under the speakers' heading."""
+    lines = itertools.dropwhile(lambda line: not line.startswith("speaker"), draw(state, **size))
+    own = itertools.takewhile(lambda line: line.strip() and not line.startswith("spread"), lines)
+    return [" ".join(line.split()) for line in own][1:]
+
+
 def draw(state, width=80, height=24, encoding="utf-8"):
     file = io.TextIOWrapper(io.BytesIO(), encoding)
     Console(file=file, width=width, height=height, color_system=None).print(Screen(state))
@@ -108,12 +131,24 @@ def test_a_gauge_reads_without_colour(dimension, drawn):
     assert gauges.gauge(dimension, 11, gauges.ASCII, "").plain == drawn
 
 
-def test_the_history_rises_with_the_value_and_parts_the_turns():
-    assert gauges.trace([-1, -0.01, math.nan, 0.5, 1], 2, gauges.UNICODE) == ["   ▅█", "▁█ ██"]
+@pytest.mark.parametrize(
+    ("glyphs", "rows"),
+    [
+        (gauges.UNICODE, ["____ ⣤⣿", "⣿⠛     "]),
+        (gauges.UNICODE, ["⣤⠤── ⠒⠛"]),
+        (gauges.ASCII, ["____ :|", "|:     "]),
+        (gauges.ASCII, ["v.-- '^"]),
+    ],
+)
+def test_the_history_goes_up_and_down_from_a_zero_line(glyphs, rows):
+    assert gauges.trace([-1.5, -0.5, -0.01, 0.01, math.nan, 0.5, 1], len(rows), glyphs) == rows
+
+
+def test_the_history_parts_the_turns():
     state = running()
-    for turn, second, end in [(0, 1, False), (0, 2, True), (1, 1, False)]:
-        say(state, turn=turn, second=second, end=end)
-    assert row(draw(state), "activation").endswith(" ▅▅ ▅")
+    for turn_id, second, end in [(0, 1, False), (0, 2, True), (1, 1, False)]:
+        say(state, turn=turn_id, second=second, end=end)
+    assert row(draw(state), "activation").endswith(" ⣦⣦ ⣦")
 
 
 @given(st.integers(1, 200), st.integers(1, 50), st.text(max_size=300), st.integers(0, 40))
@@ -121,6 +156,8 @@ def test_any_size_and_any_id_stay_within_the_terminal(width, height, name, other
     state = running()
     for voice in [name, *(f"{name}{number}" for number in range(others))]:
         say(state, voice)
+        state.add_finding(summary(len(state.voices), voice))
+        state.add_finding(mood(voice))
     lines = draw(state, width, height)
     assert len(lines) <= height
     assert max(map(cell_len, lines)) <= width
@@ -168,6 +205,66 @@ def test_a_chosen_voice_is_kept_among_many():
     assert state.shown.name == "ann"
     assert len(state.voices) == MAX_VOICES
     assert "more voices" in "".join(draw(state))
+
+
+def test_each_speaker_has_a_line_with_their_label_and_moods():
+    state = running()
+    state.add_finding(summary(0, "[red]ann"))
+    state.add_finding(mood("[red]ann"))
+    state.add_finding(summary(1, "", "unsure", 0))
+    state.advance(13, {b"first"})
+    assert people(state) == ["no id 1: unsure -", "[red]ann 0: angry 82% upset for 3 s"]
+    assert "calm" in "".join(draw(state)), "two people should leave room for the whole gauges"
+    state.add_finding(mood("[red]ann", active=False))
+    assert people(state)[1] == "[red]ann 0: angry 82% -"
+
+
+def test_a_late_id_takes_the_turn_from_the_wrong_person():
+    state = running()
+    state.add_turn(TurnEnd(3 * SECOND_NS, 2, 1, READING))
+    for found in (summary(0, "ann", "sad"), summary(2, "ann"), summary(2, "bo")):
+        state.add_finding(found)
+    assert people(state) == ["ann 0: sad 82% -", "bo 2: angry 82% -"]
+    assert "2 of bo: ended" in row(draw(state), "turn")
+
+
+def test_two_voices_whose_turns_end_together_are_both_shown():
+    state = running()
+    for voice in ("ann", "bo"):
+        say(state, voice, end=True)
+        state.add_finding(summary(0, voice))
+    assert [line.split()[0] for line in people(state, height=40)] == ["ann", "bo"]
+
+
+def test_among_thousands_of_people_those_in_a_mood_are_shown():
+    state = running()
+    state.add_finding(mood("ann"))
+    for number in range(2000):
+        state.add_finding(summary(number, str(number)))
+    assert "ann - upset for 0 s" in people(state)
+    assert "199 more not shown" in row(draw(state), "speaker")
+
+
+@pytest.mark.parametrize("is_dead", [True, False])
+def test_people_go_when_the_interpreter_forgets_them_or_dies(is_dead):
+    state = running()
+    state.add_finding(summary(0, "ann"))
+    state.add_finding(mood("ann"))
+    report(state, "affect_interpreter", people="0")
+    assert people(state), "that status may be older than the summary"
+    state.advance(20 if is_dead else 13, {b"first"})
+    if not is_dead:
+        report(state, "affect_interpreter", people="0")
+    assert not people(state)
+
+
+def test_a_chosen_speaker_without_estimates_gets_their_last_turn_on_the_gauges():
+    state = running("ann")
+    say(state, end=True)
+    state.add_finding(summary(0, "ann"))
+    assert "+0.00" in row(draw(state), "activation")
+    state.add_finding(summary(0, "bo"))
+    assert diagnose(state).advice == "Heard so far: no id, bo."
 
 
 def test_a_last_estimate_that_comes_late_does_not_end_the_next_turn():

@@ -14,6 +14,7 @@ import numpy as np
 import pyte
 import pytest
 from helpers import COMMAND, silence, wait_until
+from scenes import ALWAYS_UPSET
 
 pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
 
@@ -71,7 +72,7 @@ def test_the_monitor_follows_the_nodes_from_before_their_start_to_their_death(gr
     terminal, feed = Terminal(graph), Feed(graph)
     log = graph.start(command=MONITOR)
     terminal.wait(f"No nodes were found on ROS domain {graph.environment['ROS_DOMAIN_ID']}")
-    nodes = graph.start("source:=topic")
+    nodes = graph.start("source:=topic", graph.parameters(affect_interpreter=ALWAYS_UPSET))
     terminal.wait("No audio is arriving.*\nCheck that your driver")
     terminal.wait("muted or dead", lambda: feed.play(silence(0.5)))
     hiss = np.random.default_rng(0).normal(0, 0.01, 8000).astype(np.float32)
@@ -82,6 +83,9 @@ def test_the_monitor_follows_the_nodes_from_before_their_start_to_their_death(gr
     terminal.wait(r"power\* +[─░┼]*█[─░┼]* [+-]\d\.\d\d +±0\.\d\d +\d+%")
     terminal.wait("of Zoë: ended", lambda: feed.play(hiss))
     wait_until(lambda: re.search(r"turn \d+ of Zoë .* s  activation [+-]", log.printed()), "a line")
+    terminal.wait(r"\nZoë +\d+: [a-z]+( \d+%)? +.*upset for \d+ s")
+    wait_until(lambda: re.search(r"summary of turn \d+ of Zoë: ", log.printed()), "a summary")
+    assert "mood of Zoë: upset starts" in log.printed()
     assert "\x1b" not in log.printed()
 
     terminal.resize(40, 10)

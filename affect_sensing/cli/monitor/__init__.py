@@ -16,8 +16,8 @@ from affect_sensing.cli.monitor.screen import Screen
 from affect_sensing.cli.monitor.state import MonitorState
 from affect_sensing.errors import AffectError
 from affect_sensing.ros.startup.arguments import parse_namespace
-from affect_sensing.stream import Estimate
-from affect_sensing.support.display import labelled_line
+from affect_sensing.stream import Estimate, Finding, Summary
+from affect_sensing.support.display import label_text, labelled_line
 from affect_sensing.support.escaping import printable
 from affect_sensing.support.packages import explain_import
 
@@ -44,7 +44,8 @@ def command(namespace: str, voice: str | None) -> None:
         state = MonitorState(monitor.namespace, monitor.topic, monitor.domain, voice)
         has_screen = sys.stdout.isatty() and console.is_interactive
         on_estimate = state.add_estimate if has_screen else partial(_add_and_say, state)
-        monitor.subscribe(state.add_turn, on_estimate, state.add_status)
+        on_finding = state.add_finding if has_screen else partial(_add_and_say_finding, state)
+        monitor.subscribe(state.add_turn, on_estimate, on_finding, state.add_status)
         refreshes = monitor.spin_in_steps(REFRESH_SECONDS, state.advance)
         if has_screen:
             with Live(Screen(state), console=console, screen=True, auto_refresh=False) as live:
@@ -61,6 +62,17 @@ def _add_and_say(state: MonitorState, estimate: Estimate) -> None:
     if state.only_voice in (None, segment.voice_id):
         turn = f"{segment.turn_id}" + (f" of {segment.voice_id}" if segment.voice_id else "")
         _say(labelled_line(turn, end - segment.duration, end, estimate.reading))
+
+
+def _add_and_say_finding(state: MonitorState, found: Finding) -> None:
+    state.add_finding(found)
+    if state.only_voice not in (None, found.voice_id):
+        return
+    whose = f" of {found.voice_id}" if found.voice_id else ""
+    if isinstance(found, Summary):
+        _say(f"summary of turn {found.turn_id}{whose}: {label_text(found)}. {found.description}")
+    else:
+        _say(f"mood{whose}: {found.mood} {'starts' if found.active else 'ends'}")
 
 
 def _say(words: str) -> None:

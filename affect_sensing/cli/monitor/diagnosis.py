@@ -128,7 +128,8 @@ def _reported_faults(state: MonitorState) -> Iterator[Diagnosis]:
 
 def _of_speech(state: MonitorState) -> Diagnosis:
     if state.only_voice is not None and state.voices and not state.shown:
-        advice = f"Heard so far: {_some(name or 'no id' for name in reversed(state.voices))}."
+        names = dict.fromkeys([*reversed(state.voices), *state.people.by_name()])
+        advice = f"Heard so far: {_some(name or 'no id' for name in names)}."
         return Diagnosis(WARN, f"The voice '{state.only_voice}' has not spoken.", advice)
     if state.is_anyone_speaking:
         return Diagnosis(OK, "Someone is talking.")

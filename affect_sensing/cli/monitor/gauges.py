@@ -18,14 +18,17 @@ class Glyphs:
     band: str
     solid: str
     plus_minus: str
-    heights: str
-    """From the bottom of a character to its top."""
-    under: str
-    """What fills a character that lies under a value."""
+    above: str
+    """A history's upper row, from the zero line at its foot up to 1."""
+    below: str
+    """Its lower row, from 0 down to -1."""
+    one_row: str
+    """A history of one row, from -1 to 1, with the zero line in the middle."""
 
 
-UNICODE = Glyphs("─", "┼", "░", "█", "±", "▁▂▃▄▅▆▇█", "█")
-ASCII = Glyphs("-", "+", "=", "#", " ", "_.-'", " ")
+# Braille, as block characters cannot hang from a line in small steps.
+UNICODE = Glyphs("─", "┼", "░", "█", "±", "_⡀⣀⣄⣤⣦⣶⣷⣿", " ⠁⠉⠋⠛⠟⠿⡿⣿", "⣤⠤─⠒⠛")
+ASCII = Glyphs("-", "+", "=", "#", " ", "_.:|", " ':|", "v.-'^")
 
 
 def gauge(dimension: Dimension, width: int, glyphs: Glyphs, style: str) -> Text:
@@ -42,16 +45,18 @@ def gauge(dimension: Dimension, width: int, glyphs: Glyphs, style: str) -> Text:
 
 
 def trace(values: Sequence[float], rows: int, glyphs: Glyphs) -> list[str]:
-    """A column for each value from -1 to 1, and an empty one for NaN. The top row comes first."""
-    count = len(glyphs.heights)
+    """One or two rows of bars from a zero line, with a gap for NaN. The top row comes first."""
 
-    def cell(value: float, row: int) -> str:
-        if not math.isfinite(value):
-            return " "
-        own_row, height = divmod(_step(value, rows * count), count)
-        return glyphs.heights[height] if row == own_row else glyphs.under if row < own_row else " "
+    def row(scale: str, low: int, high: int) -> str:
+        def cell(value: float) -> str:
+            share = min(1.0, max(0.0, (value - low) / (high - low)))
+            return scale[round(share * (len(scale) - 1))]
 
-    return ["".join(cell(value, row) for value in values) for row in reversed(range(rows))]
+        return "".join(cell(value) if math.isfinite(value) else " " for value in values)
+
+    if rows == 1:
+        return [row(glyphs.one_row, -1, 1)]
+    return [row(glyphs.above, 0, 1), row(glyphs.below, 0, -1)]
 
 
 def level_bar(level_db: float, width: int, glyphs: Glyphs) -> Text:

@@ -9,10 +9,11 @@ from rich.text import Text
 
 from affect_sensing.cli.monitor import gauges
 from affect_sensing.cli.monitor.diagnosis import diagnose, why_no_level
+from affect_sensing.cli.monitor.people import Person
 from affect_sensing.cli.monitor.state import ERROR, OK, WARN, MonitorState, VoiceState
 from affect_sensing.stream import DIMENSIONS, Dimension
-from affect_sensing.support.display import POLES
-from affect_sensing.support.escaping import printable
+from affect_sensing.support.display import NO_ID, POLES, label_text
+from affect_sensing.support.escaping import printable, shortened
 
 LEGEND = (
     "spread: how much listeners would differ. * derived: no listener rated it.",
@@ -24,7 +25,8 @@ NUMBERS_HEADING = " value spread  conf"
 MIN_GAUGE, POLES_WIDTH, MAX_GAUGE = 7, 21, 61
 MIN_HISTORY = 10
 MAX_NAME = 24
-MAX_OTHER_VOICES = 8
+MAX_OTHER_VOICES = MAX_PEOPLE = 8
+LAST_TURN_WIDTH = len("9999: surprised 100% ")
 # After so many seconds, a reading is drawn faint: it no longer says how anyone sounds.
 FADE_SECONDS = 5.0
 
@@ -80,17 +82,20 @@ class Screen:
         status += fit(*advice) if diagnosis.level < ERROR else []
         heading = fit(_heading(widths))
         others = [voice for voice in reversed(state.voices.values()) if voice is not state.shown]
-        spare = room - 1 if others else room
+        known = list(state.people.by_name().values())
+        spare = room - bool(others) - (min(len(known), 2) + 1 if known else 0)
         if widths.gauge and len(rows) == len(DIMENSIONS) and spare > len(rows):
             room -= len(rows)
             rows = [row for n in DIMENSIONS for row in _dimension(state, n, widths, glyphs, 2)]
+        least = min(2, room - 1 - bool(others))
+        people = fit(*_people(state, known, min(max(0, least, room - 7 - len(others)), MAX_PEOPLE)))
         voices = fit(*_other_voices(others, min(max(1, room - 6), MAX_OTHER_VOICES), width))
         title = fit(_title(state))
         legend = fit(*(Text(line, "dim") for line in LEGEND)) if width >= len(LEGEND[0]) else []
         rows = heading + rows
-        for part in (status, rows, voices, legend):
+        for part in (status, people, voices, legend, rows):
             part[:0] = fit(Text()) if part else []
-        for line in (*title, *input_and_turn, *rows, *voices, *legend, *status):
+        for line in (*title, *input_and_turn, *rows, *people, *voices, *legend, *status):
             line.truncate(width, overflow="crop")
             yield line
 
@@ -115,14 +120,15 @@ def _turn(state: MonitorState) -> Text:
     line, voice = Text("turn".ljust(NAME_WIDTH)), state.shown
     if voice is None:
         return line + "none yet"
-    line += f"{voice.turn_id}" + (f" of {_short(voice.name)}: " if voice.name else ": ")
+    name = voice.name or state.people.speaker_of(voice.turn_id, voice.end_ns)
+    line += f"{voice.turn_id}" + (f" of {_short(name)}: " if name else ": ")
     if voice.speaking:
         so_far = f", {voice.seconds:.0f} s so far" if voice.seconds else ""
         return line.append(f"speaking{so_far}", "bold")
     if voice.is_cut_off:
         return line + "cut off"
     # Without estimates it is the kept message, which may be of any age.
-    when = _ago(state.now - voice.heard_at) if voice.history else "earlier"
+    when = f"{_span(state.now - voice.heard_at)} ago" if voice.history else "earlier"
     return line + f"ended {when}" + f" ({voice.seconds:.1f} s long)" * bool(voice.seconds)
 
 
@@ -172,7 +178,7 @@ def _other_voices(voices: list[VoiceState], room: int, width: int) -> Iterator[T
     voices = sorted(voices, key=lambda voice: not voice.speaking)
     count = len(voices) if len(voices) <= room else room - 1
     for voice in sorted(voices[:count], key=lambda voice: voice.name):
-        line = Text(_short(voice.name or "no id", NAME_WIDTH - 1), "" if voice.speaking else "dim")
+        line = Text(_short(voice.name or NO_ID, NAME_WIDTH - 1), "" if voice.speaking else "dim")
         line.truncate(NAME_WIDTH - 1, overflow="crop", pad=True)
         line += " speaking" if voice.speaking else " quiet   "
         for name, dimension in (voice.reading or {}).items():
@@ -185,11 +191,27 @@ def _other_voices(voices: list[VoiceState], room: int, width: int) -> Iterator[T
         yield Text(f"and {rest} more voices. Choose one with --voice", "dim")
 
 
+def _people(state: MonitorState, people: list[Person], room: int) -> Iterator[Text]:
+    """A heading, and a line for each, or for those who matter most. In order, so none jumps."""
+    people = sorted(people, key=lambda p: (p.name != state.only_voice, not p.moods, -p.heard_at))
+    shown = sorted(people[:room], key=lambda person: person.name)
+    if shown:
+        rest = f"  ({len(people) - room} more not shown)" if people[room:] else ""
+        yield Text(f"{'speaker':<{NAME_WIDTH}}{'last turn':<{LAST_TURN_WIDTH}}mood{rest}", "dim")
+    for person in shown:
+        line = Text(_short(person.name or NO_ID, NAME_WIDTH - 1))
+        line.truncate(NAME_WIDTH - 1, overflow="crop", pad=True)
+        turn = person.last_turn
+        label = f" {turn.turn_id}: {label_text(turn)}" if turn else " -"
+        is_current = state.now - person.heard_at < FADE_SECONDS
+        line.append(f"{label:<{LAST_TURN_WIDTH}} ", "" if is_current else "dim")
+        moods = [f"{mood} for {_span(state.now - since)}" for mood, since in person.moods.items()]
+        yield line.append(", ".join(moods) or "-", "bold" if moods else "dim")
+
+
 def _short(text: str, limit: int = MAX_NAME) -> str:
-    """Ids and paths tend to differ at their ends, so the middle goes."""
-    text, head = printable(text), (limit - 2) // 2
-    return text if len(text) <= limit else f"{text[:head]}..{text[head + 2 - limit :]}"
+    return shortened(text, limit)
 
 
-def _ago(seconds: float) -> str:
-    return f"{seconds:.0f} s ago" if seconds < 100 else f"{seconds / 60:.0f} min ago"
+def _span(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"

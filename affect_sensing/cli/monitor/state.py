@@ -4,11 +4,23 @@ from collections import deque
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 
-from affect_sensing.stream import SECOND_NS, Estimate, Reading, TurnEnd, TurnStart, to_ns
+from affect_sensing.cli.monitor.people import People
+from affect_sensing.stream import (
+    SECOND_NS,
+    Estimate,
+    Finding,
+    MoodChange,
+    Reading,
+    TurnEnd,
+    TurnStart,
+    to_ns,
+)
 
 OK, WARN, ERROR = 0, 1, 2
 # The nodes report every second.
 STALE_SECONDS = 4.0
+# A status may have been overtaken by the summaries and moods of so many seconds.
+OVERTAKEN_SECONDS = 2.0
 MAX_HISTORY = 200
 MAX_VOICES = 64
 
@@ -39,6 +51,7 @@ class VoiceState:
     speaking: bool = False
     is_cut_off: bool = False
     start_ns: int | None = None
+    end_ns: int | None = None
     seconds: float = 0.0
     """The length of its latest turn so far."""
     heard_at: float = 0.0
@@ -48,7 +61,7 @@ class VoiceState:
 
     def begin(self, turn_id: int, start_ns: int | None) -> None:
         self.turn_id, self.start_ns, self.seconds = turn_id, start_ns, 0.0
-        self.speaking, self.is_cut_off = True, False
+        self.speaking, self.is_cut_off, self.end_ns = True, False, None
 
     def mark_gap(self) -> None:
         if self.history and self.history[-1]:
@@ -68,6 +81,7 @@ class MonitorState:
         self.now = 0.0
         self.voices: dict[str, VoiceState] = {}
         """The one that was heard last comes last."""
+        self.people = People()
         self.publishers: Set[bytes] = frozenset()
         self._statuses: dict[tuple[str, str], ReportedStatus] = {}
         self._shown = only_voice
@@ -103,8 +117,11 @@ class MonitorState:
 
     def advance(self, now: float, publishers: Set[bytes]) -> None:
         """Set the time, and the ids of those that now publish estimates."""
-        was_estimating = self.value("delay_s")
+        was_estimating, was_interpreting = self.value("delay_s"), self.value("people")
         self.now = now
+        # A killed interpreter never ends its moods.
+        if was_interpreting and not self.value("people"):
+            self.people = People()
         has_restarted = self.publishers and publishers - self.publishers
         self.publishers = publishers
         # A killed estimator never ends its turns.
@@ -119,13 +136,31 @@ class MonitorState:
         namespace, _, node = name.rpartition("/")
         status = ReportedStatus(namespace, node, level, message, values, self.now)
         self._statuses[namespace, node] = status
+        if namespace == self.namespace and values.get("people") == "0":
+            self.people.forget_before(self.now - OVERTAKEN_SECONDS)
+
+    def add_finding(self, found: Finding) -> None:
+        if isinstance(found, MoodChange):
+            self.people.add_mood(found, self.now)
+            return
+        with_audio = {n for n, v in self.voices.items() if n and (v.history or v.speaking)}
+        self.people.add_summary(found, self.now, with_audio)
+        name = self.only_voice
+        if name and name not in with_audio:
+            # Estimates carry no id from affect/speaker, so the gauges get that person's last turn.
+            person = self.people.by_name().get(name)
+            if turn := person and person.last_turn:
+                end = TurnEnd(turn.stamp_ns, turn.turn_id, turn.duration, turn.reading, name)
+                self.add_turn(end)
+            else:
+                self.voices.pop(name, None)
 
     def add_turn(self, turn: TurnStart | TurnEnd) -> None:
         voice = self._voice(turn.voice_id)
         if isinstance(turn, TurnStart):
             voice.begin(turn.turn_id, turn.stamp_ns)
         else:
-            voice.turn_id, voice.seconds = turn.turn_id, turn.duration
+            voice.turn_id, voice.seconds, voice.end_ns = turn.turn_id, turn.duration, turn.stamp_ns
             voice.speaking = voice.is_cut_off = False
             # A late subscriber is sent the last turn, but none of its estimates.
             if turn.duration and not voice.history:

@@ -31,6 +31,11 @@ class AffectInterpreter(StageNode[InterpreterNodeSettings, Result, Finding]):
         self._summaries = self.advertise(msg.TurnSummary, topics.SUMMARY, topics.LATCHED)
         self._moods = self.advertise(msg.Mood, topics.MOOD, topics.RESULTS)
         self._service = LastTurnService(self, self._active_interpreter)
+        self._markers = None
+        if self.settings.publish_markers:
+            from affect_sensing.ros.nodes.rviz import RvizMarkers
+
+            self._markers = RvizMarkers(self, self.settings.marker_frame, self._active_interpreter)
         tuned = host.saved.restored.get("tuned_moods", {})
         self.set_parameters_atomically([Parameter(name, value=tuned[name]) for name in tuned])
 
@@ -82,6 +87,8 @@ class AffectInterpreter(StageNode[InterpreterNodeSettings, Result, Finding]):
             self._summaries.publish(messages.to_summary(result))
         elif isinstance(result, MoodChange):
             self._moods.publish(messages.to_mood(result))
+        if self._markers and isinstance(result, Summary | MoodChange):
+            self._markers.follow(result)
         self._service.wake()
 
     def measures(self) -> dict[str, object]:

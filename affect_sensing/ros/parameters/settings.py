@@ -50,7 +50,12 @@ class EstimatorNodeSettings(NodeSettings, ModelSettings, MemorySettings):
 
 
 class InterpreterNodeSettings(NodeSettings, ModelSettings, ConversationSettings):
-    pass
+    publish_markers: bool = Field(
+        False, description="Whether to publish each person's label and moods for RViz."
+    )
+    marker_frame: str = Field(
+        "base_link", min_length=1, description="The frame above whose origin the markers stand."
+    )
 
 
 NODE_SETTINGS: dict[str, type[NodeSettings]] = {
