@@ -3,7 +3,7 @@
 <package format="3">
   <name>upset_behaviour</name>
   <version>0.1.0</version>
-  <description>An example: notices that someone has sounded upset for a few seconds.</description>
+  <description>An example: reacts when someone starts and stops sounding upset.</description>
   <maintainer email="maintainers@users.noreply.affectsensing.example">Affectsensing maintainers</maintainer>
   <license>Apache-2.0</license>
 

@@ -5,7 +5,7 @@ NAME = "upset_behaviour"
 setup(
     name=NAME,
     version="0.1.0",
-    description="An example: notices that someone has sounded upset for a few seconds",
+    description="An example: reacts when someone starts and stops sounding upset",
     license="Apache-2.0",
     packages=[NAME],
     data_files=[

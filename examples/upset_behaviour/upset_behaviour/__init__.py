@@ -1,1 +1,1 @@
-"""An example of a behaviour that reacts to affect_sensing's estimates."""
+"""An example of a behaviour that reacts to affect_sensing's moods."""

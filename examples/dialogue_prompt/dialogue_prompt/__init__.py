@@ -1,0 +1,1 @@
+"""An example that joins transcripts with affect_sensing's summaries and moods."""
