@@ -112,3 +112,7 @@
     cheerful_seconds: 3.0
     # A mood also ends when its person has not spoken for this long.
     mood_timeout: 60.0
+    # Also publish each person's label and moods on affect/markers, for RViz.
+    publish_markers: false
+    # The markers stand above the origin of this frame.
+    marker_frame: base_link
