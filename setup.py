@@ -17,6 +17,7 @@ TRAINING = [
     "scikit-learn",
     "scipy",
     "torch",
+    "transformers>=5,<6",
 ]
 # pip builds a wheel, and colcon does not. Only colcon's install is a ROS package.
 IS_WHEEL = bool({"bdist_wheel", "dist_info", "editable_wheel"}.intersection(sys.argv))

@@ -148,6 +148,7 @@ class CorpusEntry(Settings):
     reader: str | None = None
     options: dict[str, Any] = {}
     weight: float = Field(1.0, gt=0, le=1000)
+    copies: int | None = Field(None, ge=0, le=100)
     leave_out: bool = False
     dev_speakers: list[str] | None = None
     test_speakers: list[str] | None = None

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pyroomacoustics
 import soxr
-from scipy import fft, signal
+from scipy import fft, ndimage, signal
 
 from affect_sensing.audio.files import read_mono
 from affect_sensing.errors import AffectError
-from affect_sensing.stream import SAMPLE_RATE, Floats, rms
+from affect_sensing.stream import SAMPLE_RATE, Floats, rms, to_samples
 
 # Cepstral coefficients that keep the formants, and lose the harmonics of any voice under 650 Hz.
 ENVELOPE_ORDER = 24
@@ -85,6 +85,18 @@ def devoice(samples: Floats, random: np.random.Generator) -> Floats:
     hiss = transform.stft(random.normal(size=len(padded)))
     whispered = transform.istft(envelopes * hiss)[: len(samples)].astype(np.float32)
     return np.asarray(whispered * (rms(samples) / rms(whispered)), np.float32)
+
+
+def trim_silence(samples: Floats) -> Floats:
+    """From just before the first sound to just after the last, as a turn would hold them."""
+    frame, margin = to_samples(0.02), to_samples(0.12)
+    if len(samples) < 10 * frame:
+        return samples
+    powers = np.mean(samples[: len(samples) // frame * frame].reshape(-1, frame) ** 2, axis=1)
+    powers = ndimage.median_filter(powers, 5)  # A click is no speech.
+    quiet, loud = np.quantile(powers, 0.1), powers.max()
+    sound = np.flatnonzero(powers >= np.clip(4 * quiet, loud / 1000, loud / 10))
+    return samples[max(0, sound[0] * frame - margin) : (sound[-1] + 1) * frame + margin]
 
 
 @cache

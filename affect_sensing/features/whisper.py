@@ -18,6 +18,13 @@ REFERENCE_RMS = 0.05
 USED_BANDS = int(np.count_nonzero(EDGES[2:] < 7_500))
 
 
+def encoder_input(samples: Floats, gain: float) -> Floats:
+    """The log-mel frames that the encoder takes for these samples, after a gain."""
+    mel = log_mel((samples - np.add.reduce(samples) / np.float32(len(samples))) * gain)
+    mel[:, USED_BANDS:] = mel[:, USED_BANDS - 1, None]
+    return mel
+
+
 class Whisper:
     """The mean over a segment of the states in the first layers of Whisper's encoder.
 
@@ -60,9 +67,7 @@ class Whisper:
         return copy.copy(self).extract(samples, start)
 
     def _encode(self, block: Floats, gain: float) -> Floats:
-        heard = np.concatenate([self._context, block])
-        mel = log_mel((heard - np.add.reduce(heard) / np.float32(len(heard))) * gain)
-        mel[:, USED_BANDS:] = mel[:, USED_BANDS - 1, None]
+        mel = encoder_input(np.concatenate([self._context, block]), gain)
         context = np.array([len(self._context) // FRAME])
         mean: Floats = self._network.run(None, {"mel": mel, "context": context})[0][0]
         return mean

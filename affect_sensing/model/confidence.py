@@ -8,7 +8,8 @@ from affect_sensing.model.card import Calibration
 TOLERANCE = 0.25
 """An estimate is a hit when the listeners' mean lies within this distance of it."""
 
-CUES = ("disagreement", "disturbance", "spread", "value", "extremity", "novelty", "shortness")
+CUES = ("disagreement", "spread", "value", "extremity", "novelty", "shortness")
+"""What every model has to go by. It also has each kind of damage that it has learned to hear."""
 
 
 def cues(
@@ -16,23 +17,23 @@ def cues(
     value: float,
     spread: float,
     disagreement: float,
-    disturbance: float,
     novelty: float,
     duration: float,
+    **damage: float,
 ) -> dict[str, float]:
     """Signs of doubt, for one dimension of one segment.
 
-    ``disagreement`` is the standard deviation between the averaged networks, ``disturbance`` their
-    estimate of noise, echo and overlap, and ``novelty`` the standardised features' mean square.
+    ``disagreement`` is the standard deviation between the averaged networks, ``novelty`` the
+    standardised features' mean square, and ``damage`` how much of each kind the networks hear.
     """
     return {
         "disagreement": disagreement,
-        "disturbance": disturbance,
         "spread": spread,
         "value": value,
         "extremity": abs(value),
         "novelty": math.log(max(novelty, 1.0)),
         "shortness": 1 / (1 + duration),
+        **damage,
     }
 
 

@@ -11,7 +11,8 @@ from affect_sensing.stream import DIMENSIONS, Dimension, Features, Reading
 from affect_sensing.support.inference import open_network
 
 INPUTS = ("features", "memory")
-OUTPUTS = ("value", "spread", "disagreement", "disturbance", "novelty", "next_memory")
+OUTPUTS = ("value", "spread", "disagreement", "novelty", "next_memory")
+"""Each further output is a kind of damage, and a cue for confidence under its own name."""
 WHY_NOT_BIDIRECTIONAL = (
     "a bidirectional network also reads backwards from the end of the conversation, "
     "so it can give no estimate while someone is talking"
@@ -29,12 +30,16 @@ class Lstm:
         self._dimensions = model.card.dimensions
         self._network = open_network(self._path)
         self._shapes = {item.name: item.shape for item in self._network.get_inputs()}
-        outputs = {item.name for item in self._network.get_outputs()}
-        if set(self._shapes) != set(INPUTS) or outputs != set(OUTPUTS):
+        outputs = {item.name: item.shape for item in self._network.get_outputs()}
+        self._damage = [name for name in outputs if name not in OUTPUTS]
+        self._outputs = [*OUTPUTS, *self._damage]
+        unfit = outputs.keys() != set(self._outputs) or any(outputs[name] for name in self._damage)
+        if unfit or set(self._shapes) != set(INPUTS):
             raise AffectError(f"{self._path} is not an estimator made by affect-sensing train")
+        known = [*CUES, *self._damage]
         for learned in self._dimensions.values():
-            for name in learned.calibration.weights.keys() - CUES:
-                raise AffectError(f"{model.folder / CARD}: {unknown('cue', name, CUES)}")
+            for name in learned.calibration.weights.keys() - known:
+                raise AffectError(f"{model.folder / CARD}: {unknown('cue', name, known)}")
         self.reset()
 
     def reset(self) -> None:
@@ -50,9 +55,10 @@ class Lstm:
                 f"{self._path} takes {expected} features, "
                 f"but the card's extractor gives {len(features.values)}"
             )
-        values, spreads, disagreements, disturbance, novelty, self._memory = self._network.run(
-            OUTPUTS, {"features": features.values, "memory": self._memory}
+        values, spreads, disagreements, novelty, self._memory, *amounts = self._network.run(
+            self._outputs, {"features": features.values, "memory": self._memory}
         )
+        damage = dict(zip(self._damage, map(float, amounts), strict=True))
         reading: Reading = {}
         for name, learned in self._dimensions.items():
             column = DIMENSIONS.index(name)
@@ -61,9 +67,9 @@ class Lstm:
                 value=value,
                 spread=spread,
                 disagreement=float(disagreements[column]),
-                disturbance=float(disturbance),
                 novelty=float(novelty),
                 duration=features.segment.duration,
+                **damage,
             )
             reading[name] = Dimension(
                 value=value,

@@ -12,7 +12,7 @@ from affect_sensing.studies.corpus import SPLIT_NAMES, StudyCorpus
 from affect_sensing.studies.trainer import StudyTrainer
 from affect_sensing.support.files import fingerprint
 from affect_sensing.training.dataset import Run, prepare_examples
-from affect_sensing.training.encoder import prepare_features
+from affect_sensing.training.encoder.preparing import prepare_features
 from affect_sensing.training.examples import (
     COLUMNS,
     TRAIN,
@@ -84,7 +84,8 @@ def normalise_speakers(examples: Examples, trainer: StudyTrainer) -> Iterator[Fl
 def prepare_sequences(run: Run, corpus: StudyCorpus, folder: Path) -> StudyExamples:
     """A session is one sequence, and so is a clip outside any. With frames, a turn is one."""
     folder.mkdir()
-    identity = prepare_examples(run, prepare_features(run, folder), [corpus.part], folder / "clips")
+    ((features, parts),) = prepare_features(run, [corpus.part], {folder: ()})
+    identity = prepare_examples(run, features, parts, folder / "clips")
     clips = Examples.open(folder / "clips")
     for split in SPLIT_NAMES.keys() - set(clips.split.tolist()):
         raise AffectError(f"no speech was found for any {SPLIT_NAMES[split]} speaker")

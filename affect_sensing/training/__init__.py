@@ -6,4 +6,4 @@
 
 # The modules that each task needs beyond a robot's, to be checked before any is imported.
 ADAPTING = ("onnx", "safetensors", "scipy", "pyroomacoustics")
-TRAINING = ("torch", *ADAPTING, "huggingface_hub")
+TRAINING = ("torch", *ADAPTING, "huggingface_hub", "transformers")

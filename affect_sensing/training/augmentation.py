@@ -1,9 +1,11 @@
-"""Makes a clip sound as it might to a robot: in a room, in noise, through a poor channel."""
+"""Makes a clip sound as it might to a robot, and tells what damage that did."""
 
 import io
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import soundfile
@@ -11,61 +13,146 @@ import soxr
 from scipy import fft, signal
 
 from affect_sensing.corpora.clips import Clip
-from affect_sensing.evaluation.acoustics import add_noise, read_noise, reverberate, simulate_room
+from affect_sensing.evaluation.acoustics import (
+    add_noise,
+    change_speed,
+    devoice,
+    overdrive,
+    read_noise,
+    read_room,
+    reverberate,
+    simulate_room,
+)
 from affect_sensing.stream import SAMPLE_RATE, Floats, rms, to_samples
 from affect_sensing.training.recipe import AugmentationSettings
 
+DAMAGE = (
+    "noise",
+    "reverberation",
+    "narrow_band",
+    "clipping",
+    "high_voice",
+    "whispering",
+    "other_talk",
+    "music",
+    "not_speech",
+)
+"""The kinds of damage that a model learns to hear, each from 0 to 1."""
+
 ROOMS = 150
 REVERBERATION_SECONDS = (0.15, 0.7)
+EARLY_REFLECTIONS = to_samples(0.02)
 SNR_DB = (5, 35)
 OVERLAP_DB = (0, 12)
+FAINT_TALK_DB = (12, 32)
+MUSIC_DB = (0, 25)
+CLIPPING_DB = (3, 30)
 LEVEL_DB = (-45, -15)
 MAX_SPEED_CHANGE = 0.1
+HIGH_VOICE_SPEEDS = (1.1, 1.45)
 COLOUR_DB = 4
-MAX_LEAD_SECONDS = 0.3
-TAIL_SECONDS = 0.2
+RATES = (8_000, 8_000, 11_025, 12_000, SAMPLE_RATE)
 CODECS = (("OGG", "VORBIS"), ("MP3", "MPEG_LAYER_III"), ("WAV", "ULAW"), ("WAV", "IMA_ADPCM"))
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """The recordings that augmentation draws on."""
+
+    noises: Sequence[Path] = ()
+    music: Sequence[Path] = ()
+    rooms: Sequence[Path] = ()
+    sounds: Sequence[Path] = ()
+    talkers: Sequence[Clip] = ()
 
 
 def augment(
     samples: Floats,
     settings: AugmentationSettings,
     random: np.random.Generator,
-    noises: Sequence[Path] = (),
-    talkers: Sequence[Clip] = (),
-) -> tuple[Floats, float]:
-    """The changed 16 kHz samples, and how badly they are disturbed, from 0 to 1.
-
-    The recorded ``noises`` and the other ``talkers`` may be heard beside them.
-    """
-    disturbance = 0.0
-    if random.random() < settings.speed:
-        speed = np.exp(random.uniform(-MAX_SPEED_CHANGE, MAX_SPEED_CHANGE))
-        samples = soxr.resample(samples, SAMPLE_RATE * speed, SAMPLE_RATE)
-    # A varying lead moves the segment boundaries, and lets noise be heard before the speech.
-    lead = random.uniform(0, MAX_LEAD_SECONDS)
-    samples = np.pad(samples, (to_samples(lead), to_samples(TAIL_SECONDS)))
-    if talkers and random.random() < settings.overlap:
-        talker = talkers[int(random.integers(len(talkers)))]
-        samples = add_noise(samples, talker.read(), random.uniform(*OVERLAP_DB), random)
-        disturbance += 0.7
+    around: Surroundings,
+) -> tuple[Floats, dict[str, float]]:
+    """The changed 16 kHz samples, and how much they have of each kind of ``DAMAGE``."""
+    damage = dict.fromkeys(DAMAGE, 0.0)
+    if random.random() < settings.whispering:
+        samples, damage["whispering"] = devoice(samples, random), 1.0
+    if random.random() < settings.high_voice:
+        speed = random.uniform(*HIGH_VOICE_SPEEDS)
+        samples, damage["high_voice"] = (
+            change_speed(samples, speed),
+            _rise(speed, HIGH_VOICE_SPEEDS),
+        )
+    elif random.random() < settings.speed:
+        samples = change_speed(samples, np.exp(MAX_SPEED_CHANGE * random.uniform(-1, 1)))
+    for chance, levels_db in ((settings.faint_talk, FAINT_TALK_DB), (settings.overlap, OVERLAP_DB)):
+        if around.talkers and random.random() < chance:
+            below_db = random.uniform(*levels_db)
+            samples = add_noise(samples, _pick(around.talkers, random).read(), below_db, random)
+            damage["other_talk"] = 1 - _rise(below_db, (OVERLAP_DB[0], FAINT_TALK_DB[1] - 7))
     if random.random() < settings.room:
-        samples = reverberate(samples, _training_room(int(random.integers(ROOMS))))
-        disturbance += 0.3
+        response = _room(around.rooms, random)
+        samples, damage["reverberation"] = reverberate(samples, response), _late_share(response)
+    if around.music and random.random() < settings.with_music:
+        below_db, music = random.uniform(*MUSIC_DB), _played(around.music, len(samples), random)
+        samples = add_noise(samples, music, below_db, random)
+        damage["music"] = 1 - _rise(below_db, MUSIC_DB)
     if random.random() < settings.noise:
         snr_db = random.uniform(*SNR_DB)
-        samples = add_noise(samples, _noise(noises, random), snr_db, random)
-        disturbance += float(np.interp(snr_db, SNR_DB, (0.7, 0)))
+        samples = add_noise(samples, _noise(around.noises, random), snr_db, random)
+        damage["noise"] = 1 - _rise(snr_db, SNR_DB)
     if random.random() < settings.colour:
         samples = _colour(samples, COLOUR_DB, random)
+    if random.random() < settings.clipping:
+        gain_db = random.uniform(*CLIPPING_DB)
+        samples, damage["clipping"] = overdrive(samples, gain_db), _rise(gain_db, CLIPPING_DB)
     if random.random() < settings.band_limit:
-        samples = _limit_band(samples, random)
+        rate = _pick(RATES, random)
+        samples = _limit_band(samples, rate, random)
+        damage["narrow_band"] = 1 - _rise(rate, (min(RATES), max(RATES)))
     if random.random() < settings.gain:
         samples = samples * (10 ** (random.uniform(*LEVEL_DB) / 20) / rms(samples))
     samples = np.clip(samples, -1, 1).astype(np.float32)
     if random.random() < settings.codec:
-        samples = _through_codec(samples, *CODECS[random.integers(len(CODECS))])
-    return samples, min(disturbance, 1.0)
+        samples = _through_codec(samples, *_pick(CODECS, random))
+    return samples, damage
+
+
+def draw_sound(around: Surroundings, length: int, random: np.random.Generator) -> Floats:
+    """About ``length`` samples of a sound or of music, to be heard in the place of speech."""
+    kind = _pick([kind for kind in (around.sounds, around.sounds, around.music) if kind], random)
+    return _played(kind, length, random)
+
+
+def _pick(items: Sequence[Item], random: np.random.Generator) -> Item:
+    return items[int(random.integers(len(items)))]
+
+
+def _rise(value: float, ends: tuple[float, float]) -> float:
+    return float(np.interp(value, ends, (0, 1)))
+
+
+def _played(recordings: Sequence[Path], length: int, random: np.random.Generator) -> Floats:
+    """A stretch of a recording at another speed, which makes a few recordings many."""
+    recording, speed = read_noise(_pick(recordings, random)), np.exp(random.uniform(-0.4, 0.4))
+    return change_speed(_stretch(recording, round(length * speed), random), speed)
+
+
+def _stretch(recording: Floats, length: int, random: np.random.Generator) -> Floats:
+    first = int(random.integers(len(recording)))
+    return recording.take(np.arange(first, first + length), mode="wrap")
+
+
+def _room(measured: Sequence[Path], random: np.random.Generator) -> Floats:
+    if measured and random.random() < 0.6:
+        return read_room(_pick(measured, random))
+    return _training_room(int(random.integers(ROOMS)))
+
+
+def _late_share(response: Floats) -> float:
+    """The share of a response's energy that comes too late to pass for the voice itself."""
+    return float(np.sum(response[EARLY_REFLECTIONS:] ** 2) / np.sum(response**2))
 
 
 @cache
@@ -78,8 +165,7 @@ def _noise(recordings: Sequence[Path], random: np.random.Generator) -> Floats:
     """A few seconds of a recording or of hiss, in a new colour."""
     length = 2**16
     if recordings and random.random() < 0.6:
-        recording = read_noise(recordings[int(random.integers(len(recordings)))])
-        stretch = recording[(random.integers(len(recording)) + np.arange(length)) % len(recording)]
+        stretch = _stretch(read_noise(_pick(recordings, random)), length, random)
         return _colour(stretch, 1.5 * COLOUR_DB, random)
     spectrum = np.fft.rfft(random.normal(size=length))
     spectrum /= np.maximum(np.arange(len(spectrum)), 200) ** random.uniform(0, 1)
@@ -95,10 +181,9 @@ def _colour(samples: Floats, deviation_db: float, random: np.random.Generator) -
     return np.asarray(fft.irfft(spectrum, length)[: len(samples)], np.float32)
 
 
-def _limit_band(samples: Floats, random: np.random.Generator) -> Floats:
+def _limit_band(samples: Floats, rate: int, random: np.random.Generator) -> Floats:
     high_pass = signal.butter(2, random.uniform(50, 350), "highpass", fs=SAMPLE_RATE, output="sos")
     filtered = np.asarray(signal.sosfilt(high_pass, samples), np.float32)
-    rate = int(random.choice([8_000, 8_000, 11_025, 12_000, SAMPLE_RATE]))
     return np.asarray(soxr.resample(soxr.resample(filtered, SAMPLE_RATE, rate), rate, SAMPLE_RATE))
 
 

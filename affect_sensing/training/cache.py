@@ -3,11 +3,12 @@
 import os
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,19 +19,28 @@ from affect_sensing.corpora.clips import Clip
 from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import FeatureSpec
 from affect_sensing.pipeline import Chain
-from affect_sensing.stream import SAMPLE_RATE, Features, TurnStart
+from affect_sensing.stream import SECOND_NS, Features, TurnStart
 from affect_sensing.support.files import file_identity, fingerprint, replacing
-from affect_sensing.training.augmentation import augment
-from affect_sensing.training.recipe import AugmentationSettings
+from affect_sensing.training.augmentation import Surroundings
+from affect_sensing.training.recipe import RECORDINGS, AugmentationSettings
+from affect_sensing.training.takes import Take, augmented_takes
 from affect_sensing.turns.taking import TurnSettings, TurnTaker
 
 # Raise this when a change to the stages or to augmentation changes the features.
-CACHE_VERSION = 7
+CACHE_VERSION = 8
 CLIPS_IN_SHARD = 100
 FOLDERS = FEATURES, CHECKPOINTS, STUDIES, SCRATCH = "features", "checkpoints", "studies", "scratch"
 OWNER_ONLY = 0o600
 
-_chains: dict[tuple[Path, str], Chain[Block, TurnStart | Features]] = {}
+SEGMENT_COLUMNS: dict[str, Any] = {
+    **dict.fromkeys(("values", "duration", "damage"), np.float32),
+    **dict.fromkeys(("take", "clip"), np.int64),
+    "span": np.float64,
+}
+# The usual detector lets too few other sounds through to learn them from.
+ANY_SOUND = TurnSettings(detector="energy", detector_options={"threshold_db": -55})
+
+_chains: dict[tuple[Path, str], list[Chain[Block, TurnStart | Features]]] = {}
 
 
 def find_cache(chosen: Path | None) -> Path:
@@ -67,8 +77,7 @@ class Shard:
     clips: Sequence[Clip]
     copy: int
     augmentation: AugmentationSettings
-    noises: Sequence[Path]
-    talkers: Sequence[Clip]
+    around: Surroundings
     cache: Path
 
     @cached_property
@@ -76,12 +85,12 @@ class Shard:
         """Its file, whose name changes with anything that changes the features."""
         changes = self.copy and [
             self.copy,
-            self.augmentation.model_dump(exclude={"copies", "noises"}),
-            [file_identity(noise) for noise in self.noises],
-            _identities(self.talkers),
+            self.augmentation.model_dump(exclude={"copies", *RECORDINGS}),
+            surroundings_identity(self.around),
+            [clip.emotion for clip in self.clips] if self.augmentation.long_turn else None,
         ]
         stages = self.features.signature, TurnSettings().model_dump()
-        name = fingerprint(CACHE_VERSION, stages, _identities(self.clips), changes)
+        name = fingerprint(CACHE_VERSION, stages, identities(self.clips), changes)
         return self.cache / FEATURES / f"{name}.npz"
 
     def unheard(self) -> list[Clip]:
@@ -98,45 +107,53 @@ class Shard:
     def extract(self) -> None:
         """Run the clips through the live stages, and write the file.
 
-        For each segment it has ``values``, ``duration``, ``end`` and the index of its ``clip``, and
-        for each clip its ``disturbance``, its ``length`` and the lines of its ``warnings``. Times
-        are seconds after augmentation.
+        For each segment it has ``values``, ``duration``, ``damage``, the number of its ``take``,
+        the index of its ``clip``, and its ``span`` of seconds in that clip. For each clip it has
+        the lines of its ``warnings``.
         """
-        chain = _chain(self.features)
-        found: list[tuple[int, Features]] = []
-        disturbances, lengths = np.zeros((2, len(self.clips)), np.float32)
+        columns: dict[str, list[object]] = {name: [] for name in SEGMENT_COLUMNS}
         warnings: list[list[str]] = [[] for _ in self.clips]
-        for index, clip in enumerate(self.clips):
-            samples = read_mono(clip.path, clip.start, clip.end, warnings[index].append)
-            if self.copy:
-                seed = [zlib.crc32(os.fsencode(clip.path.stem)), index, self.copy]
-                random = np.random.default_rng(seed)
-                samples, disturbances[index] = augment(
-                    samples, self.augmentation, random, self.noises, self.talkers
-                )
-            lengths[index] = len(samples) / SAMPLE_RATE
-            found += [(index, e) for e in chain.run_samples(samples) if isinstance(e, Features)]
+        for number, take in enumerate(self._takes(warnings)):
+            chain = _chain(self.features, any_sound=bool(take.damage["not_speech"]))
+            for event in chain.run_samples(take.samples):
+                if isinstance(event, Features):
+                    duration, end = event.segment.duration, event.segment.stamp_ns / SECOND_NS
+                    clip, *span = take.locate(end - duration, end)
+                    row = event.values, duration, list(take.damage.values()), number, clip, span
+                    for column, cell in zip(columns.values(), row, strict=True):
+                        column.append(cell)
+        arrays = {name: np.array(columns[name], kind) for name, kind in SEGMENT_COLUMNS.items()}
+        texts = np.array(["\n".join(lines) for lines in warnings])
         with replacing(self.path, OWNER_ONLY) as scratch:
-            np.savez(
-                scratch,
-                values=np.array([each.values for _, each in found], np.float32),
-                duration=np.array([each.segment.duration for _, each in found], np.float32),
-                end=np.array([each.segment.stamp_ns / 1e9 for _, each in found]),
-                clip=np.array([index for index, _ in found], np.int64),
-                disturbance=disturbances,
-                length=lengths,
-                warnings=np.array(["\n".join(texts) for texts in warnings]),
-            )
+            np.savez(scratch, warnings=texts, **arrays)
+
+    def _takes(self, warnings: Sequence[list[str]]) -> Iterator[Take]:
+        if self.copy:
+            names = os.fsencode("".join(f"{clip.path.stem}{clip.start}" for clip in self.clips))
+            random = np.random.default_rng([zlib.crc32(names), self.copy])
+            return augmented_takes(self.clips, self.augmentation, random, self.around)
+        return (
+            Take(read_mono(clip.path, clip.start, clip.end, warnings[index].append), [index])
+            for index, clip in enumerate(self.clips)
+        )
 
 
-def _identities(clips: Sequence[Clip]) -> list[object]:
+def identities(clips: Sequence[Clip]) -> list[object]:
+    """What tells these clips' audio from any other."""
     return [(file_identity(clip.path), clip.start, clip.end) for clip in clips]
 
 
-def _chain(features: FeatureSpec) -> Chain[Block, TurnStart | Features]:
+def surroundings_identity(around: Surroundings) -> list[object]:
+    files = [[file_identity(file) for file in getattr(around, kind)] for kind in RECORDINGS]
+    return [files, identities(around.talkers)]
+
+
+def _chain(features: FeatureSpec, *, any_sound: bool) -> Chain[Block, TurnStart | Features]:
     """The first three stages, which a worker makes once."""
     if (key := (features.folder, features.signature)) not in _chains:
         _chains.clear()
-        turns = Chain(Capture(), TurnTaker(TurnSettings()))
-        _chains[key] = turns.then(features.create_segmenter())
-    return _chains[key]
+        _chains[key] = [
+            Chain(Capture(), TurnTaker(turns)).then(features.create_segmenter())
+            for turns in (TurnSettings(), ANY_SOUND)
+        ]
+    return _chains[key][any_sound]

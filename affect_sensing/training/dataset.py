@@ -1,13 +1,14 @@
 """A recipe's corpora, split by speaker and turned into examples."""
 
 import errno
+import glob
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,10 @@ from affect_sensing.model.folder import FeatureSpec
 from affect_sensing.support.console import progress, say
 from affect_sensing.support.files import fingerprint
 from affect_sensing.support.workers import Workers
+from affect_sensing.training.augmentation import Surroundings
 from affect_sensing.training.cache import CLIPS_IN_SHARD, SCRATCH, Shard, protect_cache
 from affect_sensing.training.examples import DEV, TRAIN, ShardEntry, gather
-from affect_sensing.training.recipe import Recipe
+from affect_sensing.training.recipe import RECORDINGS, Recipe
 
 OVERLAPPING_CLIPS = 40
 
@@ -39,6 +41,20 @@ class Run:
 
     def locate(self, path: str) -> Path:
         return self.data.expanduser() / Path(path).expanduser()
+
+    def surroundings(self) -> Surroundings:
+        """The files that the recipe's augmentation lists, by name or by a pattern such as ``*``."""
+        lists = (getattr(self.recipe.augmentation, kind) for kind in RECORDINGS)
+        found = [[file for name in names for file in self._matching(name)] for names in lists]
+        for file in chain(*found):
+            read_noise(file)  # A bad file should fail here, not in every worker.
+        return Surroundings(**dict(zip(RECORDINGS, found, strict=True)))
+
+    def _matching(self, pattern: str) -> list[Path]:
+        if (path := self.locate(pattern)).exists():
+            return [path]
+        names = glob.glob(str(Path(pattern).expanduser()), root_dir=self.data.expanduser())
+        return [self.locate(name) for name in sorted(names)] or [path]
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -84,7 +100,8 @@ class DatasetPart:
     def test_scores(self, model: Path, workers: Workers) -> dict[str, Any]:
         """The card's entry for this corpus's test speakers, if it has any."""
         clips = [clip for clip in self.corpus.clips if clip.speaker in self.speakers.test_speakers]
-        scores = card_scores(predict_clips(model, clips, workers))
+        labelled = [clip for clip in clips if clip.labels or clip.emotion]
+        scores = card_scores(predict_clips(model, labelled, workers))
         return {f"{self.title}, test speakers": scores} if scores else {}
 
 
@@ -153,20 +170,22 @@ def plan_shards(
 ) -> Iterator[ShardEntry]:
     """The shards of every copy of every group, in order."""
     augmentation, emphasis = run.recipe.augmentation, run.recipe.emotion_weights
-    noises = [run.locate(noise) for noise in augmentation.noises]
-    for noise in noises:
-        read_noise(noise)  # A bad file should fail here, not in every worker.
+    around = run.surroundings()
     speakers: dict[tuple[int, str], int] = defaultdict(count().__next__)
     numbers = count()
     for index, part in enumerate(parts):
+        copies = augmentation.copies if part.entry.copies is None else part.entry.copies
+        # More copies of a corpus are no reason to draw it more often.
+        weight = part.entry.weight * (augmentation.copies + 1) / (copies + 1)
         for group, talkers in zip(part.groups, _other_talkers(part.groups), strict=True):
             columns = {"corpus": index, "speaker": speakers[index, group.speaker]}
             columns |= {"fold": group.fold, "group": next(numbers), "split": group.split}
-            for copy in range(augmentation.copies + 1):
+            own = replace(around, talkers=talkers)
+            for copy in range(copies + 1):
                 for first in range(0, len(group.pieces), CLIPS_IN_SHARD):
                     clips = group.pieces[first : first + CLIPS_IN_SHARD]
-                    shard = Shard(features, clips, copy, augmentation, noises, talkers, run.cache)
-                    weights = [part.entry.weight * emphasis.get(c.emotion, 1) for c in clips]
+                    shard = Shard(features, clips, copy, augmentation, own, run.cache)
+                    weights = [weight * emphasis.get(clip.emotion, 1) for clip in clips]
                     yield ShardEntry(shard, columns, first, weights)
 
 

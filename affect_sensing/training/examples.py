@@ -17,7 +17,7 @@ from affect_sensing.corpora.clips import PIECE_SECONDS, Clip
 from affect_sensing.corpora.labels import Label
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import DIMENSIONS, Floats
-from affect_sensing.training.augmentation import MAX_LEAD_SECONDS, TAIL_SECONDS
+from affect_sensing.training.augmentation import DAMAGE
 from affect_sensing.training.cache import Shard
 
 Indices = NDArray[np.int64]
@@ -27,8 +27,9 @@ TRAIN, DEV, TEST = range(3)
 # The columns of the targets, and of a network's outputs.
 MEANS = slice(0, len(DIMENSIONS))
 SPREADS = slice(MEANS.stop, 2 * len(DIMENSIONS))
-DISTURBANCE = SPREADS.stop
-OUTPUTS = DISTURBANCE + 1
+DAMAGES = slice(SPREADS.stop, SPREADS.stop + len(DAMAGE))
+NOT_SPEECH = DAMAGES.start + DAMAGE.index("not_speech")
+OUTPUTS = DAMAGES.stop
 
 VALUES, COLUMNS = "values.npy", "columns.npz"
 UNKNOWN = Label(np.nan)
@@ -74,12 +75,12 @@ def store_rows(path: Path, count: int, blocks: Iterable[Floats]) -> None:
 
 @dataclass(frozen=True)
 class Examples:
-    """A row for each segment. A take is one copy of one clip, or of a few traced turns in a row."""
+    """A row for each segment. A take is one copy of a clip, or of a few that are heard in a row."""
 
     values: Floats | StoredRows
     """Rows by features."""
     targets: Floats
-    """Rows by ``OUTPUTS``: five means, five spreads and the disturbance. NaN where unknown."""
+    """Rows by ``OUTPUTS``: five means, five spreads and each damage. NaN where unknown."""
     durations: Floats
     ends: Floats
     """For each row, the segment's seconds, and how many seconds into its clip it ends."""
@@ -152,21 +153,23 @@ def gather(entries: Sequence[ShardEntry], folder: Path) -> str:
         clips = entry.shard.clips
         with np.load(entry.shard.path) as file:
             arrays = {name: file[name] for name in file if name != "values"}
+        if not len(arrays["clip"]):
+            continue
         by_row["durations"].append(arrays["duration"])
-        by_row["ends"].append(arrays["end"].astype(np.float32))
+        by_row["ends"].append(arrays["span"][:, 1].astype(np.float32))
         by_row["clip"].append(entry.first_clip + arrays["clip"])
-        for indices in _conversations(clips, np.unique(arrays["clip"]).tolist()):
-            targets = np.concatenate([_targets(entry.shard, arrays, index) for index in indices])
-            by_row["targets"].append(targets)
+        by_row["targets"].append(_targets(clips, arrays))
+        for heard in _conversations(clips, arrays["clip"], arrays["take"]):
+            indices = sorted(set(heard))
             known = [label for index in indices for label in clips[index].labels.items()]
             rated = {name for name, label in known if not label.derived}
             take = {
                 **entry.columns,
                 "first": count,
-                "last": (count := count + len(targets)) - 1,
+                "last": (count := count + len(heard)) - 1,
                 "rated": [name in rated for name in DIMENSIONS],
                 "copy": entry.shard.copy,
-                "weight": np.float32(entry.weights[indices[0]]),
+                "weight": np.float32(np.mean([entry.weights[index] for index in heard])),
             }
             for name, cell in take.items():
                 by_take[name].append(cell)
@@ -179,13 +182,16 @@ def gather(entries: Sequence[ShardEntry], folder: Path) -> str:
     return Examples(StoredRows(folder / VALUES), **columns).save_columns(folder)
 
 
-def _conversations(clips: Sequence[Clip], heard: Sequence[int]) -> list[list[int]]:
-    """Traced turns that follow each other stay together, so the memory learns what it carries."""
+def _conversations(clips: Sequence[Clip], heard: Indices, takes: Indices) -> list[list[int]]:
+    """The clips of each take's rows.
+
+    Traced turns that follow each other stay together, so the memory learns what it carries.
+    """
     groups: list[list[int]] = []
-    for index in heard:
-        if not (groups and _belongs_with(clips[groups[-1][0]], clips[index])):
+    for own in np.split(heard, np.flatnonzero(np.diff(takes)) + 1):
+        if not (groups and _belongs_with(clips[groups[-1][0]], clips[own[0]])):
             groups.append([])
-        groups[-1].append(index)
+        groups[-1] += own.tolist()
     return groups
 
 
@@ -195,18 +201,13 @@ def _belongs_with(first: Clip, clip: Clip) -> bool:
     return clip.start + clip.duration() - first.start <= PIECE_SECONDS
 
 
-def _targets(shard: Shard, arrays: Mapping[str, Any], index: int) -> Floats:
-    """A row for each of a clip's segments."""
-    clip, own = shard.clips[index], arrays["clip"] == index
-    bounds = np.column_stack([arrays["end"][own] - arrays["duration"][own], arrays["end"][own]])
-    if clip.traces and shard.copy:
-        lead = MAX_LEAD_SECONDS / 2  # It varies by less than any rater's reaction time.
-        heard = [lead, max(lead, arrays["length"][index] - TAIL_SECONDS)]
-        bounds = np.interp(bounds, heard, [0, clip.duration()])
+def _targets(clips: Sequence[Clip], arrays: Mapping[str, Any]) -> Floats:
+    """A row for each of a shard's segments."""
     rows = []
-    for start, end in bounds.tolist():
-        known = clip.labels_between(start, end)
+    for index, span, damage in zip(arrays["clip"], arrays["span"], arrays["damage"], strict=True):
+        known = clips[index].labels_between(*span.tolist())
         labels = [known.get(name, UNKNOWN) for name in DIMENSIONS]
-        means, spreads = [label.mean for label in labels], [label.spread for label in labels]
-        rows.append([*means, *spreads, arrays["disturbance"][index]])
-    return np.array(rows, np.float32)
+        rows.append([*(each.mean for each in labels), *(each.spread for each in labels), *damage])
+    targets = np.array(rows, np.float32)
+    targets[targets[:, NOT_SPEECH] > 0, : DAMAGES.start] = np.nan
+    return targets

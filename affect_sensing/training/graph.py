@@ -41,6 +41,9 @@ class Graph:
         bounds = (np.array([bound], np.int64) for bound in (first, first + count, axis))
         return self.add("Slice", tensor, *bounds, name=name)
 
+    def times(self, tensor: str, factor: float) -> str:
+        return self.add("Mul", tensor, np.array(factor, np.float32))
+
     def clip(self, tensor: str, low: float, high: float, name: str = "") -> str:
         return self.add("Clip", tensor, *(np.array(x, np.float32) for x in (low, high)), name=name)
 

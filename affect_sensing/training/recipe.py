@@ -17,16 +17,48 @@ from affect_sensing.settings import Settings, parse, read_yaml
 from affect_sensing.support.registry import Choice
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Layers = Annotated[list[Annotated[int, Field(ge=0, le=32)]], Field(min_length=1, max_length=33)]
 
+# A repository's main branch can change, and a recipe should always give the same model.
+REVISIONS = {
+    "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+}
+RECORDINGS = ("noises", "music", "rooms", "sounds")
+"""The settings of augmentation that list files."""
 CARD_FIELDS = {"name", "description", "licence", "extractor", "segments"}
 """The settings that have fields of their own on a card."""
 
 
 class EncoderSettings(Settings):
-    """What the ``whisper`` extractor's network is cut from."""
+    """A pretrained Whisper encoder, and the layers whose states are taken."""
 
     source: str = "openai/whisper-base"
-    layers: list[Annotated[int, Field(ge=0, le=32)]] = Field([1, 2], min_length=1, max_length=33)
+    revision: str = ""
+    layers: Layers = [1, 2]
+
+
+class TeacherSettings(EncoderSettings):
+    """A larger encoder, and the share of each derived label that its ridge regression gives."""
+
+    source: str = "openai/whisper-small"
+    layers: Layers = [4, 6, 8]
+    share: Share = 0.8
+
+
+class FineTuningSettings(Settings):
+    """How the ``whisper`` extractor's encoder is trained. With no steps, it stays as it was."""
+
+    steps: int = Field(0, ge=0, le=10_000_000)
+    batch_size: int = Field(24, ge=2, le=1024)
+    learning_rate: float = Field(3e-4, gt=0, le=0.1)
+    teacher: TeacherSettings | None = None
+
+    @model_validator(mode="after")
+    def _has_steps_to_take(self) -> "FineTuningSettings":
+        if self.model_fields_set and "steps" not in self.model_fields_set:
+            raise ValueError("needs a number of steps. Add steps: 1500, for example")
+        return self
 
 
 class AugmentationSettings(Settings):
@@ -41,12 +73,30 @@ class AugmentationSettings(Settings):
     band_limit: Share = 0.2
     gain: Share = 1.0
     codec: Share = 0.15
+    high_voice: Share = 0.0
+    whispering: Share = 0.0
+    faint_talk: Share = 0.0
+    with_music: Share = 0.0
+    clipping: Share = 0.0
+    not_speech: Share = 0.0
+    long_turn: Share = 0.0
     noises: list[str] = []
+    music: list[str] = []
+    rooms: list[str] = []
+    sounds: list[str] = []
 
     @model_validator(mode="after")
     def _has_copies_to_change(self) -> "AugmentationSettings":
         if self.model_fields_set and "copies" not in self.model_fields_set:
             raise ValueError("changes only copies, and there are none. Add copies: 2, for example")
+        return self
+
+    @model_validator(mode="after")
+    def _has_recordings_to_play(self) -> "AugmentationSettings":
+        if self.with_music and not self.music:
+            raise ValueError("has with_music, and lists no music")
+        if self.not_speech and not (self.sounds or self.music):
+            raise ValueError("has not_speech, and lists no sounds or music")
         return self
 
 
@@ -66,6 +116,14 @@ class NetworkSettings(Settings):
     bound: float = Field(0.0, ge=0, le=10)
     spread_from_means: bool = False
     dropout: float = Field(0.0, ge=0, lt=1)
+    ridge: float = Field(0.0, ge=0, le=1000)
+    residual: Share = 1.0
+
+    @model_validator(mode="after")
+    def _has_an_answer_to_correct(self) -> "NetworkSettings":
+        if self.residual != 1 and not self.ridge:
+            raise ValueError("has a residual, and no ridge regression for it. Add ridge: 1")
+        return self
 
 
 class FittingSettings(Settings):
@@ -93,6 +151,7 @@ class Recipe(Settings):
     corpora: list[CorpusEntry] = Field(min_length=1, max_length=100)
     extractor: Choice = Choice(name="whisper")
     encoder: EncoderSettings = EncoderSettings()
+    fine_tuning: FineTuningSettings = FineTuningSettings()
     segments: SegmentSettings = SegmentSettings()
     augmentation: AugmentationSettings = AugmentationSettings()
     targets: TargetSettings = TargetSettings()
@@ -101,24 +160,34 @@ class Recipe(Settings):
     emotion_weights: dict[str, Annotated[float, Field(gt=0, le=1000)]] = {}
     network: NetworkSettings = NetworkSettings()
     fitting: FittingSettings = FittingSettings()
+    rescale: bool = False
 
     def for_card(self) -> dict[str, Any]:
         """The card's ``recipe``. A card is passed on, so it does not show where the data lay."""
         rest = self.model_dump(exclude=CARD_FIELDS)
         rest["corpora"] = [
-            {"path": Path(entry.path).name, **entry.model_dump(include={"weight", "leave_out"})}
+            {
+                "path": Path(entry.path).name,
+                **entry.model_dump(include={"weight", "copies", "leave_out"}, exclude_none=True),
+            }
             for entry in self.corpora
         ]
-        rest["augmentation"]["noises"] = [Path(noise).name for noise in self.augmentation.noises]
-        rest["encoder"]["source"] = Path(self.encoder.source).name
+        for kind in RECORDINGS:
+            rest["augmentation"][kind] = [Path(name).name for name in rest["augmentation"][kind]]
+        for encoder in filter(None, (rest["encoder"], rest["fine_tuning"]["teacher"])):
+            encoder["revision"] = encoder["revision"] or REVISIONS.get(encoder["source"], "")
+            encoder["source"] = Path(encoder["source"]).name
         if self.extractor.name != "whisper":
-            del rest["encoder"]
+            del rest["encoder"], rest["fine_tuning"]
         return rest
 
     @model_validator(mode="after")
     def _encoder_is_whispers(self) -> "Recipe":
-        if "encoder" in self.model_fields_set and self.extractor.name != "whisper":
-            raise ValueError(f"encoder is for the extractor whisper, not for {self.extractor.name}")
+        if self.extractor.name != "whisper":
+            for name in sorted({"encoder", "fine_tuning"} & self.model_fields_set):
+                raise ValueError(
+                    f"{name} is for the extractor whisper, not for {self.extractor.name}"
+                )
         return self
 
     @field_validator("format_version", mode="before")

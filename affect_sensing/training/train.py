@@ -1,35 +1,26 @@
 """From a recipe to a model's folder: its networks are fitted, calibrated and scored."""
 
 import shutil
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from affect_sensing.errors import AffectError
 from affect_sensing.evaluation.scoring import by_sex, card_scores, predict_clips
 from affect_sensing.model.card import FORMAT_VERSION, Card, LearnedDimension
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.console import say
-from affect_sensing.support.files import fingerprint
-from affect_sensing.training.cache import CHECKPOINTS
-from affect_sensing.training.calibration import UNCHECKED_CEILING, Outcomes, calibrate, series_of
+from affect_sensing.training.calibration import UNCHECKED_CEILING, calibrate
 from affect_sensing.training.dataset import DatasetPart, Run, prepare_examples, read_parts
-from affect_sensing.training.encoder import prepare_features
-from affect_sensing.training.examples import (
-    DEV,
-    DISTURBANCE,
-    MEANS,
-    SPREADS,
-    TRAIN,
-    Examples,
-    in_pieces,
-)
-from affect_sensing.training.fitting.epochs import NetworkFit, fit_all
+from affect_sensing.training.encoder.preparing import prepare_features
+from affect_sensing.training.ensemble import Ensemble
+from affect_sensing.training.examples import MEANS, SPREADS
+from affect_sensing.training.fitting.epochs import fit_all
 from affect_sensing.training.fitting.trainer import Trainer
 from affect_sensing.training.recipe import CARD_FIELDS
 from affect_sensing.training.saving import write_card
+from affect_sensing.training.scale import Scale
 
 
 def train(run: Run, trainer: Trainer, folder: Path) -> Card:
@@ -39,18 +30,14 @@ def train(run: Run, trainer: Trainer, folder: Path) -> Card:
         raise AffectError("leave_out needs another corpus to train on")
     parts = read_parts(run)
     with run.scratch() as scratch:
-        identity = prepare_examples(run, prepare_features(run, folder), parts, scratch)
-        final = Ensemble(run, trainer, scratch, identity)
+        final, left_out, their_extractor = _plan_ensembles(run, trainer, parts, folder, scratch)
         used, offered = len(final.standardiser.columns), final.examples.values.shape[1]
         say(f"Using {used} of {offered} features")
-        left_out = {
-            part.title: Ensemble(run, trainer, scratch, identity, without=index)
-            for index, part in enumerate(parts)
-            if part.entry.leave_out
-        }
         fit_all([fit for each in (final, *left_out.values()) for fit in each.fits], run.workers)
 
         say("Calibrating")
+        if recipe.rescale:
+            rescale(final, left_out)
         card = Card(
             format_version=FORMAT_VERSION,
             dimensions=learned_dimensions(final, left_out),
@@ -63,7 +50,7 @@ def train(run: Run, trainer: Trainer, folder: Path) -> Card:
         for index, part in enumerate(parts):
             scores |= part.test_scores(folder, run.workers)
             if part.title in left_out:
-                other = shutil.copytree(folder, scratch / f"without-{index}")
+                other = shutil.copytree(their_extractor, scratch / f"without-{index}")
                 left_out[part.title].write_model(card, other)
                 scores |= _left_out_scores(run, part, other)
     return write_card(card, folder, scores=scores)
@@ -78,74 +65,36 @@ def _left_out_scores(run: Run, part: DatasetPart, model: Path) -> dict[str, Any]
     return {f"{part.title} left out{k}": card_scores(group) for k, group in groups.items() if group}
 
 
-class Ensemble:
-    """Networks that differ only in their seed, and whose outputs are averaged.
+def _plan_ensembles(
+    run: Run, trainer: Trainer, parts: Sequence[DatasetPart], folder: Path, scratch: Path
+) -> tuple[Ensemble, dict[str, Ensemble], Path]:
+    """The model's own, one for each corpus that is left out, and the folder of their extractor.
 
-    Its ``fits`` are planned for the examples in ``folder``, less any corpus ``without``.
+    Fine-tuning is slow, so those share one encoder that has heard none of the left-out corpora.
     """
+    omitted = [index for index, part in enumerate(parts) if part.entry.leave_out]
+    omissions: dict[Path, Sequence[int]] = {folder: []}
+    if omitted and run.recipe.fine_tuning.steps:
+        omissions[Path(tempfile.mkdtemp(dir=scratch))] = omitted
+    gathered = []
+    for number, (features, taught) in enumerate(prepare_features(run, parts, omissions)):
+        examples = scratch / f"examples-{number}"
+        gathered.append((examples, prepare_examples(run, features, taught, examples)))
+    left_out = {parts[i].title: Ensemble(run, trainer, *gathered[-1], without=i) for i in omitted}
+    return Ensemble(run, trainer, *gathered[0]), left_out, list(omissions)[-1]
 
-    def __init__(
-        self, run: Run, trainer: Trainer, folder: Path, identity: str, without: int | None = None
-    ) -> None:
-        recipe, examples = run.recipe, Examples.open(folder)
-        kept = examples.corpus != (-1 if without is None else without)
-        train, dev = (np.flatnonzero(kept & (examples.split == split)) for split in (TRAIN, DEV))
-        if not len(train) or not len(dev):
-            where = "" if without is None else f" outside {recipe.corpora[without].path}"
-            role = "dev" if len(train) else "training"
-            raise AffectError(f"no speech was found for any {role} speaker{where}")
-        rows, _ = examples.rows(train)
-        if not np.isfinite(examples.targets[rows][:, trainer.target_columns()]).any():
-            names = ", ".join(recipe.targets.dimensions)
-            raise AffectError(f"no training clip is labelled for {names}")
-        self.examples, self.train, self._trainer = examples, train, trainer
-        self._unseen = dev if without is None else np.flatnonzero(~kept)
-        self.standardiser = trainer.choose_inputs(examples, train)
-        name = fingerprint(trainer.identity(), identity, without)
-        columns = (*trainer.target_columns(), DISTURBANCE)
-        self.fits: list[NetworkFit] = []
-        for seed in range(recipe.seed, recipe.seed + recipe.fitting.networks):
-            path = run.cache / CHECKPOINTS / f"{name}-{seed}.safetensors"
-            fit = NetworkFit(folder, train, dev, self.standardiser, trainer, seed, path, columns)
-            self.fits.append(fit)
 
-    def learned(self, part: slice) -> list[str]:
-        """The dimensions for which the training takes have ``MEANS``, or ``SPREADS``."""
-        rows, _ = self.examples.rows(self.train)
-        known = np.isfinite(self.fits[0].targets(self.examples, rows)[:, part])
-        return [name for name, column in zip(DIMENSIONS, known.T, strict=True) if column.any()]
+def rescale(final: Ensemble, left_out: Mapping[str, Ensemble]) -> None:
+    """Fit each one's scale on the left-out corpora, or else on the dev speakers.
 
-    def write_model(self, card: Card, folder: Path) -> None:
-        """Write each network's best epoch, and the card less any dimension that they lack."""
-        graph = self._trainer.graph_class([fit.best_network() for fit in self.fits])
-        graph.write(self.standardiser, self.examples.values.shape[1], folder)
-        learned = {k: v for k, v in card.dimensions.items() if k in self.learned(MEANS)}
-        write_card(card, folder, dimensions=learned)
-
-    def outcomes(self, origin: str) -> dict[tuple[str, bool], Outcomes]:
-        """On the left-out corpus or else the dev speakers, by dimension and whether it is rated."""
-        examples, takes, standardiser = self.examples, self._unseen, self.standardiser
-        if not len(takes):
-            return {}
-        each = np.stack([fit.predict(fit.best_network(), examples, takes) for fit in self.fits])
-        average, (rows, owners) = each.mean(axis=0), examples.rows(takes)
-        squares = (standardiser.apply(examples.values[piece]) ** 2 for piece in in_pieces(rows))
-        outputs = {
-            "value": np.clip(average[:, MEANS], -1, 1),
-            "spread": np.clip(average[:, SPREADS], 0, 1),
-            "disagreement": each[..., MEANS].std(axis=0),
-            "disturbance": np.clip(average[:, DISTURBANCE], 0, 1),
-            "novelty": np.concatenate([piece.mean(axis=1) for piece in squares]),
-            "duration": examples.durations[rows],
-        }
-        found = {}
-        for name in self.learned(MEANS):
-            column = DIMENSIONS.index(name)
-            series, labels = series_of(outputs, column), examples.targets[rows, column]
-            for rated in (True, False):
-                own = np.where(examples.rated[owners, column] == rated, labels, np.nan)
-                found[name, rated] = Outcomes.of(series, own, rated=rated, origin=origin)
-        return {key: outcomes for key, outcomes in found.items() if len(outcomes.hits)}
+    An ensemble's own left-out corpus has no say in its scale, so that its scores stay honest.
+    """
+    on_dev = {name: final.unscaled(name) for name in DIMENSIONS}
+    tests = {each: {n: each.unscaled(n) for n in DIMENSIONS} for each in left_out.values()}
+    for ensemble in (final, *tests):
+        others = [found for other, found in tests.items() if other is not ensemble]
+        pooled = {name: [test for found in others for test in found[name]] for name in DIMENSIONS}
+        ensemble.scale = Scale.fit([pooled[name] or on_dev[name] for name in DIMENSIONS])
 
 
 def learned_dimensions(
@@ -159,7 +108,7 @@ def learned_dimensions(
     on_left_out = [ensemble.outcomes(f"{title} left out") for title, ensemble in left_out.items()]
     # Nobody can check a derived dimension, so it may be no surer than the weakest rated one.
     checked = [each for found in on_left_out or on_dev for each in found.values() if each.rated]
-    ceiling = min((float(each.hits.mean()) for each in checked), default=UNCHECKED_CEILING)
+    ceiling = min((each.hit_rate for each in checked), default=UNCHECKED_CEILING)
     rated, spreads = final.examples.rated[final.train], final.learned(SPREADS)
     dimensions = {}
     for name in final.learned(MEANS):

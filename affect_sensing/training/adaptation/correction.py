@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
 from affect_sensing.model.folder import ESTIMATOR, WEIGHTS
-from affect_sensing.model.lstm import OUTPUTS
 from affect_sensing.stream import Floats
 from affect_sensing.support.inference import open_network
 from affect_sensing.training.examples import Examples, Indices, in_pieces
@@ -104,13 +103,15 @@ def run_estimator(model: Path, examples: Examples) -> dict[str, Floats]:
     """Each argument of ``cues`` for every row, with each take heard from a clear memory."""
     network = open_network(model / ESTIMATOR)
     shape = next(item.shape for item in network.get_inputs() if item.name == "memory")
+    names = [item.name for item in network.get_outputs() if item.name != "next_memory"]
     steps = []
     for first, last in zip(examples.first, examples.last, strict=True):
         memory = np.zeros(shape, np.float32)
         for features in examples.values[first : last + 1]:
-            *outputs, memory = network.run(OUTPUTS, {"features": features, "memory": memory})
+            inputs = {"features": features, "memory": memory}
+            memory, *outputs = network.run(["next_memory", *names], inputs)
             steps.append(outputs)
-    series = dict(zip(OUTPUTS, map(np.array, zip(*steps, strict=True)), strict=False))
+    series = dict(zip(names, map(np.array, zip(*steps, strict=True)), strict=True))
     return series | {"duration": examples.durations}
 
 

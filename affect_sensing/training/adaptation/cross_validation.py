@@ -144,9 +144,14 @@ class CrossValidation:
         old_ceiling = old.calibration.ceiling if old else UNCHECKED_CEILING
         ceiling = 1.0 if rated and not derived else old_ceiling
         series |= {"value": after, "spread": spreads}
-        outcomes = Outcomes.of(series, targets, rated=rated, origin=self.origin)
+        rows = np.arange(len(targets))
+        outcomes = Outcomes.of(series, self.examples, rows, column, rated=rated, origin=self.origin)
         calibration = calibrate(
-            [outcomes], has_spread=has_spread, ceiling=ceiling, evidence=scored.clips
+            [outcomes],
+            has_spread=has_spread,
+            ceiling=ceiling,
+            evidence=scored.clips,
+            before=old.calibration if old else None,
         )
         learned = LearnedDimension(derived=derived, has_spread=has_spread, calibration=calibration)
         return AdaptedDimension(change, figures, predictions, learned, value, spread or UNCHANGED)

@@ -78,7 +78,7 @@ class NetworkFit:
 
     def best_network(self) -> AffectNetwork:
         network = self._new_network()
-        network.load_state_dict(_part(load_file(self.checkpoint), "best"))
+        network.load_state_dict(part_of(load_file(self.checkpoint), "best"))
         return network.eval()
 
     def predict(self, network: AffectNetwork, examples: Examples, takes: Indices) -> Floats:
@@ -104,11 +104,13 @@ class NetworkFit:
         network, average = (self._new_network().to(device) for _ in range(2))
         optimiser, named = trainer.optimiser(network), dict(network.named_parameters())
         saved = load_file(self.checkpoint) if done.epoch else {}
+        if not saved and trainer.recipe.network.ridge:
+            network.start_from(*trainer.linear_answer(examples, self.train, self.standardiser))
         if saved:
-            network.load_state_dict(_part(saved, "latest"))
-            states = (_part(saved, f"optimiser.{name}") for name in named)
+            network.load_state_dict(part_of(saved, "latest"))
+            states = (part_of(saved, f"optimiser.{name}") for name in named)
             optimiser.load_state_dict(optimiser.state_dict() | {"state": dict(enumerate(states))})
-        average.load_state_dict(_part(saved, "average") or network.state_dict())
+        average.load_state_dict(part_of(saved, "average") or network.state_dict())
 
         steps = trainer.steps(examples, self.train, random)
         for number, step in enumerate(steps, start=done.epoch * len(steps) + 1):
@@ -131,7 +133,7 @@ class NetworkFit:
         parts = {
             "latest": network.state_dict(),
             "average": average.state_dict(),
-            "best": average.state_dict() if improved else _part(saved, "best"),
+            "best": average.state_dict() if improved else part_of(saved, "best"),
             **{f"optimiser.{name}": optimiser.state[each] for name, each in named.items()},
         }
         tensors = {f"{name}.{k}": v.cpu().clone() for name in parts for k, v in parts[name].items()}
@@ -175,6 +177,6 @@ def fit_all(fits: Sequence[NetworkFit], workers: Workers) -> None:
         )
 
 
-def _part(tensors: dict[str, Tensor], part: str) -> dict[str, Tensor]:
+def part_of(tensors: dict[str, Tensor], part: str) -> dict[str, Tensor]:
     prefix = f"{part}."
     return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}

@@ -1,29 +1,39 @@
 """The method by which a recipe's networks are made: inputs, shape, steps and loss."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn import functional
 
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import DIMENSIONS, Floats
 from affect_sensing.support.files import fingerprint
-from affect_sensing.training.examples import DISTURBANCE, MEANS, SPREADS, Examples, Indices, Mask
+from affect_sensing.training.examples import (
+    DAMAGES,
+    MEANS,
+    SPREADS,
+    Examples,
+    Indices,
+    Mask,
+    in_pieces,
+)
 from affect_sensing.training.fitting.network import AffectNetwork, EstimatorGraph
 from affect_sensing.training.fitting.selection import FeatureSearch
 from affect_sensing.training.recipe import Recipe
+from affect_sensing.training.ridge import fit_ridge
 from affect_sensing.training.standardising import Standardiser
 
 # Raise this when a change to fitting makes old checkpoints unfit to resume from.
-CHECKPOINT_VERSION = 4
+CHECKPOINT_VERSION = 5
 # Statistics come from at most this many takes, which bounds the memory for any size of corpus.
 SAMPLE_TAKES = 20_000
 SPREAD_WEIGHT = 0.15
-DISTURBANCE_WEIGHT = 0.3
+DAMAGE_WEIGHT = 0.5
 MIN_VARIANCE = 1e-3
 
 
@@ -60,7 +70,9 @@ class Trainer:
 
     def identity(self) -> str:
         """Changes with any setting that changes what one network learns from given examples."""
-        unused = dict.fromkeys(("name", "description", "licence", "seed", "corpora"), True)
+        unused = dict.fromkeys(
+            ("name", "description", "licence", "seed", "corpora", "rescale"), True
+        )
         settings = self.recipe.model_dump(exclude={**unused, "fitting": {"networks"}})
         return fingerprint(CHECKPOINT_VERSION, settings)
 
@@ -116,6 +128,20 @@ class Trainer:
     def centre_and_radius(self, values: Floats) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         return values.mean(axis=0, dtype=np.float64), values.std(axis=0, dtype=np.float64)
 
+    def linear_answer(
+        self, examples: Examples, takes: Indices, standardiser: Standardiser
+    ) -> tuple[Floats, Floats]:
+        """A ridge regression of the means, stretched until it varies as much as they do."""
+
+        def pieces() -> Iterator[tuple[Floats, Floats, Floats]]:
+            for rows in in_pieces(examples.rows(takes)[0]):
+                weights = self.segment_weights(examples.durations[rows])
+                weights = weights * examples.weight[examples.takes[rows]]
+                values = standardiser.apply(examples.values[rows])
+                yield values, examples.targets[rows, MEANS], weights
+
+        return fit_ridge(pieces(), self.recipe.network.ridge, stretch=True)
+
     def optimiser(self, network: AffectNetwork) -> torch.optim.Optimizer:
         rate, decay = self.recipe.fitting.learning_rate, self.recipe.fitting.weight_decay
         return torch.optim.AdamW(network.parameters(), rate, weight_decay=decay)
@@ -126,8 +152,8 @@ class Trainer:
         Its takes are drawn apart, so mood and speaker change without warning.
         """
         settings, weights = self.recipe.fitting, examples.weight[takes].astype(np.float64)
-        copies = len(np.unique(examples.copy[takes]))
-        count = math.ceil(len(takes) / (settings.batch_size * settings.clips_in_sequence * copies))
+        clips = max(1, np.count_nonzero(examples.copy[takes] == 0))
+        count = math.ceil(clips / (settings.batch_size * settings.clips_in_sequence))
         # Drawn all at once, as each draw reads every weight.
         shape = count, settings.batch_size, settings.clips_in_sequence
         drawn = random.choice(takes, shape, p=weights / weights.sum())
@@ -146,7 +172,8 @@ class Trainer:
         """For segments by ``OUTPUTS``, a sum over the targets where they are not NaN.
 
         Means are judged by one minus their CCC, as squared error would pull them towards the
-        middle. The others are judged by squared error, as a share of their variance.
+        middle. Spreads are judged by squared error, as a share of their variance, and damage by
+        cross-entropy.
         """
         shares = torch.isfinite(targets) * weights[:, None]
         shares = shares / shares.sum(0).clamp_min(1e-9)
@@ -160,11 +187,12 @@ class Trainer:
         varies = variance > MIN_VARIANCE
         discord = torch.where(varies, error / (error + 2 * covariance + 1e-6), error)
         unexplained = torch.where(varies, error / variance.clamp_min(MIN_VARIANCE), error)
-        return (
-            discord[MEANS].sum()
-            + SPREAD_WEIGHT * unexplained[SPREADS].sum()
-            + DISTURBANCE_WEIGHT * unexplained[DISTURBANCE]
+        heard = torch.logit(predicted[:, DAMAGES], eps=1e-6)
+        surprise = functional.binary_cross_entropy_with_logits(
+            heard, targets[:, DAMAGES], shares[:, DAMAGES], reduction="sum"
         )
+        spread_loss = SPREAD_WEIGHT * unexplained[SPREADS].sum()
+        return discord[MEANS].sum() + spread_loss + DAMAGE_WEIGHT * surprise
 
 
 def _between_corpora(examples: Examples, takes: Indices, standard: Floats) -> Floats:

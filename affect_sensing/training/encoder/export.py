@@ -1,54 +1,20 @@
-"""Makes the ``whisper`` extractor's network: the encoder's first layers, in int8."""
+"""Writes the encoder's first layers as an ONNX graph, in int8."""
 
 import logging
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import onnx
 from onnxruntime.quantization import QuantType, quantize_dynamic
-from safetensors import SafetensorError, safe_open
 
-from affect_sensing.errors import AffectError, first_line
-from affect_sensing.features.extractor import EXTRACTOR
 from affect_sensing.features.log_mel import BANDS
 from affect_sensing.features.whisper import BLOCK, CONTEXT, FRAME
-from affect_sensing.model.folder import FeatureSpec, checksum
-from affect_sensing.stream import Floats
-from affect_sensing.training.dataset import Run
+from affect_sensing.training.encoder.pretrained import HEAD_WIDTH, Weights
 from affect_sensing.training.graph import Graph, Shapes
 
-Weights = Mapping[str, Floats]
-
-CHECKPOINT = "model.safetensors"
-HEAD_WIDTH = 64
 MAX_FRAMES = (BLOCK + CONTEXT) // FRAME
-
-
-def prepare_features(run: Run, folder: Path) -> FeatureSpec:
-    """The recipe's features. Any network that their extractor needs is written to ``folder``."""
-    recipe, network = run.recipe, None
-    if recipe.extractor.name == "whisper":
-        weights = read_encoder(recipe.encoder.source, run.locate(recipe.encoder.source))
-        write_encoder(weights, recipe.encoder.layers, folder / EXTRACTOR)
-        network = checksum(folder / EXTRACTOR)
-    return FeatureSpec(folder, recipe.extractor, recipe.segments, network)
-
-
-def read_encoder(source: str, folder: Path) -> Weights:
-    """The encoder's weights, from ``folder`` if there is one, or else from Hugging Face."""
-    prefix = "model.encoder."
-    path = folder / CHECKPOINT if folder.is_dir() else _download(source)
-    try:
-        with safe_open(path, "numpy") as file:
-            names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118
-            weights = {n.removeprefix(prefix): file.get_tensor(n).astype(np.float32) for n in names}
-    except (OSError, SafetensorError) as error:
-        raise AffectError(f"{path}: not a checkpoint: {first_line(error)}") from None
-    if "conv1.weight" not in weights or weights["conv1.weight"].shape[1] != BANDS:
-        raise AffectError(f"{source} is not a Whisper model with {BANDS} mel bands")
-    return weights
 
 
 def build_encoder(weights: Weights, layers: Sequence[int]) -> onnx.ModelProto:
@@ -56,8 +22,6 @@ def build_encoder(weights: Weights, layers: Sequence[int]) -> onnx.ModelProto:
 
     The first ``context`` frames are heard, but left out of the mean.
     """
-    if max(layers) and f"layers.{max(layers) - 1}.fc1.weight" not in weights:
-        raise AffectError(f"the encoder has no layer {max(layers)}")
     encoder = _Encoder(weights)
     frames = encoder.embed("mel")
     means = [encoder.average(frames)]
@@ -89,18 +53,6 @@ def write_encoder(weights: Weights, layers: Sequence[int], path: Path) -> None:
             )
         finally:
             logging.disable(logging.NOTSET)
-
-
-def _download(repository: str) -> Path:
-    from huggingface_hub import hf_hub_download  # Slow, and not needed for a local folder.
-
-    try:
-        return Path(hf_hub_download(repository, CHECKPOINT))
-    except Exception as error:  # The hub's errors share no narrower base.
-        raise AffectError(
-            f"cannot fetch {repository}: {first_line(error)}. "
-            f"encoder.source can also be a folder that holds {CHECKPOINT}"
-        ) from None
 
 
 class _Encoder(Graph):
