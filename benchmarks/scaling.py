@@ -23,14 +23,16 @@ from affect_sensing.settings import parse
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.workers import Workers
 from affect_sensing.training import dataset
+from affect_sensing.training.augmentation import DAMAGE
+from affect_sensing.training.ensemble import Ensemble
 from affect_sensing.training.examples import ShardEntry
 from affect_sensing.training.fitting.epochs import fit_all
 from affect_sensing.training.fitting.trainer import Trainer
 from affect_sensing.training.recipe import Recipe
-from affect_sensing.training.train import Ensemble, learned_dimensions
+from affect_sensing.training.train import learned_dimensions
 
-# The default recipe's corpora, to the nearest hundred clips.
-CLIPS = 8_600
+# About as many as the default recipe's corpora have.
+CLIPS = 10_000
 CLIPS_A_SPEAKER = 100
 SEGMENTS = 3
 FEATURES = 1024
@@ -54,10 +56,11 @@ def fill_cache(entries: list[ShardEntry], folder: Path) -> None:
         folder / "shard.npz",
         values=np.random.default_rng(0).standard_normal((len(durations), FEATURES), np.float32),
         duration=durations,
-        end=durations,
+        span=np.column_stack([0 * durations, durations]),
+        take=np.arange(len(durations)) // SEGMENTS,
         clip=np.arange(len(durations)) // SEGMENTS,
-        disturbance=np.zeros(CLIPS_A_SPEAKER),
-        length=np.full(CLIPS_A_SPEAKER, SEGMENTS),
+        damage=np.zeros((len(durations), len(DAMAGE)), np.float32),
+        warnings=np.full(CLIPS_A_SPEAKER, ""),
     )
     for entry in entries:
         entry.shard.path.parent.mkdir(parents=True, exist_ok=True)

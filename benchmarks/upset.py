@@ -21,7 +21,7 @@ from affect_sensing.audio.files import read_mono
 from affect_sensing.cli.output import write_table
 from affect_sensing.corpora.clips import Clip, read_corpus
 from affect_sensing.corpora.readers.meetings import read_marks
-from affect_sensing.evaluation.scorecard.figures import TEST_MEETINGS
+from affect_sensing.evaluation.scorecard.data import TEST_MEETINGS
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
 from affect_sensing.ros.messages import to_affect

@@ -45,6 +45,7 @@ EARLY_REFLECTIONS = to_samples(0.02)
 SNR_DB = (5, 35)
 OVERLAP_DB = (0, 12)
 FAINT_TALK_DB = (12, 32)
+HARMLESS_TALK_DB = 25
 MUSIC_DB = (0, 25)
 CLIPPING_DB = (3, 30)
 LEVEL_DB = (-45, -15)
@@ -55,6 +56,7 @@ RATES = (8_000, 8_000, 11_025, 12_000, SAMPLE_RATE)
 CODECS = (("OGG", "VORBIS"), ("MP3", "MPEG_LAYER_III"), ("WAV", "ULAW"), ("WAV", "IMA_ADPCM"))
 
 Item = TypeVar("Item")
+Damage = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -73,24 +75,40 @@ def augment(
     settings: AugmentationSettings,
     random: np.random.Generator,
     around: Surroundings,
-) -> tuple[Floats, dict[str, float]]:
+) -> tuple[Floats, Damage]:
     """The changed 16 kHz samples, and how much they have of each kind of ``DAMAGE``."""
     damage = dict.fromkeys(DAMAGE, 0.0)
+    samples = _change_voice(samples, settings, random, damage)
+    samples = _surround(samples, settings, random, around, damage)
+    return _record(samples, settings, random, damage), damage
+
+
+def _change_voice(
+    samples: Floats, settings: AugmentationSettings, random: np.random.Generator, damage: Damage
+) -> Floats:
     if random.random() < settings.whispering:
         samples, damage["whispering"] = devoice(samples, random), 1.0
     if random.random() < settings.high_voice:
         speed = random.uniform(*HIGH_VOICE_SPEEDS)
-        samples, damage["high_voice"] = (
-            change_speed(samples, speed),
-            _rise(speed, HIGH_VOICE_SPEEDS),
-        )
+        samples = change_speed(samples, speed)
+        damage["high_voice"] = _rise(speed, HIGH_VOICE_SPEEDS)
     elif random.random() < settings.speed:
         samples = change_speed(samples, np.exp(MAX_SPEED_CHANGE * random.uniform(-1, 1)))
+    return samples
+
+
+def _surround(
+    samples: Floats,
+    settings: AugmentationSettings,
+    random: np.random.Generator,
+    around: Surroundings,
+    damage: Damage,
+) -> Floats:
     for chance, levels_db in ((settings.faint_talk, FAINT_TALK_DB), (settings.overlap, OVERLAP_DB)):
         if around.talkers and random.random() < chance:
             below_db = random.uniform(*levels_db)
             samples = add_noise(samples, _pick(around.talkers, random).read(), below_db, random)
-            damage["other_talk"] = 1 - _rise(below_db, (OVERLAP_DB[0], FAINT_TALK_DB[1] - 7))
+            damage["other_talk"] = 1 - _rise(below_db, (OVERLAP_DB[0], HARMLESS_TALK_DB))
     if random.random() < settings.room:
         response = _room(around.rooms, random)
         samples, damage["reverberation"] = reverberate(samples, response), _late_share(response)
@@ -102,6 +120,12 @@ def augment(
         snr_db = random.uniform(*SNR_DB)
         samples = add_noise(samples, _noise(around.noises, random), snr_db, random)
         damage["noise"] = 1 - _rise(snr_db, SNR_DB)
+    return samples
+
+
+def _record(
+    samples: Floats, settings: AugmentationSettings, random: np.random.Generator, damage: Damage
+) -> Floats:
     if random.random() < settings.colour:
         samples = _colour(samples, COLOUR_DB, random)
     if random.random() < settings.clipping:
@@ -116,7 +140,7 @@ def augment(
     samples = np.clip(samples, -1, 1).astype(np.float32)
     if random.random() < settings.codec:
         samples = _through_codec(samples, *_pick(CODECS, random))
-    return samples, damage
+    return samples
 
 
 def draw_sound(around: Surroundings, length: int, random: np.random.Generator) -> Floats:

@@ -122,7 +122,9 @@ class Shard:
                     row = event.values, duration, list(take.damage.values()), number, clip, span
                     for column, cell in zip(columns.values(), row, strict=True):
                         column.append(cell)
-        arrays = {name: np.array(columns[name], kind) for name, kind in SEGMENT_COLUMNS.items()}
+        arrays: dict[str, Any] = {
+            name: np.array(columns[name], kind) for name, kind in SEGMENT_COLUMNS.items()
+        }
         texts = np.array(["\n".join(lines) for lines in warnings])
         with replacing(self.path, OWNER_ONLY) as scratch:
             np.savez(scratch, warnings=texts, **arrays)

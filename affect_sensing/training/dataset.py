@@ -48,12 +48,14 @@ class Run:
         found = [[file for name in names for file in self._matching(name)] for names in lists]
         for file in chain(*found):
             read_noise(file)  # A bad file should fail here, not in every worker.
-        return Surroundings(**dict(zip(RECORDINGS, found, strict=True)))
+        return Surroundings(**dict(zip(RECORDINGS, found, strict=True)), talkers=())
 
     def _matching(self, pattern: str) -> list[Path]:
         if (path := self.locate(pattern)).exists():
             return [path]
-        names = glob.glob(str(Path(pattern).expanduser()), root_dir=self.data.expanduser())
+        # Path.glob takes no absolute pattern.
+        own, root = str(Path(pattern).expanduser()), self.data.expanduser()
+        names = glob.glob(own, root_dir=root)  # noqa: PTH207
         return [self.locate(name) for name in sorted(names)] or [path]
 
     @contextmanager

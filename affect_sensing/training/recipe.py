@@ -24,6 +24,14 @@ REVISIONS = {
     "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
     "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
 }
+# For a corpus without a recipe: each further change that needs no recordings.
+WITHOUT_RECORDINGS = {
+    "high_voice": 0.14,
+    "whispering": 0.03,
+    "faint_talk": 0.15,
+    "clipping": 0.08,
+    "long_turn": 0.5,
+}
 RECORDINGS = ("noises", "music", "rooms", "sounds")
 """The settings of augmentation that list files."""
 CARD_FIELDS = {"name", "description", "licence", "extractor", "segments"}
@@ -223,9 +231,15 @@ def read_recipe(path: Path, kind: type[RecipeT], corpus: CorpusEntry | None = No
 def recipe_for_corpus(corpus: CorpusEntry, *, adapting: bool) -> Recipe:
     """For a corpus that comes without a recipe. From scratch, it gets the default's network."""
     stem = re.sub(r"[^\w. -]+|^\W+", "_", Path(corpus.path).resolve().stem)
-    values = {"name": f"{stem}-model", "corpora": [corpus], "augmentation": {"copies": 2}}
+    values: dict[str, Any] = {
+        "name": f"{stem}-model",
+        "corpora": [corpus],
+        "augmentation": {"copies": 2},
+    }
     if not adapting:
-        shipped = read_card(shipped_models()["default"]).recipe
+        card = read_card(shipped_models()["default"])
+        shipped = card.recipe
+        values |= {"segments": card.segments, "augmentation": {"copies": 2, **WITHOUT_RECORDINGS}}
         values |= {name: shipped[name] for name in ("selection", "network")}
         # A small corpus has short epochs, so it may need many. A large one stops early.
         values["fitting"] = shipped["fitting"] | {"max_epochs": 100, "patience": 8}

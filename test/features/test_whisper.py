@@ -12,7 +12,8 @@ from affect_sensing.features.segments import Segmenter, SegmentSettings
 from affect_sensing.model.folder import load_model
 from affect_sensing.stream import SAMPLE_RATE, Speech
 from affect_sensing.support.inference import open_network
-from affect_sensing.training.encoder import build_encoder, write_encoder
+from affect_sensing.training.encoder.export import build_encoder, write_encoder
+from affect_sensing.training.encoder.network import Encoder
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +59,10 @@ def test_the_encoder_matches_whispers_own_in_float_and_nearly_in_int8(tmp_path, 
         for k in ("float", "int8")
     )
     assert exact == pytest.approx(expected, abs=1e-3)
+    used = {name: array for name, array in weights.items() if not name.startswith("layers.2")}
+    with torch.no_grad():
+        tuned = Encoder(used, [1, 2])(torch.from_numpy(mel)[None], context=2)[0].numpy()
+    assert tuned == pytest.approx(expected, abs=1e-3)
     assert np.linalg.norm(rough - expected) < 0.1 * np.linalg.norm(expected)
 
 

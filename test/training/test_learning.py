@@ -7,18 +7,20 @@ import pytest
 import torch
 from helpers import tone
 from scipy import stats
+from sklearn.linear_model import Ridge
 
 from affect_sensing.evaluation import acoustics, metrics
-from affect_sensing.model.confidence import CUES, confidence
 from affect_sensing.stream import level_db
 from affect_sensing.studies.recipe import StudyRecipe
 from affect_sensing.studies.trainer import StudyTrainer
 from affect_sensing.support.inference import open_network
-from affect_sensing.training import augmentation
-from affect_sensing.training.calibration import Outcomes, calibrate
+from affect_sensing.training.examples import OUTPUTS
+from affect_sensing.training.fitting.network import AffectNetwork
 from affect_sensing.training.fitting.selection import FeatureSearch
 from affect_sensing.training.fitting.trainer import Trainer
-from affect_sensing.training.recipe import AugmentationSettings, Recipe
+from affect_sensing.training.recipe import NetworkSettings, Recipe
+from affect_sensing.training.ridge import fit_ridge
+from affect_sensing.training.scale import Scale
 from affect_sensing.training.standardising import Standardiser
 
 LEAST = {"name": "x", "corpora": [{"path": ""}]}
@@ -47,12 +49,14 @@ def test_selection_keeps_what_is_relevant_and_drops_what_repeats(random):
 
 def test_unknown_targets_teach_nothing(random):
     training_loss = Trainer(Recipe(**LEAST)).loss
-    targets = torch.tensor(random.normal(size=(20, 11)))
-    targets[:, 3] = targets[:5, 0] = math.nan
-    predicted = torch.tensor(random.normal(size=(20, 11)), requires_grad=True)
+    targets = torch.tensor(random.uniform(size=(20, OUTPUTS)))
+    targets[:, 3] = targets[:5, 0] = targets[2:9, -1] = math.nan
+    predicted = torch.tensor(random.uniform(size=(20, OUTPUTS)), requires_grad=True)
     training_loss(predicted, targets, torch.ones(20)).backward()
     assert torch.equal(predicted.grad == 0, targets.isnan())
-    assert training_loss(targets.nan_to_num(), targets, torch.ones(20)) == 0
+    right = targets.nan_to_num().requires_grad_()
+    training_loss(right, targets, torch.ones(20)).backward()
+    assert right.grad.abs().max() < 1e-9
 
 
 @pytest.mark.parametrize(
@@ -60,6 +64,8 @@ def test_unknown_targets_teach_nothing(random):
     [
         {},
         {"projection": 9, "cells": [5], "shortcut": True, "spread_from_means": True, "bound": 0.3},
+        {"projection": 9, "cells": [5], "shortcut": True, "ridge": 1, "residual": 0.4},
+        {"cells": [5], "ridge": 1},
         {"kind": "rnn", "cells": [6, 5]},
         {"kind": "feedforward", "cells": [6, 5]},
     ],
@@ -72,7 +78,8 @@ def test_the_streaming_step_equals_the_averaged_torch_networks(tmp_path, random,
     mean, scale = random.uniform(0.5, 2, (2, 4)).astype(np.float32)
     nuisances = np.full((1 if shape else 0, 4), 0.5, np.float32)
     inputs = Standardiser(np.array([0, 2, 3, 5]), mean, scale, nuisances)
-    trainer.graph_class(networks).write(inputs, 6, tmp_path)
+    scale = Scale(*random.uniform(0.5, 2, (2, 5)).astype(np.float32)) if "ridge" in shape else None
+    trainer.graph_class(networks).write(inputs, 6, tmp_path, scale)
     sequence = random.normal(0, 3, (8, 6)).astype(np.float32)
     with torch.no_grad():
         standard = torch.from_numpy(inputs.apply(sequence))
@@ -81,47 +88,56 @@ def test_the_streaming_step_equals_the_averaged_torch_networks(tmp_path, random,
     step = open_network(tmp_path / "estimator.onnx")
     memory = np.zeros(step.get_inputs()[1].shape, np.float32)
     for features, outputs in zip(sequence, expected, strict=True):
-        value, spread, disagreement, disturbance, novelty, memory = step.run(
+        value, spread, disagreement, novelty, *damage, memory = step.run(
             None, {"features": features, "memory": memory}
         )
-        assert value == pytest.approx(outputs.mean(axis=0)[:5].clip(-1, 1), abs=1e-5)
+        means = outputs.mean(axis=0)[:5]
+        assert value == pytest.approx(scale.apply(means) if scale else means.clip(-1, 1), abs=1e-5)
         assert spread == pytest.approx(outputs.mean(axis=0)[5:10].clip(0, 1), abs=1e-5)
-        assert disturbance == pytest.approx(outputs.mean(axis=0)[10].clip(0, 1), abs=1e-5)
+        assert np.array(damage) == pytest.approx(outputs.mean(axis=0)[10:], abs=1e-5)
         assert disagreement == pytest.approx(outputs.std(axis=0)[:5], abs=1e-5)
         assert novelty == pytest.approx(np.mean(inputs.apply(features) ** 2), rel=1e-5)
 
 
-def test_calibration_recovers_the_true_hit_rate(random):
-    cues = random.uniform(size=(20_000, len(CUES))).astype(np.float32)
-    cues[:, 1:] = 0
-    truth = 0.9 - 0.6 * cues[:, 0]
-    hits = random.uniform(size=len(truth)) < truth
-    calibration = calibrate([Outcomes(cues, hits, True, "")], has_spread=True)
-    said = [confidence(calibration, dict(zip(CUES, row, strict=True))) for row in cues[:200]]
-    assert said == pytest.approx(truth[:200], abs=0.06)
+def test_ridge_regression_matches_scikit_learns_for_each_targets_known_rows(random):
+    features, weights = random.normal(size=(300, 6)), random.uniform(0.5, 2, 300)
+    targets = features[:, :4] + random.normal(0.3, 1, (300, 4))
+    targets[:100, 1] = targets[:, 3] = math.nan
+    pieces = [(features[at], targets[at], weights[at]) for at in (slice(70), slice(70, None))]
+    matrix, offsets = fit_ridge(pieces, 0.5)
+    for column, known in ((0, slice(None)), (1, slice(100, None))):
+        reference = Ridge(0.5 * weights[known].sum())
+        reference.fit(features[known], targets[known, column], weights[known])
+        assert matrix[column] == pytest.approx(reference.coef_, abs=1e-4)
+        assert offsets[column] == pytest.approx(reference.intercept_, abs=1e-4)
+    assert not matrix[3].any()
 
 
-def test_confidence_falls_with_doubts_that_the_sample_says_nothing_of(random):
-    cues = random.uniform(size=(2000, len(CUES))).astype(np.float32)
-    outcomes = Outcomes(cues, random.uniform(size=len(cues)) < 0.6, True, "")
-    weights = calibrate([outcomes], has_spread=True).weights
-    assert max(weights[cue] for cue in ("disturbance", "novelty", "shortness")) <= -0.5
+def test_a_stretched_ridge_regression_varies_as_its_targets_do(random):
+    features = random.normal(size=(500, 3))
+    targets = features[:, :1] + random.normal(2, 0.3, (500, 1))
+    matrix, offsets = fit_ridge([(features, targets, np.ones(500))], 0.5, stretch=True)
+    answers = features @ matrix.T + offsets
+    assert (answers.mean(), answers.std()) == pytest.approx((targets.mean(), targets.std()), 1e-3)
 
 
-def test_a_ceiling_lowers_confidence_and_keeps_its_order(random):
-    cues = random.uniform(size=(5000, len(CUES))).astype(np.float32)
-    cues[:, :-1] = 0
-    hits = random.uniform(size=len(cues)) < 0.95 - 0.3 * cues[:, CUES.index("shortness")]
-    calibration = calibrate([Outcomes(cues, hits, False, "")], has_spread=True, ceiling=0.6)
-    said = np.array([confidence(calibration, dict(zip(CUES, row, strict=True))) for row in cues])
-    assert said.max() == 0.6
-    assert metrics.pearson(said, cues[:, CUES.index("shortness")]) < -0.9
+def test_a_network_starts_at_the_ridge_regressions_answer(random):
+    network = AffectNetwork(4, NetworkSettings(cells=[3], shortcut=True, ridge=1))
+    matrix, offsets, inputs = (np.float32(random.normal(size=s)) for s in ((5, 4), 5, (6, 4)))
+    network.start_from(matrix, offsets)
+    outputs = network(torch.from_numpy(inputs), torch.ones(1, 6, dtype=torch.bool))
+    assert outputs[:, :5].detach().numpy() == pytest.approx(inputs @ matrix.T + offsets, abs=1e-5)
 
 
-def test_a_few_hits_never_give_certainty():
-    outcomes = Outcomes(np.zeros((3, len(CUES)), np.float32), np.ones(3, bool), True, "")
-    said = confidence(calibrate([outcomes], has_spread=True), dict.fromkeys(CUES, 0))
-    assert said == pytest.approx(0.8, abs=0.01)
+def test_the_scale_undoes_shrinkage_and_moves_zero_only_as_far_as_corpora_agree(random):
+    labels = random.uniform(-0.6, 0.6, 2000)
+    shrunk = (0.65 * labels + 0.1, labels)
+    scale = Scale.fit([[shrunk], [shrunk] * 40, []])
+    values = scale.apply(shrunk[0][:, None])
+    assert values.std(axis=0)[:2] == pytest.approx(labels.std(), rel=0.02)
+    assert 0.07 < values[:, 0].mean() < 0.13
+    assert values[:, 1].mean() == pytest.approx(labels.mean(), abs=0.02)
+    assert (scale.gains[2], scale.offsets[2]) == (1, 0)
 
 
 def test_noise_is_added_at_the_asked_ratio(random):
@@ -134,17 +150,6 @@ def test_a_room_has_about_the_asked_reverberation(random):
     decay = 10 * np.log10(np.cumsum(acoustics.simulate_room(0.4, random)[::-1] ** 2)[::-1] + 1e-30)
     seconds = (np.argmax(decay < decay[0] - 25) - np.argmax(decay < decay[0] - 5)) / 16_000
     assert 3 * seconds == pytest.approx(0.4, abs=0.12)
-
-
-def test_augmentation_repeats_for_a_seed(speech):
-    changes = ("speed", "room", "noise", "colour", "band_limit", "codec")
-    always = AugmentationSettings(copies=1, **dict.fromkeys(changes, 1))
-    first, again, other = (
-        augmentation.augment(speech[:30_000], always, np.random.default_rng(seed))[0]
-        for seed in (1, 1, 2)
-    )
-    assert np.array_equal(first, again)
-    assert not np.array_equal(first[:20_000], other[:20_000])
 
 
 def test_a_series_that_varies_only_by_rounding_has_no_correlation():

@@ -19,7 +19,7 @@ from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
 from affect_sensing.studies.recipe import StudyNetworkSettings, StudyRecipe
 from affect_sensing.studies.trainer import FloatingSearch, StudyGraph, StudyNetwork
-from affect_sensing.training.examples import Examples
+from affect_sensing.training.examples import OUTPUTS, Examples
 from affect_sensing.training.fitting.epochs import NetworkFit, fitting_device
 from affect_sensing.training.fitting.network import AffectNetwork
 from affect_sensing.training.fitting.selection import FeatureSearch
@@ -45,7 +45,7 @@ def random():
 
 def make_fit(folder, random, lengths, columns=(0, 4), **settings):
     """The last take is the dev set, and the others train."""
-    values, targets = random.normal(size=(sum(lengths), 3)), random.normal(size=(sum(lengths), 11))
+    values, targets = (random.normal(size=(sum(lengths), width)) for width in (3, OUTPUTS))
     targets[1, 4] = np.nan
     save_examples(make_examples(values, targets, lengths), folder)
     takes, checkpoint = np.arange(len(lengths)), folder / "checkpoint"

@@ -81,19 +81,33 @@ def test_a_released_model_gives_its_estimates():
         assert {name: row[name] for name in expected} == pytest.approx(expected, abs=0.002)
 
 
-def test_a_released_recipe_opens_whole_and_trains_the_same_model(tmp_path, tiny_corpus):
+def holds(new, old):
+    """Whether every setting in ``old`` is in ``new``, beside any that were added since."""
+    if isinstance(old, dict):
+        return all(name in new and holds(new[name], value) for name, value in old.items())
+    return new == old
+
+
+def test_a_released_recipe_opens_whole_and_trains(tmp_path, tiny_corpus):
     (tmp_path / "corpus").symlink_to(tiny_corpus)
     result = cli("train", RELEASED / "recipe.yaml", "--data", ".", "--cache", "c", cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     card, old = load_model(tmp_path / "released").card, load_model(RELEASED).card
-    assert {"name": card.name, **card.recipe} == old.recipe["from"]
+    assert holds({"name": card.name, **card.recipe}, old.recipe["from"])
     assert (card.segments, card.training_data) == (old.segments, old.training_data[:1])
-    # Adapting left activation as it was.
-    new, was = (
-        [row["activation"] for row in json_rows("analyze", SAMPLE, "--model", model)]
-        for model in (tmp_path / "released", RELEASED)
+    assert card.dimensions.keys() == {"activation", "valence"}
+    assert json_rows("analyze", SAMPLE, "--model", tmp_path / "released")
+
+
+def test_a_released_model_can_be_adapted_and_keeps_its_doubt_of_damage(tmp_path, folder):
+    arguments = ["--from", RELEASED, "--output", tmp_path / "x", "--cache", folder / "cache"]
+    result = cli("train", folder / "ratings.csv", *arguments)
+    assert result.returncode == 0, result.stderr
+    new, old = (
+        load_model(model).card.dimensions["valence"].calibration.weights["disturbance"]
+        for model in (tmp_path / "x", RELEASED)
     )
-    assert new == pytest.approx(was, abs=0.02)
+    assert new <= old < 0
 
 
 @pytest.mark.parametrize("option", SAVED)

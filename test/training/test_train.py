@@ -112,6 +112,11 @@ def test_a_recipe_keeps_speakers_as_typed(tmp_path):
         ("fitting: {max_epoch: 3}", "Did you mean 'max_epochs'"),
         ("fitting: {networks: 0}", "fitting.networks should be greater than or equal to 1"),
         ("name: y", "line 3: 'name' is given twice"),
+        ("fine_tuning: {batch_size: 8}", "fine_tuning needs a number of steps"),
+        ("extractor: set_a\nfine_tuning: {steps: 5}", "fine_tuning is for the extractor whisper"),
+        ("network: {residual: 0.5}", "Add ridge"),
+        ("augmentation: {copies: 1, with_music: 0.1}", "lists no music"),
+        ("augmentation: {copies: 1, not_speech: 0.1}", "lists no sounds or music"),
         ("selection: pca", "'cfs' or 'none'"),
         ("seed: &a [*a]", "more than the limit"),
     ],
@@ -125,7 +130,10 @@ def test_a_bad_recipe_names_the_cause(tmp_path, text, message):
 @pytest.mark.parametrize("name", ["default", "opensmile"])
 def test_each_shipped_model_was_made_by_its_recipe(name):
     recipe, card = read_recipe(ROOT / "recipes" / f"{name}.yaml", Recipe), load_model(name).card
-    assert [data.name for data in card.training_data] == [entry.path for entry in recipe.corpora]
+    assert [entry["path"] for entry in card.recipe["corpora"]] == [e.path for e in recipe.corpora]
+    assert card.segments == recipe.segments
+    for part in {"encoder", "fine_tuning", "augmentation"} & recipe.model_fields_set:
+        assert card.recipe[part].items() <= recipe.for_card()[part].items()
     for part in ("network", "fitting"):
         # A card does not list the settings that are newer than it, and their defaults apply.
         settings = getattr(recipe, part)

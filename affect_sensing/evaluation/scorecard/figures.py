@@ -1,6 +1,6 @@
 """Takes a model's figures on the public corpora, all through the streaming pipeline."""
 
-from affect_sensing.evaluation.scorecard.data import TEST_MEETINGS, ScorecardData
+from affect_sensing.evaluation.scorecard.data import ScorecardData
 from affect_sensing.evaluation.scorecard.figure import Figure
 from affect_sensing.evaluation.scorecard.player import Player
 from affect_sensing.evaluation.scorecard.rows import (
@@ -14,7 +14,6 @@ from affect_sensing.evaluation.scorecard.rows import (
 from affect_sensing.model.folder import Model
 from affect_sensing.support.workers import Workers
 
-__all__ = ["TEST_MEETINGS", "take_figures"]
 
 ROWS = (
     emotions.contrasts,

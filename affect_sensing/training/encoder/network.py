@@ -1,6 +1,7 @@
 """The first layers of Whisper's encoder in torch, for sound of any length."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -26,7 +27,7 @@ class Encoder(nn.Module):
             d_model=width,
             encoder_attention_heads=width // HEAD_WIDTH,
             encoder_ffn_dim=len(weights.get("layers.0.fc1.weight", ())),
-            attn_implementation="eager",
+            attn_implementation="eager",  # type: ignore[call-arg]
         )
         with torch.device("meta"):  # Random weights take long to draw, only to be replaced.
             self.conv1 = nn.Conv1d(BANDS, width, 3)
@@ -46,7 +47,8 @@ class Encoder(nn.Module):
         for layer in self.layers[:-1]:
             frames = layer(frames, None)
             means.append(frames[:, context:].mean(1))
-        for last in self.layers[-1:]:
+        if self.layers:
+            last = cast(WhisperEncoderLayer, self.layers[-1])
             frames = frames + last.self_attn(last.self_attn_layer_norm(frames))[0]
             frames = frames[:, context:]
             wide = functional.gelu(last.fc1(last.final_layer_norm(frames)))

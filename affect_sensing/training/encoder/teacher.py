@@ -88,7 +88,7 @@ class Teacher:
         A rating stays as it is, and an answer stands alone where there is no label. Clips of no
         weight teach the regression nothing.
         """
-        means, labelled = labels.means, np.isfinite(labels.means).any(axis=1)
+        means, labelled = labels.means, np.isfinite(labels.means).sum(axis=1) > 0
         rows = np.flatnonzero(labelled & (weights > 0))
         inputs = self._standardised_as(rows)
         pieces = ((inputs(p), labels.intended[p], weights[p]) for p in in_pieces(rows))

@@ -54,7 +54,7 @@ class TunedNetwork(nn.Module):
         with fast_arithmetic(device):
             means = torch.stack([self.encoder(b.to(device), CONTEXT // FRAME) for b in blocks])
         lengths = torch.tensor([float(block.shape[1]) for block in blocks], device=device)
-        mean = torch.tensordot(lengths / lengths.sum(), means.float(), dims=1)
+        mean: Tensor = torch.tensordot(lengths / lengths.sum(), means.float(), dims=1)
         return (mean - self.mean) * self.scale
 
 
@@ -170,8 +170,8 @@ class Tuning:
         speech = np.resize(speech, max(len(speech), BLOCK + CONTEXT))
         lengths = BLOCK + CONTEXT, second + CONTEXT
         early, late = sorted(random.integers(max(0, len(speech) - sum(lengths)) + 1, size=2))
-        starts = (early, min(late + lengths[0], len(speech) - lengths[1]))
+        starts = [early, min(late + lengths[0], len(speech) - lengths[1])]
         if random.random() < 0.5:
-            starts = tuple(len(speech) - at - n for at, n in zip(starts, lengths, strict=True))
+            starts = [len(speech) - at - n for at, n in zip(starts, lengths, strict=True)]
         gain = REFERENCE_RMS / rms(speech)
         return [encoder_input(speech[at:][:n], gain) for at, n in zip(starts, lengths, strict=True)]

@@ -24,7 +24,7 @@ MEANS_GAIN = 3.0
 
 
 class AffectNetwork(nn.Module):
-    """Predicts the paper's ten targets, and each kind of damage to the audio, which confidence uses."""
+    """Predicts the paper's ten targets, and each kind of damage, which confidence uses."""
 
     def __init__(self, inputs: int, settings: NetworkSettings) -> None:
         super().__init__()
@@ -117,6 +117,8 @@ class EstimatorGraph(Graph):
             projected = self.linear(inputs, "projection")
             inputs = add("Gelu", add("LayerNormalization", projected, unscaled))
         if answer:
+            # Without a projection, the networks have shared one row of inputs so far.
+            inputs = add("Expand", inputs, np.array([len(self._weights["output.bias"]), 1, 1]))
             inputs = add("Concat", inputs, self.times(answer, MEANS_GAIN), axis=-1)
 
         hidden, memory, size = inputs, [], 0

@@ -152,7 +152,7 @@ class Trainer:
         Its takes are drawn apart, so mood and speaker change without warning.
         """
         settings, weights = self.recipe.fitting, examples.weight[takes].astype(np.float64)
-        clips = max(1, np.count_nonzero(examples.copy[takes] == 0))
+        clips = max(1, int(np.count_nonzero(examples.copy[takes] == 0)))
         count = math.ceil(clips / (settings.batch_size * settings.clips_in_sequence))
         # Drawn all at once, as each draw reads every weight.
         shape = count, settings.batch_size, settings.clips_in_sequence
