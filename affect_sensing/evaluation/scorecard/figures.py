@@ -14,7 +14,6 @@ from affect_sensing.evaluation.scorecard.rows import (
 from affect_sensing.model.folder import Model
 from affect_sensing.support.workers import Workers
 
-
 ROWS = (
     emotions.contrasts,
     agreement.left_out,
