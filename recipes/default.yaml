@@ -37,7 +37,8 @@ corpora:
   - path: meetings
     options:
       credit: "Meetings: pyannote-audio's test data, MIT, apparently from the AMI corpus, CC BY 4.0"
-    weight: 4
+    weight: 8
+    copies: 5
     dev_speakers: []
     test_speakers: [FEE087, FEE088, FEO070, FEO072, MEE009, MEE012, MEE071, MEE073, MEE075, MEE076, MEE089, MEO074, MEO086]
 

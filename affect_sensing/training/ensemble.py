@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from affect_sensing.errors import AffectError
+from affect_sensing.evaluation.metrics import pearson
 from affect_sensing.evaluation.scoring import longest_segment
 from affect_sensing.model.card import Card
 from affect_sensing.stream import DIMENSIONS, Floats
@@ -27,7 +28,10 @@ from affect_sensing.training.examples import (
 from affect_sensing.training.fitting.epochs import NetworkFit
 from affect_sensing.training.fitting.trainer import Trainer
 from affect_sensing.training.saving import write_card
-from affect_sensing.training.scale import MIN_DEVIATION, Scale
+from affect_sensing.training.scale import Scale
+
+# Estimates that hardly follow a corpus's labels say nothing of how they should be scaled.
+MIN_CORRELATION = 0.3
 
 
 class Ensemble:
@@ -77,7 +81,7 @@ class Ensemble:
         write_card(card, folder, dimensions=learned)
 
     def unscaled(self, name: str) -> list[tuple[Floats, Floats]]:
-        """For each unseen corpus whose labels vary, its clean takes' estimates and labels."""
+        """For each unseen corpus whose labels it follows, its clean takes' estimates and labels."""
         examples, column = self.examples, DIMENSIONS.index(name)
         if not len(self._unseen) or name not in self.learned(MEANS):
             return []
@@ -88,7 +92,8 @@ class Ensemble:
         judged = judged[(examples.copy[owners[judged]] == 0) & np.isfinite(labels[judged])]
         corpora = examples.corpus[owners[judged]]
         groups = (judged[corpora == corpus] for corpus in np.unique(corpora))
-        return [(said[own], labels[own]) for own in groups if labels[own].std() > MIN_DEVIATION]
+        tests = ((said[own], labels[own]) for own in groups)
+        return [test for test in tests if pearson(*test) >= MIN_CORRELATION]
 
     def outcomes(self, origin: str) -> dict[tuple[str, bool], Outcomes]:
         """On what is unseen, by dimension and whether it is rated."""

@@ -43,6 +43,8 @@ class Labels:
     intended: Floats
     """The means, but with derived ones from the acted emotion alone. What is learned from a few
     noisy votes carries over less well."""
+    plain: Mask
+    """Whether a clip was neither acted nor rated."""
 
     @classmethod
     def of(cls, clips: Sequence[Clip], wanted: Collection[str]) -> "Labels":
@@ -54,7 +56,8 @@ class Labels:
         ratings = ({n: own for n, own in clip.labels.items() if not own.derived} for clip in clips)
         rated = np.isfinite(table(ratings))
         acted = table(from_intention(c.emotion) if c.emotion in POINTS else {} for c in clips)
-        return cls(means, rated, np.where(rated | np.isnan(acted + means), means, acted))
+        intended = np.where(rated | np.isnan(acted + means), means, acted)
+        return cls(means, rated, intended, ~(rated | np.isfinite(acted)).any(axis=1))
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,7 @@ class Teacher:
         everyone = in_pieces(np.arange(len(means)))
         answers = np.concatenate([inputs(piece) @ matrix.T + offsets for piece in everyone])
         answers[:, np.isnan(means[rows]).all(axis=0)] = np.nan
-        _calm_plain_speech(answers, corpora, labelled)
+        _centre_plain_speech(answers, corpora, labels)
         blended = np.where(labels.rated, means, means + self.share * (answers - means))
         return np.asarray(np.clip(np.where(np.isnan(means), answers, blended), -1, 1), np.float32)
 
@@ -126,14 +129,17 @@ def _sample(rows: Indices) -> Indices:
     return rows[:: 1 + len(rows) // SAMPLE_CLIPS]
 
 
-def _calm_plain_speech(answers: Floats, corpora: Indices, labelled: Mask) -> None:
+def _centre_plain_speech(answers: Floats, corpora: Indices, labels: Labels) -> None:
     """Actors sound dull only to sound sad, so a teacher takes all dull speech for unpleasant.
 
-    A corpus without labels is taken to be neither on average, and its clips keep their order.
+    In a corpus of plain speech it only orders the clips, around the labels' mean or a valence of 0.
     """
-    for corpus in np.setdiff1d(corpora, corpora[labelled]):
-        valences = answers[corpora == corpus, VALENCE]
-        answers[corpora == corpus, VALENCE] = PLAIN_RANGE * (valences - valences.mean())
+    unlabelled = np.where(np.arange(len(DIMENSIONS)) == VALENCE, 0, np.nan)
+    for corpus in np.setdiff1d(corpora, corpora[~labels.plain]):
+        own = answers[corpora == corpus]
+        centres = np.ma.masked_invalid(labels.means[corpora == corpus]).mean(0).filled(unlabelled)
+        centred = centres + PLAIN_RANGE * (own - own.mean(axis=0))
+        answers[corpora == corpus] = np.where(np.isnan(centres), own, centred)
 
 
 def with_targets(clip: Clip, targets: Floats) -> Clip:
