@@ -89,6 +89,7 @@ setup(
         "sounddevice>=0.4.6,<0.6",
         "soundfile",
         "soxr",
+        "tokenizers",
     ],
     extras_require={
         "opensmile": ["opensmile~=2.6.0"],
@@ -123,6 +124,9 @@ setup(
         ],
         "affect_sensing.estimators": [
             "lstm = affect_sensing.model.lstm:Lstm",
+        ],
+        "affect_sensing.text_models": [
+            "default = affect_sensing.conversation.words.model_network:TextNetwork",
         ],
         "affect_sensing.corpora": [
             "banglaser = affect_sensing.corpora.readers.intended:BanglaSer",

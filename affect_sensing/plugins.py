@@ -1,4 +1,4 @@
-"""Everything that a plugin's author imports: the six protocols and the types that they use.
+"""Everything that a plugin's author imports: the seven protocols and the types that they use.
 
 ``create`` makes another plugin by its name, so that one plugin can wrap another.
 docs/plugins.md says how to register one.
@@ -6,6 +6,7 @@ docs/plugins.md says how to register one.
 
 from affect_sensing.audio.source import Block, Deliver, Source, SourceContext
 from affect_sensing.conversation.voices.embedder import Embedder
+from affect_sensing.conversation.words.model import TextModel
 from affect_sensing.corpora.clips import Clip, CorpusReader
 from affect_sensing.corpora.labels import Label
 from affect_sensing.corpora.traces import Trace
@@ -52,6 +53,7 @@ __all__ = [
     "Segment",
     "Source",
     "SourceContext",
+    "TextModel",
     "Trace",
     "create",
     "level_db",

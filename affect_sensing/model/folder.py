@@ -104,7 +104,7 @@ def load_model(name_or_path: str | Path) -> Model:
         raise AffectError(f"{unknown('model', str(name_or_path), shipped)}, or a model's folder")
     try:
         card = read_card(folder)
-        _check_files(folder, card)
+        check_files(folder, card.checksums)
     except AffectError as error:
         raise AffectError(
             f"cannot use the model: {error}. Shipped models: {', '.join(sorted(shipped))}"
@@ -121,8 +121,9 @@ def read_card(folder: Path) -> Card:
     return parse(Card, values, str(folder / CARD))
 
 
-def _check_files(folder: Path, card: Card) -> None:
-    for name, expected in card.checksums.items():
+def check_files(folder: Path, checksums: dict[str, str]) -> None:
+    """Fail if a file that a card lists is missing or has changed."""
+    for name, expected in checksums.items():
         if not (folder / name).is_file():
             raise AffectError(f"{folder / name} is missing")
         if checksum(folder / name) != expected:

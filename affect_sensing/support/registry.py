@@ -19,6 +19,7 @@ GROUPS = {
     "embedder": "affect_sensing.embedders",
     "extractor": "affect_sensing.extractors",
     "estimator": "affect_sensing.estimators",
+    "text_model": "affect_sensing.text_models",
     "corpus": "affect_sensing.corpora",
 }
 
