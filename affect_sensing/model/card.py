@@ -59,6 +59,16 @@ class LabelRule(Settings):
     fitted_on: str = ""
 
 
+class WordsWeights(Settings):
+    """How the valence of the voice and that of the words make the overall valence."""
+
+    share: float = Field(0.5, ge=0, lt=1)
+    """The words' share of the weight, when they are as confident as the voice."""
+    emphasis: float = Field(0.75, ge=0, le=1)
+    """At 0 the two are averaged. At 1 the stronger counts in full, unless the other opposes it."""
+    fitted_on: str = ""
+
+
 class TrainingCorpus(Settings):
     """A corpus that the model learned from, and its speakers in each split."""
 
@@ -82,6 +92,7 @@ class Card(Settings):
     estimator: Choice = Choice(name="lstm")
     dimensions: dict[DimensionName, LearnedDimension] = {}
     labels: LabelRule | None = None
+    words: WordsWeights | None = None
     training_data: list[TrainingCorpus] = []
     scores: dict[str, Any] = {}
     recipe: dict[str, Any] = {}
@@ -89,6 +100,6 @@ class Card(Settings):
     """The SHA-256 of each file that is needed to run the model."""
 
     @model_serializer(mode="wrap")
-    def _without_absent_rule(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """A card without a rule stays readable by the versions that know of none."""
+    def _without_absent_parts(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A card without ``labels`` or ``words`` stays readable by versions that know of none."""
         return {key: value for key, value in serialize(self).items() if value is not None}
