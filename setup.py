@@ -82,6 +82,7 @@ setup(
         "numpy",
         "onnxruntime>=1.17",
         "pydantic>=2.6",
+        "pympi-ling>=1.71",
         "python-calamine",
         "PyYAML",
         "rich",

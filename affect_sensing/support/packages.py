@@ -17,13 +17,14 @@ from affect_sensing.errors import AffectError, first_line
 
 # The packages whose module has another name.
 MODULES = {
+    "pympi-ling": "pympi",
     "python-crfsuite": "pycrfsuite",
     "PyYAML": "yaml",
     "scikit-learn": "sklearn",
     "webrtcvad-wheels": "webrtcvad",
 }
-# pip installs these with the package, but a robot needs them only to read tables and bags.
-FOR_FILES = ("chardet", "python_calamine", "rosbags")
+# pip installs these with the package, but a robot needs them only for tables, bags and tiers.
+FOR_FILES = ("chardet", "pympi", "python_calamine", "rosbags")
 NOTES = {
     "opensmile": "openSMILE's licence is for research only.",
     "torch": "PyTorch's CPU build is enough, and gigabytes smaller.",
