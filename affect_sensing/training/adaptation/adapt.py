@@ -24,6 +24,7 @@ from affect_sensing.training.adaptation.cross_validation import (
     Change,
     CrossValidation,
 )
+from affect_sensing.training.adaptation.label_rule import adapt_label_rule
 from affect_sensing.training.dataset import (
     ClipGroup,
     DatasetPart,
@@ -68,6 +69,8 @@ class Adaptation:
     """What each fold held out: speakers, files or clips."""
     known_speakers: bool
     """Whether the model had met some of the speakers, so that none can truly be left out."""
+    lost_labels: bool
+    """Whether the model had a rule for labels that does not hold for the new values."""
 
     def remarks(self) -> Iterator[str]:
         """Why the scores may be too good, and what became of each dimension not corrected."""
@@ -86,6 +89,11 @@ class Adaptation:
             elif each.change is Change.NOT_KEPT:
                 kept = "It keeps its values, with confidence fitted to these ratings"
                 yield f"{no_help}. {kept if each.learned else 'It stays unknown'}"
+        if self.lost_labels:
+            yield (
+                "The values changed too much for the model's rule for labels, so every label will "
+                "be unsure. For labels, use the model that you adapted from"
+            )
 
 
 def adapt(run: Run, base: Model, folder: Path) -> Adaptation:
@@ -105,16 +113,15 @@ def adapt(run: Run, base: Model, folder: Path) -> Adaptation:
             name: validation.adapt(name, known.get(name))
             for name in progress(sorted(labelled), "Adapting", len(labelled))
         }
-    tried = {name: each for name, each in adapted.items() if each.change is not Change.NOT_TRIED}
-    if not tried:
-        raise AffectError(f"no dimension has {_enough(left_out)}")
-
-    in_order = [adapted.get(name, AdaptedDimension(Change.NOT_TRIED)) for name in DIMENSIONS]
-    corrections = {"value": [d.value for d in in_order], "spread": [d.spread for d in in_order]}
-    write_corrected(base.folder, corrections, folder)
-    if (base.folder / EXTRACTOR).exists():
-        shutil.copyfile(base.folder / EXTRACTOR, folder / EXTRACTOR)
-    card = write_card(_card(run.recipe, base.card, parts, tried), folder)
+        tried = {
+            name: each for name, each in adapted.items() if each.change is not Change.NOT_TRIED
+        }
+        if not tried:
+            raise AffectError(f"no dimension has {_enough(left_out)}")
+        _write_networks(base, tried, folder)
+        card = _card(run.recipe, base.card, parts, tried)
+        rule = adapt_label_rule(base, Model(folder, card), examples)
+    card = write_card(card, folder, labels=rule)
     scores: dict[str, Any] = {
         f"{origin}, before": {name: each.figures["before"] for name, each in tried.items()},
         f"{origin}, after": {
@@ -127,7 +134,9 @@ def adapt(run: Run, base: Model, folder: Path) -> Adaptation:
     card = write_card(card, folder, scores=scores)
     on_card = [speakers_on_card(part.corpus, base.card) for part in parts]
     met = any(splits["train"] or splits["dev"] for splits in on_card)
-    return Adaptation(card, adapted, list(_predictions(run, parts, examples, tried)), left_out, met)
+    predictions = list(_predictions(run, parts, examples, tried))
+    lost_labels = base.card.labels is not None and rule is None
+    return Adaptation(card, adapted, predictions, left_out, met, lost_labels)
 
 
 def make_folds(parts: Sequence[DatasetPart]) -> tuple[list[DatasetPart], str]:
@@ -177,6 +186,14 @@ def _check(recipe: Recipe, base: Model) -> None:
 def _enough(left_out: str) -> str:
     """What a dimension needs in order to be adapted."""
     return f"at least {MIN_CLIPS} rated clips with speech, from {left_out} in two or more folds"
+
+
+def _write_networks(base: Model, tried: Mapping[str, AdaptedDimension], folder: Path) -> None:
+    in_order = [tried.get(name, AdaptedDimension(Change.NOT_TRIED)) for name in DIMENSIONS]
+    corrections = {"value": [d.value for d in in_order], "spread": [d.spread for d in in_order]}
+    write_corrected(base.folder, corrections, folder)
+    if (base.folder / EXTRACTOR).exists():
+        shutil.copyfile(base.folder / EXTRACTOR, folder / EXTRACTOR)
 
 
 def _card(
