@@ -90,6 +90,7 @@ setup(
         "sounddevice>=0.4.6,<0.6",
         "soundfile",
         "soxr",
+        "webvtt-py>=0.6",
         "tokenizers",
     ],
     extras_require={

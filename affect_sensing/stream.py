@@ -5,7 +5,7 @@ Stamps are capture times in nanoseconds, and positions count 16 kHz samples.
 
 import enum
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -207,6 +207,37 @@ class Speaker:
 
     stamp_ns: int
     voice_id: str
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """A recogniser's final words, stamped at their arrival. Without an id they may be anybody's."""
+
+    stamp_ns: int
+    text: str = field(repr=False)
+    voice_id: str = ""
+
+
+@dataclass(frozen=True)
+class TurnText:
+    """Words whose turn is known, as in a recording. They come just before that turn."""
+
+    turn_id: int
+    text: str = field(repr=False)
+    voice_id: str = ""
+
+
+@dataclass(frozen=True)
+class RobotSpeech:
+    """The robot starts or stops speaking."""
+
+    stamp_ns: int
+    is_speaking: bool
+    voice_id: str = ""
+
+
+Words = Transcript | TurnText | RobotSpeech
+"""What the fifth stage is told in order to give each turn its words."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@ import os
 
 import pytest
 import tiny
+import word_list
 from helpers import ROOT, SAMPLE, cli, install_copies, json_rows, needs_data
 from hypothesis import settings
 from isolation import replace_ros_settings, reserved_domain
@@ -9,6 +10,7 @@ from isolation import replace_ros_settings, reserved_domain
 from affect_sensing.audio.files import read_mono
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
+from affect_sensing.support import registry
 
 # A test that uses one of these or the public corpora is slow, unless it is marked quick.
 SLOW_FIXTURES = {"graph"}
@@ -96,3 +98,16 @@ def graph(tmp_path, monkeypatch):
         graph = Graph(domain, tmp_path)
         yield graph
         graph.close()
+
+
+@pytest.fixture
+def text_plugin(tmp_path, monkeypatch):
+    """Installs the text model word_list here, and returns the variables that do so elsewhere."""
+    site = word_list.install(tmp_path / "site")
+    monkeypatch.syspath_prepend(site)
+    caches = registry._scan, registry._registered
+    for cache in caches:
+        cache.cache_clear()
+    yield {"PYTHONPATH": f"{site}:{ROOT / 'test'}:{os.environ.get('PYTHONPATH', '')}"}
+    for cache in caches:
+        cache.cache_clear()

@@ -7,16 +7,22 @@ from helpers import ROOT
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
+from affect_sensing.live.recognisers import CANDIDATES, LIVE_SPEECH, STRING, TRANSCRIPTION
+
 SECOND = 10**9
 EPOCH = 1_700_000_000 * SECOND
 PORTAUDIO = {"float32": 1, "int32": 2, "int16": 8, "int8": 16, "uint8": 32}
+INTERFACES = ROOT / "scripts" / "interfaces"
+RECOGNISERS = LIVE_SPEECH, TRANSCRIPTION, CANDIDATES
 
 
 @cache
 def store(package="audio_common_msgs"):
     types = get_typestore(Stores.ROS2_HUMBLE)
-    for file in (ROOT / "scripts" / "interfaces" / package / "msg").iterdir():
+    for file in (INTERFACES / package / "msg").iterdir():
         types.register(get_types_from_msg(file.read_text(), f"audio_common_msgs/msg/{file.stem}"))
+    for name in RECOGNISERS:
+        types.register(get_types_from_msg((INTERFACES / f"{name}.msg").read_text(), name))
     speaker = (ROOT / "affect_sensing_msgs" / "msg" / "Speaker.msg").read_text()
     types.register(get_types_from_msg(speaker, "affect_sensing_msgs/msg/Speaker"))
     return types
@@ -47,6 +53,17 @@ def speaker(at, name, since, topic="/affect/speaker"):
 
 def voice_id(at, name):
     return [(EPOCH + round(at * SECOND), "/affect/voice_id", make("std_msgs/msg/String", name))]
+
+
+def transcript(at, text, kind, topic="/speech_to_text", partial=""):
+    time = EPOCH + round(at * SECOND)
+    fields = {
+        STRING: [text],
+        LIVE_SPEECH: [header(time), partial, text, 0.9, "en_GB"],
+        TRANSCRIPTION: [text, 2.0, 0.3],
+        CANDIDATES: [[text, "not that"], np.array([0.9, 0.1], np.float32)],
+    }
+    return [(time, topic, make(kind, *fields[kind]))]
 
 
 def audio(data, *, layout="AudioDataStamped", rate=16_000, size=1600, at=0.0, topic="/audio/audio"):

@@ -4,6 +4,7 @@ import math
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -14,18 +15,22 @@ from affect_sensing.analysis.files_and_bags import BagOptions, RecordingReader, 
 from affect_sensing.analysis.pipelines import EACH, PipelineOptions
 from affect_sensing.analysis.speakers.formats import read_speaker_file
 from affect_sensing.analysis.speakers.marks import speakers_of
-from affect_sensing.analysis.stretches import SUMMARIES, Per, Stretch, Summariser
+from affect_sensing.analysis.stretches import PER_WITH_WORDS, SUMMARIES, Per, Stretch, Summariser
+from affect_sensing.analysis.transcript_files import transcripts_of
+from affect_sensing.analysis.transcripts import Subtitles, with_words
 from affect_sensing.audio.arrays import ArrayReader
 from affect_sensing.audio.source import Block
 from affect_sensing.conversation.interpreter import LAG_NS
 from affect_sensing.conversation.people import ConversationSettings
 from affect_sensing.conversation.voices.stage import OFF, speaker_choices
+from affect_sensing.conversation.words.model import MAX_CHARACTERS, load_text_model
+from affect_sensing.conversation.words.turn_words import TOO_LONG
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.live.speaker_gate import id_fault
 from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Chain
 from affect_sensing.settings import parse
-from affect_sensing.stream import Marker, Result, Speaker, to_ns
+from affect_sensing.stream import Dimension, Marker, Result, Speaker, Transcript, to_ns
 
 
 class Analyzer:
@@ -42,6 +47,8 @@ class Analyzer:
         memory: Whether the estimator remembers earlier turns (``"conversation"``) or not.
         speakers: ``"auto"`` or an embedder plugin's name, to tell people apart by their voices.
         moods: Parameters of ``affect_interpreter``, such as ``{"upset_seconds": 2}``.
+        text_model: What rates words: a plugin's name, or a text model's folder. It is loaded
+            with the first words.
 
     Raises:
         AffectError: Here and in every method, for bad options or audio. It names the cause.
@@ -57,13 +64,17 @@ class Analyzer:
         memory: Literal["conversation", "turn"] = "conversation",
         speakers: str = "off",
         moods: Mapping[str, float] | None = None,
+        text_model: str | os.PathLike[str] = "default",
     ) -> None:
+        given: dict[str, object]
         given = {"step": step, "channel": str(channel), "detector": detector, "memory": memory}
         model = model if isinstance(model, str) else Path(model)
         self._settings = parse(ConversationSettings, moods or {}, "moods")
         given |= {"speakers": speakers, "forget_after": self._settings.forget_after}
+        given |= {"text_model": text_model if isinstance(text_model, str) else Path(text_model)}
         self._options = parse(PipelineOptions, {"model": model, **given}, "options")
         self._model = load_model(self._options.model)
+        self._text_model = cache(partial(load_text_model, self._options.text_model))
         self._idle = {self._options: [self._options.create_pipeline(self._model)]}
 
     def analyze_file(
@@ -75,6 +86,8 @@ class Analyzer:
         audio_format: str | None = None,
         mute: bool = True,
         speakers: str | os.PathLike[str] | None = None,
+        transcript: str | os.PathLike[str] | None = None,
+        transcript_topic: str | None = None,
     ) -> list[Stretch]:
         """Analyse an audio file or a rosbag2 recording. Without speech, the list is empty.
 
@@ -91,6 +104,10 @@ class Analyzer:
             mute: Whether to leave out a bag's audio while its robot_speaking is true.
             speakers: An RTTM, TextGrid or EAF file that says who spoke when. It may also be any
                 value of the analyzer's own ``speakers``, which it replaces for this file.
+            transcript: The words, for turns and moods: an SRT or VTT file, or a folder in which
+                one has the recording's name.
+            transcript_topic: A bag's topic with the words, or ``"off"``. A recogniser's is taken
+                unasked, if the bag has only one.
 
         >>> turns = Analyzer().analyze_file("samples/conversation.flac", per="turn")
         >>> [round(turn.start) for turn in turns[1:]]
@@ -104,13 +121,19 @@ class Analyzer:
         if speakers and is_each:
             raise AffectError('speakers and channel="each" both say who is talking. Give one')
         replays_ids = not (speakers or is_each) and stages.speakers == OFF
-        options = BagOptions(topic, parse_format(audio_format), mute, replays_ids)
+        if transcript and transcript_topic not in (None, OFF):
+            raise AffectError("transcript and transcript_topic both give the words. Give one")
+        if transcript or per not in PER_WITH_WORDS:
+            transcript_topic = OFF
+        options = BagOptions(topic, parse_format(audio_format), mute, replays_ids, transcript_topic)
         reader, file = RecordingReader(self._options.metered_channel), Path(path).expanduser()
         pieces = reader.read(file, options)
         if speakers:
             (marked,) = speakers_of(read_speaker_file(Path(speakers).expanduser()), [file])
             pieces = marked.among(pieces, reader.warn)
-        return self._analyze(stages, reader, pieces, per, f"{path}: ")
+        (found,) = transcripts_of(Path(transcript).expanduser(), [file]) if transcript else [None]
+        subtitles = Subtitles.read(found) if found and per in PER_WITH_WORDS else None
+        return self._analyze(stages, reader, pieces, per, f"{path}: ", subtitles)
 
     def analyze_array(
         self, samples: ArrayLike, rate: float, *, per: Per = "estimate"
@@ -136,6 +159,15 @@ class Analyzer:
         blocks = reader.measure(ArrayReader(rate).blocks(samples))
         return self._analyze(self._options, reader, blocks, per)
 
+    def analyze_text(self, text: str) -> Dimension:
+        """How pleasant these words are, as ``words_valence``. Without words, the value is NaN.
+
+        A text of over 10,000 characters has no value either, and gives a ``UserWarning``.
+        """
+        if len(_checked_text(text)) > MAX_CHARACTERS:
+            warnings.warn(TOO_LONG, stacklevel=2)
+        return self._text_model().valence(text)
+
     def stream(
         self, rate: float, *, per: Literal["estimate", "turn", "mood"] = "estimate"
     ) -> "Stream":
@@ -154,7 +186,9 @@ class Analyzer:
         """
         summarise = _summariser(per, ("estimate", "turn", "mood"))
         pipeline = self._options.create_pipeline(self._model)
-        conversation = Conversation(self._model.card, self._settings)
+        conversation = Conversation(
+            self._model.card, self._settings, warnings.warn, self._text_model
+        )
         return Stream(ArrayReader(rate), pipeline, conversation, summarise)
 
     def _analyze(
@@ -164,16 +198,18 @@ class Analyzer:
         pieces: Iterable[Block | Marker | Speaker],
         per: Per,
         prefix: str = "",
+        subtitles: Subtitles | None = None,
     ) -> list[Stretch]:
         summarise = _summariser(per)
-        conversation = Conversation(self._model.card, self._settings, reader.warn)
+        conversation = Conversation(self._model.card, self._settings, reader.warn, self._text_model)
         idle = self._idle.setdefault(options, [])
         try:
             pipeline = idle.pop()
         except IndexError:  # Another thread has it.
             pipeline = options.create_pipeline(self._model)
         try:
-            stretches = list(summarise(conversation.run(pipeline.run(pieces))))
+            results = with_words(pipeline.run(pieces), subtitles or reader.arrivals, reader.warn)
+            stretches = list(summarise(conversation.run(results)))
         finally:
             idle.append(pipeline)
         _warn(reader, conversation.has_speech, prefix)
@@ -228,19 +264,32 @@ class Stream:
         self._pipeline.hear(said)
         return self._interpret([said])
 
+    def add_words(self, text: str) -> list[Stretch]:
+        """Take a recogniser's final words as they arrive. They go to a turn as on a robot.
+
+        With ``per="turn"``, it returns a finished turn once more if the words are for that one.
+        """
+        return self._interpret([Transcript(to_ns(self._seconds), _checked_text(text))])
+
     def flush(self) -> list[Stretch]:
         """End the open turn, at the end of the audio or at a break in it. Feeding may go on."""
         return self._interpret(self._pipeline.flush())
 
     def reset(self) -> None:
-        """Drop the open turn, the memory and the people, and count turns and time from 0 again."""
+        """Drop the open turn, the memory, people and words, and count turns and time from 0."""
         self._reader.reset()
         self._pipeline.reset()
         self._conversation.reset()
         self._seconds = 0.0
 
-    def _interpret(self, results: Iterable[Result | Speaker]) -> list[Stretch]:
+    def _interpret(self, results: Iterable[Result | Speaker | Transcript]) -> list[Stretch]:
         return list(self._summarise(self._conversation.follow(results)))
+
+
+def _checked_text(text: object) -> str:
+    if not isinstance(text, str):
+        raise AffectError(f"the words should be text, not {type(text).__name__}")
+    return text
 
 
 def _warn(reader: RecordingReader, has_speech: bool, prefix: str) -> None:

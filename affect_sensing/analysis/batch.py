@@ -16,9 +16,11 @@ from affect_sensing.analysis.marked_turns import Boundary
 from affect_sensing.analysis.pipelines import MarkedPipeline, PipelineOptions
 from affect_sensing.analysis.plots.outline import Outline
 from affect_sensing.analysis.speakers.marks import MarkedSpeakers
-from affect_sensing.analysis.stretches import SUMMARIES, Stretch
+from affect_sensing.analysis.stretches import PER_WITH_WORDS, SUMMARIES, Stretch
+from affect_sensing.analysis.transcripts import Subtitles, with_marked_words, with_words
 from affect_sensing.audio.files import read_blocks
 from affect_sensing.audio.source import Block
+from affect_sensing.conversation.words.model import TextModel, load_text_model
 from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import Model, load_model
 from affect_sensing.pipeline import Chain
@@ -41,6 +43,12 @@ class AnalysisJob:
     """The user's own turns, in place of the detector's."""
     plot: Path | None = None
     speakers: MarkedSpeakers | None = None
+    transcript: Path | None = None
+    """An SRT or VTT file, in place of any words that the turns or the bag have."""
+
+    @property
+    def has_text(self) -> bool:
+        return self.per in PER_WITH_WORDS and any(turn.text for turn in self.turns)
 
 
 @dataclass(frozen=True)
@@ -66,6 +74,8 @@ class BatchAnalysis:
         self._shares = np.zeros(len(jobs))
         # A bad option is one fault, and not one of each file.
         (_marked_pipeline if jobs[0].turns else _pipeline)(jobs[0].options)
+        if any(job.transcript or job.has_text for job in jobs):
+            _text_model(jobs[0].options.text_model)
 
     def share_done(self) -> float:
         """From 0 to 1. Any thread may ask."""
@@ -107,6 +117,11 @@ def _marked_pipeline(options: PipelineOptions) -> MarkedPipeline:
     return MarkedPipeline(_model(options), options)
 
 
+@cache
+def _text_model(model: str | Path) -> TextModel:
+    return load_text_model(model)
+
+
 def _spool(scratch: str, numbered: tuple[int, AnalysisJob]) -> Path:
     index, job = numbered
     # A compressed bag is unpacked to a temporary folder, which a killed worker would leave behind.
@@ -137,6 +152,7 @@ def _analyze(
     path, outline = Path(job.name), Outline(job.options.metered_channel)
     if os.path.isdir(path) and not is_bag(path):  # noqa: PTH112
         raise AffectError("there are no audio files or bags in this folder")
+    subtitles = Subtitles.read(job.transcript) if job.transcript else None
     if job.turns:
         read = partial(reader.read_excerpt, path)
         results = _marked_pipeline(job.options).run(read, job.turns, on_progress)
@@ -146,8 +162,13 @@ def _analyze(
         pieces = reader.read(path, job.bags, on_progress)
         pieces = job.speakers.among(pieces, reader.warn) if job.speakers else pieces
         results = _pipeline(job.options).run(map(outline.add_audio, pieces) if job.plot else pieces)
-    conversation = Conversation(_model(job.options).card, warn=reader.warn)
-    found = conversation.run(results)
+    text_model = partial(_text_model, job.options.text_model)
+    conversation = Conversation(_model(job.options).card, warn=reader.warn, text_model=text_model)
+    found = conversation.run(
+        with_marked_words(results, [turn.text for turn in job.turns])
+        if job.has_text and not subtitles
+        else with_words(results, subtitles or reader.arrivals, reader.warn)
+    )
     stretches = SUMMARIES[job.per](map(outline.add_result, found) if job.plot else found)
     first = next(stretches, None)
     yield first

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from affect_sensing.conversation.interpreter import Interpreter
 from affect_sensing.conversation.people import ConversationSettings
+from affect_sensing.conversation.words.model import TextModel
 from affect_sensing.model.card import Card
 from affect_sensing.stream import (
     Estimate,
@@ -14,6 +15,9 @@ from affect_sensing.stream import (
     Result,
     Speaker,
     Summary,
+    Transcript,
+    TurnText,
+    Words,
 )
 
 
@@ -37,8 +41,11 @@ class Conversation:
         card: Card,
         settings: ConversationSettings | None = None,
         warn: Callable[[str], None] = lambda _text: None,
+        text_model: Callable[[], TextModel] | None = None,
     ) -> None:
-        self.interpreter = Interpreter(card.labels, settings, warn)
+        """``text_model`` loads it. That is put off until there are words."""
+        self.interpreter = Interpreter(card.labels, settings, warn, weights=card.words)
+        self._text_model = text_model
         self.reset()
 
     def reset(self) -> None:
@@ -50,19 +57,21 @@ class Conversation:
     def has_speech(self) -> bool:
         return bool(self._reading)
 
-    def follow(self, results: Iterable[Result | Speaker]) -> Iterator[Interpreted]:
+    def follow(self, results: Iterable[Result | Speaker | Words]) -> Iterator[Interpreted]:
         """Take the next results. More may follow."""
         for result in results:
+            if self._text_model and isinstance(result, Transcript | TurnText) and result.text:
+                self.interpreter.text_model = self._text_model()
             findings = self.interpreter.push(result)
             if isinstance(result, Estimate):
                 self._reading = result.reading
                 speaker = self.interpreter.speaker_of(result.voice_id)
                 yield replace(result, segment=replace(result.segment, voice_id=speaker))
-            elif not isinstance(result, Speaker):
+            elif isinstance(result, Result):
                 yield result
             yield from self.pair(findings)
 
-    def run(self, results: Iterable[Result | Speaker]) -> Iterator[Interpreted]:
+    def run(self, results: Iterable[Result | Speaker | Words]) -> Iterator[Interpreted]:
         """Take all of a recording's results. Its moods end with it."""
         yield from self.follow(results)
         yield from self.pair(self.interpreter.flush() + self.interpreter.forget())

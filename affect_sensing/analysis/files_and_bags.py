@@ -10,11 +10,13 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+from affect_sensing.analysis.transcripts import Arrivals
 from affect_sensing.audio.channels import Downmixer
 from affect_sensing.audio.files import looks_like_audio, naming_faults, read_blocks
 from affect_sensing.audio.formats import Decoder, Format
 from affect_sensing.audio.meter import Meter
-from affect_sensing.audio.source import Block
+from affect_sensing.audio.source import Block, CaptureSettings
+from affect_sensing.conversation.voices.stage import OFF
 from affect_sensing.corpora.tables.recordings import files_under
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import Marker, Speaker
@@ -37,6 +39,9 @@ class BagOptions:
     mute: bool = True
     ids: bool = True
     """Whether to replay the ids that the bag holds."""
+    transcript_topic: str | None = OFF
+    """None to take the one that the bag has, if any."""
+    echo_tail: float = CaptureSettings().echo_tail
 
 
 def parse_format(text: str | None) -> Format | None:
@@ -103,6 +108,7 @@ class RecordingReader:
     def __init__(self, channel: str) -> None:
         self.notes: list[str] = []
         """What is no fault, such as a bag's muting."""
+        self.arrivals = Arrivals()
         self._channels_used: set[str] = set()
         self._channel, self._meter = channel, Meter()
         self._downmixer = Downmixer(channel, self._meter, self._channels_used.add)
@@ -124,7 +130,8 @@ class RecordingReader:
             from affect_sensing.analysis.bags.reading import read_bag  # It loads rosbags.
 
             with naming_faults(path):
-                yield from self.measure(read_bag(path, options, on_progress, warn, note))
+                pieces = read_bag(path, options, on_progress, warn, note, self.arrivals)
+                yield from self.measure(pieces)
         elif os.path.isdir(path):  # noqa: PTH112
             raise AffectError(f"{path}: a folder, and neither a bag nor an audio file")
         elif path.suffix == ".bag":

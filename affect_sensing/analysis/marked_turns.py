@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from affect_sensing.analysis.files_and_bags import is_bag
@@ -16,12 +16,14 @@ from affect_sensing.corpora.tables.recordings import (
     locate,
     span,
 )
-from affect_sensing.corpora.tables.table import Row, Table
+from affect_sensing.corpora.tables.table import MISSING, Row, Table
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import DIMENSIONS
 
-LAYOUT = Layout(("file", "speaker", "start", "end"), needs=[["start"], ["end"]])
+LAYOUT = Layout(("file", "speaker", "start", "end", "text"), needs=[["start"], ["end"]])
 MIN_SECONDS = 0.05
+# Unlike in other columns, "none" is a word here.
+NO_TEXT = MISSING - {"none"}
 
 
 @dataclass(frozen=True, order=True)
@@ -31,6 +33,7 @@ class Boundary:
     start: float
     end: float
     speaker: str = ""
+    text: str = field(default="", repr=False)
 
 
 def read_boundaries(path: Path, files: Sequence[str] = ()) -> dict[str, list[Boundary]]:
@@ -66,6 +69,7 @@ def _turns(
     # In a ratings table, a row without times rates the whole recording.
     has_ratings = any(meaning(heading) in DIMENSIONS for heading in table.other_headings)
     speakers: dict[tuple[Recording, float, float], set[str]] = defaultdict(set)
+    texts: dict[tuple[Recording, float, float], dict[str, str]] = defaultdict(dict)
     points = 0
     for row, recording in rows:
         if table.is_export and row["start"] == row["end"]:
@@ -73,12 +77,19 @@ def _turns(
         elif (bounds := span(table, row, recording, required=not has_ratings)) and recording:
             if round(bounds[1] - bounds[0], 6) < MIN_SECONDS:
                 table.faults.add(row.line, f"a segment should last at least {MIN_SECONDS} s")
-            speakers[(recording, *bounds)].add(table.name(row, "speaker"))
+            key, speaker = (recording, *bounds), table.name(row, "speaker")
+            speakers[key].add(speaker)
+            if row["text"].lower() not in NO_TEXT:
+                texts[key].setdefault(speaker, row["text"])
     if points:
         table.faults.note(f"labels that mark only a moment are left out: {points:,}")
     turns: dict[Recording, list[Boundary]] = defaultdict(list)
     for (recording, start, end), names in speakers.items():
-        turns[recording] += [Boundary(start, end, name) for name in names - {""} or {""}]
+        said = texts[recording, start, end]
+        turns[recording] += [
+            Boundary(start, end, name, said.get(name, said.get("", "")))
+            for name in names - {""} or {""}
+        ]
     return turns
 
 

@@ -55,6 +55,7 @@ class PipelineOptions(ChannelSettings, MemorySettings, ForgettingSettings):
     step: float | None = None
     detector: str = TurnSettings().detector
     speakers: str = OFF
+    text_model: str | Path = "default"
 
     @field_validator("channel", mode="wrap")
     @classmethod

@@ -20,6 +20,8 @@ from affect_sensing.stream import (
 )
 
 Per = Literal["estimate", "turn", "mood", "file"]
+PER_WITH_WORDS = ("turn", "mood")
+"""The others are of the voice alone, so they need no text model."""
 FIELDS = {"": "value", "_spread": "spread", "_confidence": "confidence", "_derived": "derived"}
 DIMENSION_COLUMNS = tuple(name + suffix for name in DIMENSIONS for suffix in FIELDS)
 SUMMARY_FIELDS = (

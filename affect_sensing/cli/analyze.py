@@ -1,5 +1,6 @@
 """``affect-sensing analyze``."""
 
+import math
 import os
 import sys
 import textwrap
@@ -22,11 +23,17 @@ from affect_sensing.analysis.pipelines import EACH, PipelineOptions
 from affect_sensing.analysis.plots.targets import plot_targets
 from affect_sensing.analysis.speakers.formats import read_speaker_file
 from affect_sensing.analysis.speakers.marks import MarkedSpeakers, speakers_of
-from affect_sensing.analysis.stretches import DIMENSION_COLUMNS, SUMMARY_COLUMNS, Stretch
+from affect_sensing.analysis.stretches import (
+    DIMENSION_COLUMNS,
+    PER_WITH_WORDS,
+    SUMMARY_COLUMNS,
+    Stretch,
+)
+from affect_sensing.analysis.transcript_files import transcripts_of
 from affect_sensing.cli.options import format_option, jobs_option, model_option
 from affect_sensing.cli.output import write_rows
 from affect_sensing.conversation.voices.stage import OFF, speaker_choices
-from affect_sensing.errors import AffectError, counted, unknown
+from affect_sensing.errors import AffectError, counted, some_of, unknown
 from affect_sensing.settings import parse
 from affect_sensing.support import display
 from affect_sensing.support.console import say, watching
@@ -75,6 +82,22 @@ PLACE_COLUMNS = {
     metavar="TABLE",
     help="Your own turns in place of the detector's: a table with file, start and end.",
 )
+@click.option(
+    "--transcript",
+    type=click.Path(path_type=Path),
+    metavar="FILE|FOLDER",
+    help="The words: an SRT or VTT file, or a folder of them that are named as the recordings.",
+)
+@click.option(
+    "--transcript-topic",
+    metavar="TOPIC|off",
+    help="A bag's topic with the words.  [default: a recogniser's, if there is one]",
+)
+@click.option(
+    "--text-model",
+    metavar="NAME_OR_PATH",
+    help="What rates the words: a plugin's name, or a text model's folder.  [default: default]",
+)
 @click.option("--memory", default="conversation", show_default=True, help="conversation or turn.")
 @click.option("--topic", help="A bag's audio topic, if it has several.")
 @click.option(
@@ -91,6 +114,8 @@ def command(
     plot: Path | None,
     speakers: str | None,
     segments: Path | None,
+    transcript: Path | None,
+    transcript_topic: str | None,
     topic: str | None,
     audio_format: str | None,
     no_mute: bool,
@@ -110,6 +135,7 @@ def command(
         raise click.UsageError(
             "--speakers, --segments and --channel each all say who spoke when, so give only one."
         )
+    transcript_topic = _transcript_topic(transcript_topic, transcript, per)
     if plot and is_bag(plot):
         raise click.UsageError("--plot takes the next word as its place, and that is a bag.")
     if plot:
@@ -117,17 +143,17 @@ def command(
     by_voice = speakers and speakers in speaker_choices()
     given |= {"speakers": speakers} if by_voice else {}
     options = parse(PipelineOptions, given, "options")
-    bags = BagOptions(
-        topic, parse_format(audio_format), mute=not no_mute, ids=not (speakers or is_each)
-    )
+    replays_ids = not (speakers or is_each)
+    bags = BagOptions(topic, parse_format(audio_format), not no_mute, replays_ids, transcript_topic)
     names = [name for file in files for name in _recordings(file)]
     turns = read_boundaries(segments, names) if segments else {}
     names = list(turns) or names
     targets = plot_targets(plot, [Path(name) for name in names]) if plot else [None] * len(names)
     marks = _speakers(None if by_voice else speakers, names)
+    texts = _transcripts(transcript if per in PER_WITH_WORDS else None, names)
     work = [
-        AnalysisJob(name, options, per, bags, turns.get(name, ()), target, marked)
-        for name, target, marked in zip(names, targets, marks, strict=True)
+        AnalysisJob(name, options, per, bags, turns.get(name, ()), target, marked, text)
+        for name, target, marked, text in zip(names, targets, marks, texts, strict=True)
     ]
     batch = BatchAnalysis(work, jobs)
     places = PLACE_COLUMNS[per]
@@ -163,6 +189,24 @@ def _speakers(path: str | None, names: Sequence[str]) -> Sequence[MarkedSpeakers
     if file.note:
         say(f"{path}: {file.note}")
     return speakers_of(file, [Path(name) for name in names])
+
+
+def _transcript_topic(topic: str | None, transcript: Path | None, per: str) -> str | None:
+    is_named = topic not in (None, OFF)
+    if transcript and is_named:
+        raise click.UsageError("--transcript and --transcript-topic both give words, so give one.")
+    if per not in PER_WITH_WORDS and (transcript or is_named):
+        say(f"--per {per} is of the voice alone. For the words, add --per turn")
+    return OFF if transcript or per not in PER_WITH_WORDS else topic
+
+
+def _transcripts(place: Path | None, names: Sequence[str]) -> Sequence[Path | None]:
+    if not place:
+        return [None] * len(names)
+    found = transcripts_of(place.expanduser(), [Path(name) for name in names])
+    if without := [name for name, path in zip(names, found, strict=True) if not path]:
+        say(f"warning: {place} has no transcript for {some_of(without, 5)}")
+    return found
 
 
 def _names_speakers(job: AnalysisJob) -> bool:
@@ -219,4 +263,7 @@ def _show(stretches: Iterable[tuple[str, Stretch | None]], nothing: str) -> None
         words = f"Sounds {stretch.mood}." if stretch.mood else stretch.description
         if words:
             print(textwrap.indent(textwrap.fill(words, 76), "    "))
+        said, overall = stretch.words_valence, stretch.overall_valence
+        if said and overall and not math.isnan(said.value):
+            print(f"    {display.words_line(said, overall)}")
         sys.stdout.flush()

@@ -3,7 +3,7 @@
 import math
 
 from affect_sensing.conversation.labels import UNSURE
-from affect_sensing.stream import Summary
+from affect_sensing.stream import Dimension, Summary
 
 # A value is worth a word from here, and "very" from there.
 MARKED, STRONG = 0.25, 0.6
@@ -18,18 +18,30 @@ WORDS = {
 
 
 def describe(summary: Summary) -> str:
-    """The sentence holds no id, so that no user's text reaches a prompt through it."""
+    """The sentence holds no id and none of the words, so no user's text reaches a prompt."""
     values = {
         name: dimension.value
         for name in WORDS
         if (dimension := summary.reading[name]).confidence >= LEAST_CONFIDENCE
         and math.isfinite(dimension.value)
     }
+    return _voice(summary, values) + _disagreement(summary.words_valence, values) + "."
+
+
+def _disagreement(words: Dimension, values: dict[str, float]) -> str:
+    """Neutral words go with any voice."""
+    if not (abs(words.value) >= MARKED and words.confidence >= LEAST_CONFIDENCE):
+        return ""
+    is_alike = values.get("valence", 0) * math.copysign(1, words.value) >= MARKED
+    return "" if is_alike else f", but their words are {_word('valence', words.value)}"
+
+
+def _voice(summary: Summary, values: dict[str, float]) -> str:
     tone = " and ".join(_word(name, value) for name, value in values.items())
     if summary.label != UNSURE:
         sound = f"{summary.label}, in a tone that is {tone}" if tone else summary.label
     elif not (sound := tone):
-        return "It is hard to tell how the speaker sounds."
+        return "It is hard to tell how the speaker sounds"
     changes = {name: getattr(summary, f"{name}_change") for name in values}
     endings = {name: getattr(summary, f"{name}_ending") - values[name] for name in values}
     clauses = [f"The speaker sounds {sound}"]
@@ -37,7 +49,7 @@ def describe(summary: Summary) -> str:
         clauses.append(f"{words} than in their earlier turns")
     if words := _comparison(endings):
         clauses.append(f"and {words} towards the end")
-    return ", ".join(clauses) + "."
+    return ", ".join(clauses)
 
 
 def _word(name: str, value: float) -> str:

@@ -2,11 +2,16 @@
 
 import math
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 from affect_sensing.conversation.moods import MOODS
 from affect_sensing.conversation.people import MAX_PEOPLE, ConversationSettings, People
 from affect_sensing.conversation.turn import HeardTurn
-from affect_sensing.model.card import LabelRule
+from affect_sensing.conversation.words.matching import MAX_DELAY, Matcher
+from affect_sensing.conversation.words.model import MAX_CHARACTERS, TextModel, spoken_words
+from affect_sensing.conversation.words.turn_words import TOO_LONG, TurnWords
+from affect_sensing.errors import AffectError
+from affect_sensing.model.card import LabelRule, WordsWeights
 from affect_sensing.stream import (
     SAMPLE_NS,
     SECOND_NS,
@@ -14,10 +19,13 @@ from affect_sensing.stream import (
     Finding,
     MoodChange,
     Result,
+    RobotSpeech,
     Speaker,
     Summary,
     TurnEnd,
     TurnStart,
+    TurnText,
+    Words,
     to_ns,
 )
 from affect_sensing.turns.speaker_ids import KEPT_NS, LEAD_NS, MAX_IDS, SpeakerIds
@@ -32,13 +40,14 @@ TOO_MANY_PEOPLE = (
 
 
 class Interpreter:
-    """Takes the estimator's results and ``Speaker`` ids, and gives ``Summary`` and ``MoodChange``.
+    """Takes the estimator's results, ids and words, and gives ``Summary`` and ``MoodChange``.
 
     One serves all voices, as people outlast them. The last minute's turns are kept, beside the
     people as they were before those. When a late id gives a turn to somebody else, that minute is
-    gone through again, so nothing of the turn stays with the wrong person.
+    gone through again, so nothing of the turn stays with the wrong person. So it is for late words.
 
-    ``rule`` is the ``labels`` of the model's card.
+    ``rule`` is the ``labels`` of the model's card, and ``weights`` its ``words``.
+    Words count only once there is a ``text_model``.
     The thresholds in ``settings`` may be replaced at any time. They hold for later speech.
     """
 
@@ -49,13 +58,18 @@ class Interpreter:
         rule: LabelRule | None = None,
         settings: ConversationSettings | None = None,
         warn: Callable[[str], None] = lambda _text: None,
+        *,
+        weights: WordsWeights | None = None,
+        text_model: TextModel | None = None,
     ) -> None:
         self.settings, self.warn = settings or ConversationSettings(), warn
-        self._rule = rule
+        self._rule, self._weights, self.text_model = rule, weights, text_model
         self.reset()
 
     def reset(self) -> None:
         self._ids = SpeakerIds()
+        self.matcher = Matcher[HeardTurn]()
+        self._coming: dict[tuple[str, int], TurnWords] = {}
         self._open: dict[str, HeardTurn] = {}
         self._recent: list[HeardTurn] = []
         self._settled, self._people = People(), People()
@@ -63,7 +77,10 @@ class Interpreter:
         """When each mood that is under way started, by its person and its name."""
         self._time_ns = self._speech_ns = 0
 
-    def push(self, piece: Result | Speaker) -> list[Finding]:
+    def push(self, piece: Result | Speaker | Words) -> list[Finding]:
+        if isinstance(piece, Words):
+            self._take(piece)
+            return self._match_words()
         if isinstance(piece, Speaker):
             if not self._ids.add(piece):
                 self.warn(TOO_MANY_IDS)
@@ -85,6 +102,10 @@ class Interpreter:
     def advance(self, stamp_ns: int) -> list[Finding]:
         """Let time pass, also in silence, so that moods time out and people are forgotten."""
         self._time_ns = stamp_ns
+        ready = self._match_words()
+        for turn in self._recent:
+            if turn.summary and turn.end_ns < stamp_ns - to_ns(MAX_DELAY):
+                turn.words.text = ""
         seconds = self.settings.forget_after
         earliest_ns = stamp_ns - min(KEPT_NS, to_ns(seconds))
         for turn in [turn for turn in self._recent if turn.summary and turn.end_ns < earliest_ns]:
@@ -92,18 +113,20 @@ class Interpreter:
             self._replay(turn, self._settled)
         starts = [turn.start_ns for turn in self._recent]
         self._ids.forget_before(min([earliest_ns, *starts]) - LEAD_NS)
-        ended = self._announce(())
+        ready += self._announce(())
         self._people.forget_silent(stamp_ns, seconds)
         # Whoever has spoken since is not silent, though their settled turns are old.
         for voice_id in self._settled.known.keys() - self._people.known.keys():
             del self._settled.known[voice_id]
-        return ended + self._announce(())
+        return ready + self._announce(())
 
     def forget(self) -> list[Finding]:
-        """Forget everybody, which ends their moods. Open turns and the current id go on."""
+        """Forget all people and words, which ends the moods. Open turns and the id go on."""
         self._recent = list(self._open.values())
         for turn in self._recent:
             turn.counts_from_ns = turn.end_ns
+            turn.words, turn.word_count = TurnWords(self._weights), 0
+        self.matcher.forget()
         self._settled, self._people = People(), People()
         return self._announce(())
 
@@ -146,12 +169,43 @@ class Interpreter:
         ready += self.advance(start.stamp_ns)
         self._speech_ns = start.stamp_ns
         self._begin(start.voice_id, start.turn_id, start.stamp_ns)
-        return ready
+        return ready + self._match_words()
 
     def _begin(self, voice_id: str, turn_id: int, start_ns: int) -> None:
         turn = self._open[voice_id] = HeardTurn(voice_id, turn_id, start_ns, start_ns, voice_id)
         turn.find_speaker(self._ids)
+        turn.words = self._coming.pop((voice_id, turn_id), None) or TurnWords(self._weights)
+        self._rate(turn)
         self._recent.append(turn)
+
+    def _take(self, piece: Words) -> None:
+        if isinstance(piece, RobotSpeech):
+            self.matcher.hear(piece)
+        elif len(piece.text) > MAX_CHARACTERS:
+            self.warn(TOO_LONG)
+        elif self.text_model and (text := spoken_words(piece.text)):
+            if isinstance(piece, TurnText):
+                key = piece.voice_id, piece.turn_id
+                self._coming.setdefault(key, TurnWords(self._weights)).add(text)
+            else:
+                self.matcher.hear(replace(piece, text=text))
+
+    def _match_words(self) -> list[Finding]:
+        before = {}
+        for turn, transcript in self.matcher.match(self._recent, self._time_ns):
+            turn.words.add(transcript.text)
+            before[turn] = turn.words.valence
+        for turn in before:
+            self._rate(turn)
+        changed = [turn for turn in before if turn.words.valence != before[turn]]
+        return self._revise({turn.speaker for turn in changed}, changed) if changed else []
+
+    def _rate(self, turn: HeardTurn) -> None:
+        try:
+            if self.text_model and turn.words.text:
+                turn.words.valence = self.text_model.valence(turn.words.text)
+        except AffectError as error:
+            self.warn(str(error))
 
     def _hear(self, estimate: Estimate) -> list[Finding]:
         segment, ready = estimate.segment, []
@@ -167,7 +221,7 @@ class Interpreter:
         if turn.find_speaker(self._ids):
             ready += self._revise({speaker, turn.speaker})
         elif step and turn.own_steps is None:
-            self._people.hear(speaker, step)
+            self._people.hear(turn, step)
             ready += self._announce([speaker])
         return ready + self.advance(segment.stamp_ns)
 
@@ -180,9 +234,11 @@ class Interpreter:
 
     def _finish(self, turn: HeardTurn) -> list[Finding]:
         del self._open[turn.voice_id]
+        turn.is_open = False
+        ready = self._match_words()
         turn.summary = turn.summarise(self._rule, self._people.get(turn.speaker).baseline)
         self._people.finish(turn.summary)
-        return [turn.summary]
+        return [*ready, turn.summary]
 
     def _find_speakers(self, turns: list[HeardTurn]) -> list[Finding]:
         changed, concerned = [], set()

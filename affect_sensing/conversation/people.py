@@ -61,19 +61,19 @@ class People:
     def get(self, voice_id: str) -> Person:
         return self.known.get(voice_id) or Person()
 
-    def hear(self, voice_id: str, step: Step) -> None:
-        person = self.get(voice_id)
+    def hear(self, turn: HeardTurn, step: Step) -> None:
+        person = self.get(turn.speaker)
         silence = (step.stamp_ns - person.heard_ns) / SECOND_NS - step.seconds
         before = person.moods if silence <= step.settings.mood_timeout else _no_moods()
-        heard = step.estimate.reading, step.seconds, step.stamp_ns, step.settings
+        heard = turn.overall_reading(step), step.seconds, step.stamp_ns, step.settings
         moods = {mood: follow(mood, state, *heard) for mood, state in before.items()}
-        self._put(voice_id, replace(person, heard_ns=step.stamp_ns, moods=moods))
+        self._put(turn.speaker, replace(person, heard_ns=step.stamp_ns, moods=moods))
 
     def hear_again(self, turn: HeardTurn) -> None:
         """Take all of a turn's estimates at once."""
         for step in turn.speakers_steps:
             if turn.counts_from_ns is None or step.stamp_ns > turn.counts_from_ns:
-                self.hear(turn.speaker, step)
+                self.hear(turn, step)
 
     def finish(self, summary: Summary) -> None:
         person = self.get(summary.voice_id)

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from affect_sensing.conversation.description import describe
 from affect_sensing.conversation.labels import label
 from affect_sensing.conversation.moods import MoodSettings
+from affect_sensing.conversation.words.turn_words import TurnWords
 from affect_sensing.model.average import AverageReading
 from affect_sensing.model.card import LabelRule
 from affect_sensing.stream import (
     SAMPLE_NS,
     SECOND_NS,
     SILENCE_DB,
-    Dimension,
     Estimate,
     Reading,
     Summary,
@@ -58,6 +58,9 @@ class HeardTurn:
     """The people were forgotten at this point of the turn."""
     end: TurnEnd | None = None
     summary: Summary | None = None
+    is_open: bool = True
+    words: TurnWords = field(default_factory=TurnWords)
+    word_count: int = 0
 
     @property
     def speakers_steps(self) -> list[Step]:
@@ -104,6 +107,11 @@ class HeardTurn:
             average.add(step.estimate.reading, seconds)
         return average.result()
 
+    def overall_reading(self, step: Step) -> Reading:
+        """An estimate's reading, with the turn's words counted into its valence."""
+        reading = step.estimate.reading
+        return reading | {"valence": self.words.with_voice(reading["valence"])}
+
     def summarise(self, rule: LabelRule | None, baseline: tuple[float, float]) -> Summary:
         """``baseline`` is the speaker's usual activation and valence."""
         reading, steps = self.reading(), self.speakers_steps
@@ -126,8 +134,8 @@ class HeardTurn:
             valence_ending=valences[-1],
             activation_change=_change(reading["activation"].value, baseline[0]),
             valence_change=_change(reading["valence"].value, baseline[1]),
-            words_valence=Dimension(),
-            overall_valence=reading["valence"],
+            words_valence=self.words.valence,
+            overall_valence=self.words.with_voice(reading["valence"]),
         )
         return replace(summary, description=describe(summary))
 

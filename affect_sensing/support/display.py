@@ -46,6 +46,11 @@ def labelled_line(turn: str, start: float, end: float, reading: Reading) -> str:
     return f"turn {turn}  {start:.1f}-{end:.1f} s  {'  '.join(cells)}"
 
 
+def words_line(words: Dimension, overall: Dimension) -> str:
+    """The valence of a turn's words, and that of its voice and words together."""
+    return f"Valence of the words {_cell(words)}, overall* {_cell(overall)}"
+
+
 def _cell(dimension: Dimension) -> str:
     if math.isnan(dimension.value):
         return "-"

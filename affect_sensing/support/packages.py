@@ -22,9 +22,10 @@ MODULES = {
     "PyYAML": "yaml",
     "scikit-learn": "sklearn",
     "webrtcvad-wheels": "webrtcvad",
+    "webvtt-py": "webvtt",
 }
 # pip installs these with the package, but a robot needs them only for tables, bags and tiers.
-FOR_FILES = ("chardet", "pympi", "python_calamine", "rosbags")
+FOR_FILES = ("chardet", "pympi", "python_calamine", "rosbags", "webvtt")
 NOTES = {
     "opensmile": "openSMILE's licence is for research only.",
     "torch": "PyTorch's CPU build is enough, and gigabytes smaller.",

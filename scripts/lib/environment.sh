@@ -69,7 +69,7 @@ locate_environment() {
 
   interfaces=(affect_sensing_msgs)
   local package
-  for package in audio_common_msgs hri_msgs; do
+  for package in audio_common_msgs hri_msgs speech_recognition_msgs whisper_msgs; do
     sourced_prefix "$package" >/dev/null || interfaces+=("$package")
   done
 }

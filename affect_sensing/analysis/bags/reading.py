@@ -12,17 +12,20 @@ from affect_sensing.analysis.bags.storage import (
     BYTE_TYPES,
     INFO,
     SPEAKER,
-    STRING,
     Bag,
 )
 from affect_sensing.analysis.bags.timeline import Timeline
+from affect_sensing.analysis.bags.transcripts import BagTranscripts, transcript_topics
 from affect_sensing.analysis.bags.voices import BagVoices
 from affect_sensing.analysis.files_and_bags import BagOptions
+from affect_sensing.analysis.transcripts import Arrivals
 from affect_sensing.audio.formats import Format, info_topic, read_chunk, read_info
 from affect_sensing.audio.source import Block
-from affect_sensing.errors import AffectError, unknown
+from affect_sensing.conversation.voices.stage import OFF
+from affect_sensing.errors import AffectError, some_of, unknown
 from affect_sensing.live.driver_audio import RESTART_NS, DriverAudio
 from affect_sensing.live.muting import Muting
+from affect_sensing.live.recognisers import STRING
 from affect_sensing.stream import Marker, Speaker
 
 
@@ -32,19 +35,29 @@ def read_bag(
     on_progress: Callable[[float], None],
     warn: Callable[[str], None],
     note: Callable[[str], None],
+    arrivals: Arrivals,
 ) -> Iterator[Block | Marker | Speaker]:
-    """Blocks stamped from the first sample, with a marker at each break, and the bag's ids."""
-    timeline = Timeline()
+    """Blocks stamped from the first sample, with a marker at each break, and the bag's ids.
+
+    Its transcripts are added to ``arrivals``.
+    """
+    timeline = Timeline(options.echo_tail)
     with closing(Bag(path)) as bag:
         topic = _audio_topic(bag, options.topic)
         speaking = _nearest_topic(bag, topic, "robot_speaking", BOOL) if options.mute else None
         voice_ids = _nearest_topic(bag, topic, "affect/voice_id", STRING)
         speakers = _nearest_topic(bag, topic, "affect/speaker", SPEAKER)
         voices = BagVoices(bag, topic, voice_ids, speakers)
+        name = options.transcript_topic
+        said = [] if name == OFF else transcript_topics(bag, topic, name, warn)
+        transcripts = BagTranscripts(bag, said, speaking, arrivals)
+        if said:
+            note(f"the words are from {some_of(said, 3)}")
         form = _first_format(bag, topic, options.audio_format)
         driver = DriverAudio(form, lambda doubt: warn(f"check the format of {topic}: {doubt}"))
         pieces = _decoded(bag, topic, driver, speaking, timeline.muting, on_progress)
-        yield from timeline.place(pieces, voices if options.ids else None)
+        yield from timeline.place(pieces, voices if options.ids else None, transcripts.follow)
+        transcripts.hand_over(math.inf)
     voices.report(warn)
     if timeline.is_empty:
         raise AffectError(f"no audio could be read from {topic}")

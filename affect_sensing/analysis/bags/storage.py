@@ -13,6 +13,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from affect_sensing.errors import AffectError, first_line
+from affect_sensing.live.recognisers import CANDIDATES, LIVE_SPEECH, STRING, TRANSCRIPTION
 
 BARE, STAMPED, INFO, WITH_FORMAT, STAMPED_WITH_FORMAT = (
     f"audio_common_msgs/msg/{name}"
@@ -21,7 +22,6 @@ BARE, STAMPED, INFO, WITH_FORMAT, STAMPED_WITH_FORMAT = (
 BYTE_TYPES = (BARE, STAMPED)
 AUDIO_TYPES = (*BYTE_TYPES, WITH_FORMAT, STAMPED_WITH_FORMAT)
 BOOL = "std_msgs/msg/Bool"
-STRING = "std_msgs/msg/String"
 SPEAKER = "affect_sensing_msgs/msg/Speaker"
 # Humble's bags hold no definitions, and the two audio_common packages give one name two layouts.
 STANDARD = {
@@ -30,6 +30,12 @@ STANDARD = {
     BOOL: "bool data",
     STRING: "string data",
     SPEAKER: "std_msgs/Header header; string voice_id",
+}
+# Only as far as the words, since the later fields differ between releases.
+RECOGNISERS = {
+    LIVE_SPEECH: "std_msgs/Header header; string incremental; string final",
+    TRANSCRIPTION: "string text",
+    CANDIDATES: "string[] transcript",
 }
 ROS_DRIVERS = {
     BARE: "uint8[] data",
@@ -115,6 +121,10 @@ def _faults_of_storage() -> Iterator[None]:
 def _deserialize(connection: Connection, data: bytes) -> Any:
     types = _types(connection.msgtype in (WITH_FORMAT, STAMPED_WITH_FORMAT))
     try:
+        if connection.msgtype in RECOGNISERS:
+            layout = types.get_msgdef(connection.msgtype)
+            read = layout.deserialize_cdr_le if data[1] else layout.deserialize_cdr_be
+            return read(data[4:], 0, layout.cls, types)[0]
         return types.deserialize_cdr(data, connection.msgtype)
     except Exception:  # As above.
         raise AffectError(
@@ -126,6 +136,7 @@ def _deserialize(connection: Connection, data: bytes) -> Any:
 @cache
 def _types(format_inside: bool) -> Typestore:
     store = get_typestore(Stores.EMPTY)
-    for name, fields in (STANDARD | (MGONZS13 if format_inside else ROS_DRIVERS)).items():
+    audio = MGONZS13 if format_inside else ROS_DRIVERS
+    for name, fields in (STANDARD | RECOGNISERS | audio).items():
         store.register(get_types_from_msg(fields.replace("; ", "\n"), name))
     return store

@@ -1,11 +1,11 @@
 """Places a bag's audio in time, and finds its gaps."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
 from affect_sensing.analysis.bags.voices import BagVoices
-from affect_sensing.audio.source import Block, CaptureSettings
+from affect_sensing.audio.source import Block
 from affect_sensing.live.muting import Muting
 from affect_sensing.live.stamping import Stamper
 from affect_sensing.stream import MAX_GAP_NS, SECOND_NS, Cut, Floats, Marker, Speaker, to_ns
@@ -17,15 +17,21 @@ MAX_LAG_NS = MAX_GAP_NS // 2
 class Timeline:
     """Stamps and mutes a driver's blocks as the live nodes do, on the clock of the recorder."""
 
-    def __init__(self) -> None:
-        self.muting = Muting(CaptureSettings().echo_tail)
+    def __init__(self, echo_tail: float) -> None:
+        self.muting = Muting(echo_tail)
         self.muted_seconds = 0.0
         self.is_empty = True
 
     def place(
-        self, pieces: Iterable[Block | Marker], voices: BagVoices | None = None
+        self,
+        pieces: Iterable[Block | Marker],
+        voices: BagVoices | None = None,
+        on_time: Callable[[int, int], None] = lambda _arrival_ns, _end_ns: None,
     ) -> Iterator[Block | Marker | Speaker]:
-        """Blocks of about a second, stamped from the first sample, with a marker at each break."""
+        """Blocks of about a second, stamped from the first sample, with a marker at each break.
+
+        ``on_time`` is told when each message was recorded, and where its audio ends.
+        """
         run = _Run(0)
         origin_ns = previous_ns = expected_ns = 0
         layout = None
@@ -57,6 +63,7 @@ class Timeline:
                 lag_ns = stamp_ns - origin_ns - run.end_ns
                 run.start_ns += min(max(0, lag_ns - MAX_LAG_NS), MAX_LAG_NS)
             yield from run.add(block.samples[skipped:], block.rate)
+            on_time(block.arrival_ns, run.end_ns)
             layout, self.is_empty = (block.rate, block.samples.shape[1]), False
             previous_ns, expected_ns = stamp_ns, stamp_ns + to_ns(block.duration)
         yield from run.take()

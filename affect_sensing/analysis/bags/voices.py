@@ -4,9 +4,10 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator
 
-from affect_sensing.analysis.bags.storage import SPEAKER, STRING, Bag
+from affect_sensing.analysis.bags.storage import SPEAKER, Bag
 from affect_sensing.audio.source import Block
 from affect_sensing.errors import counted
+from affect_sensing.live.recognisers import STRING
 from affect_sensing.live.speaker_gate import id_fault
 from affect_sensing.stream import SECOND_NS, Speaker, to_ns
 from affect_sensing.turns.speaker_ids import KEPT_NS, MAX_ID_LENGTH

@@ -22,6 +22,7 @@ SYNONYMS = {
     "start": "starttime begin begintime onset tmin segmentstart",
     "end": "endtime stop stoptime tmax segmentend",
     "time": "",
+    "text": "transcript transcription words",
     "activation": "arousal activity act aro",
     "expectation": "anticipation expectancy",
     "intensity": "emotionalintensity",

@@ -8,6 +8,7 @@ find_package(std_msgs REQUIRED)
 rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Expression.msg
   msg/IdsList.msg
+  msg/LiveSpeech.msg
   DEPENDENCIES std_msgs
 )
 

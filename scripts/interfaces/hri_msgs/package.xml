@@ -3,7 +3,7 @@
 <package format="3">
   <name>hri_msgs</name>
   <version>0.0.0</version>
-  <description>The two ROS4HRI messages that affect_sensing uses, for machines without hri_msgs.</description>
+  <description>The ROS4HRI messages that affect_sensing uses, for machines without hri_msgs.</description>
   <maintainer email="maintainers@users.noreply.affectsensing.example">Affectsensing maintainers</maintainer>
   <license>Apache-2.0</license>
 

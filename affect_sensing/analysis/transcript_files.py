@@ -1,0 +1,169 @@
+"""Finds and reads transcripts that are saved as subtitles. No message quotes their words."""
+
+import html
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+
+from affect_sensing.conversation.words.model import MAX_CHARACTERS, spoken_words
+from affect_sensing.corpora.tables.recordings import files_under
+from affect_sensing.corpora.tables.sheets import decode
+from affect_sensing.errors import AffectError, some_of
+from affect_sensing.stream import SECOND_NS
+from affect_sensing.support.packages import require_packages
+
+SUFFIXES = (".srt", ".vtt")
+# Ten hours of speech with a cue for each word take 5 MB.
+MAX_BYTES = 16 * 2**20
+# A line that is meant to hold a cue's times, even if it is damaged.
+TIMES = re.compile(r"^\s*\d+:\d[\d:.,\s]*-*\s*>|^\s*\d+:\d\d:\d\d[.,]\d*(\s|$)|^[^>]*-->")
+SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z][a-z]\.)\s+(?=[A-Z])")
+LANGUAGE = re.compile(r"\.([a-z]{2,3}([-_]\w{2,4})?|transcript)$")
+
+
+@dataclass(frozen=True)
+class Cue:
+    """Words, and when they were said."""
+
+    start_ns: int
+    end_ns: int
+    text: str = field(repr=False)
+
+
+def read_cues(path: Path) -> list[Cue]:
+    """An SRT or VTT file's sentences, in the order of time. The format is known by the content."""
+    require_packages("a transcript", "webvtt", "chardet")
+    import webvtt
+
+    lines = _lines(path)
+    timed = [number for number, line in enumerate(lines, 1) if TIMES.search(line)]
+    is_vtt = next(filter(None, lines), "").startswith("WEBVTT")
+    if not (timed or is_vtt) and any(map(str.strip, lines)):
+        raise AffectError(
+            f"{path}: neither SRT nor VTT, as no line has times such as "
+            "00:00:01,000 --> 00:00:02,500"
+        )
+    cues: list[Cue] = []
+    for number, following in pairwise([*timed, len(lines) + 1]):
+        # Cue by cue, as the library passes over a damaged one and would not say where.
+        times, *rest = lines[number - 1 : following - 1]
+        block = ["WEBVTT", "", times.replace(",", "."), *(rest if is_vtt else _srt_text(rest))]
+        try:
+            (caption,) = webvtt.WebVTT.from_buffer(block)
+        except (ValueError, webvtt.errors.MalformedCaptionError):
+            fault = "the times should look like 00:00:01,000 --> 00:00:02,500"
+            raise AffectError(f"{path}, line {number}: {fault}") from None
+        start_ns, end_ns = (
+            time.in_milliseconds() * SECOND_NS // 1000
+            for time in (caption.start_time, caption.end_time)
+        )
+        if end_ns < start_ns:
+            raise AffectError(f"{path}, line {number}: the cue ends before it starts")
+        if sum(map(len, caption.lines)) > MAX_CHARACTERS:
+            raise AffectError(f"{path}, line {number}: over {MAX_CHARACTERS:,} characters in a cue")
+        cues += _sentences(start_ns, end_ns, spoken_words(html.unescape(caption.text)))
+    return sorted(cues, key=lambda cue: cue.start_ns)
+
+
+def _lines(path: Path) -> list[str]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise AffectError(f"{path}: larger than the limit of {MAX_BYTES // 2**20} MB")
+        text = decode(path)[0]
+    except OSError as error:
+        raise AffectError(f"{path}: {error.strerror}") from None
+    except AffectError as error:
+        raise AffectError(str(error).replace("CSV UTF-8", "UTF-8 text")) from None
+    return [line.lstrip("\ufeff") for line in re.split(r"\r*\n|\r", text)]
+
+
+def _srt_text(lines: Sequence[str]) -> list[str]:
+    """SRT is VTT but for the commas in its times, and the empty lines that its text may have."""
+    text = [line for line in lines if line.strip()]
+    return text[:-1] if text and text[-1].strip().isdigit() else text
+
+
+def _sentences(start_ns: int, end_ns: int, text: str) -> Iterator[Cue]:
+    """A cue may span a pause, so each sentence gets its share of the time."""
+    sentences = SENTENCE_END.split(text) if text else []
+    length, done = sum(map(len, sentences)), 0
+    for sentence in sentences:
+        first_ns = start_ns + (end_ns - start_ns) * done // length
+        done += len(sentence)
+        yield Cue(first_ns, start_ns + (end_ns - start_ns) * done // length, sentence)
+
+
+def transcripts_of(place: Path, recordings: Sequence[Path]) -> list[Path | None]:
+    """Each recording's transcript: the file ``place``, or its namesake in the folder ``place``.
+
+    For talk.wav, that is talk.srt, talk.wav.srt or talk.en.srt, or the same with .vtt.
+    """
+    if not os.path.isdir(place):  # noqa: PTH112
+        if len(recordings) != 1:
+            raise AffectError(
+                f"{place} is the transcript of one recording. For several, give a folder "
+                "in which each transcript has its recording's name"
+            )
+        return [place]
+    exact: dict[str, list[Path]] = defaultdict(list)
+    translated: dict[str, list[Path]] = defaultdict(list)
+    for path in files_under(place):
+        if path.suffix.lower() in SUFFIXES:
+            exact[_plain(path.stem)].append(path)
+            translated[LANGUAGE.sub("", _plain(path.stem))].append(path)
+    found: list[Path | None] = []
+    users: dict[Path, Path] = {}
+    for recording in (each.absolute() for each in recordings):
+        names = _plain(recording.name), _plain(recording.stem)
+        namesakes = [
+            index[name] for index in (exact, translated) for name in names if name in index
+        ]
+        found.append(chosen := _nearest(recording, [path for each in namesakes for path in each]))
+        if chosen:
+            users[chosen] = _owner(chosen, users.get(chosen, recording), recording)
+    if not users:
+        example = f"{recordings[0].absolute().stem}.srt"
+        raise AffectError(f"{place} has no transcript with a recording's name, such as {example}")
+    return [
+        path if path and users[path].parent == recording.absolute().parent else None
+        for path, recording in zip(found, recordings, strict=True)
+    ]
+
+
+def _nearest(recording: Path, namesakes: Sequence[Path]) -> Path | None:
+    """The one whose folders are named most like the recording's. The best names come first."""
+    if not namesakes:
+        return None
+    best = max(namesakes, key=lambda path: _likeness(path, recording))
+    is_exact = _plain(best.stem) in (_plain(recording.name), _plain(recording.stem))
+    rivals = {
+        path.with_suffix(""): str(path)
+        for path in namesakes
+        if _likeness(path, recording) == _likeness(best, recording)
+        and not (is_exact and path.parent == best.parent)
+    }
+    if rivals.keys() - {best.with_suffix("")}:
+        names = some_of(sorted({str(best), *rivals.values()}), 3)
+        raise AffectError(f"several transcripts could be for {recording.name}: {names}")
+    return best
+
+
+def _owner(transcript: Path, one: Path, other: Path) -> Path:
+    """Of two recordings with one name, the one that the transcript is for."""
+    if one.parent != other.parent and _likeness(transcript, one) == _likeness(transcript, other):
+        raise AffectError(f"{transcript} could be for {one} or for {other}")
+    return max(one, other, key=lambda recording: _likeness(transcript, recording))
+
+
+def _likeness(transcript: Path, recording: Path) -> int:
+    """How many names of folders their paths share."""
+    return len({*transcript.absolute().parent.parts} & {*recording.parent.parts})
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,2 @@
+string[] transcript
+float32[] confidence
