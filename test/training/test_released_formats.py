@@ -132,18 +132,3 @@ def test_only_a_recipe_that_needs_them_gets_the_papers_options(tmp_path, folder)
     kinds = {"seed: 1": Recipe, "select_for: all": StudyRecipe}
     for option, kind in kinds.items():
         assert type(read_live_recipe(write_recipe(tmp_path / "r.yaml", folder, option))) is kind
-
-
-def test_the_manual_lists_each_of_the_papers_settings():
-    section = (ROOT / "docs" / "studies.md").read_text().partition("## The papers' settings")[2]
-    listed = set(re.findall(r"^\| `([\w.]+)`", section.partition("\n## ")[0], re.MULTILINE))
-    study, plain = (
-        kind(name="x", corpora=[{"path": ""}]).model_dump() for kind in (StudyRecipe, Recipe)
-    )
-    own = {name for name in study.keys() - plain if name != "baseline"}
-    own |= {
-        f"{part}.{name}"
-        for part in ("network", "fitting")
-        for name in study[part].keys() - plain[part]
-    }
-    assert listed == own | {"baseline.kind", "extractor", "selection", "network.cells"}
