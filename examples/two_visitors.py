@@ -14,12 +14,9 @@ LINES = (
     ("visitor_1", "Good morning, robot!"),
     ("visitor_2", "Could you please put that box down?"),
     ("visitor_1", "No!"),
-    (
-        "visitor_2",
-        "I only wanted to help because you have been carrying those heavy things up and down "
-        "the stairs all day long and nobody has even thanked you for it.",
-    ),
+    ("visitor_2", "I only wanted to help, and nobody has even thanked you for it."),
 )
+"""Who speaks each turn of the sample, and what they say. The last is shortened."""
 
 
 def main() -> None:

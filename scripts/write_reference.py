@@ -39,7 +39,7 @@ def paragraph(docstring: str) -> str:
     return " ".join(docstring.partition("\n\n")[0].replace("``", "`").split())
 
 
-def arguments() -> str:
+def launch_arguments() -> str:
     rows = (
         (f"`{name}`", f"`{default}`" if default else "", meaning)
         for name, (default, meaning) in ARGUMENTS.items()
@@ -84,21 +84,30 @@ def python() -> str:
 def describe_class(kind: griffe.Class) -> Iterator[str]:
     members = [each for name, each in kind.members.items() if not name.startswith("_")]
     explained: set[str] = set()
-    yield from (f"## {kind.name}", summary(kind), parameters(kind, explained))
+    yield f"## {kind.name}"
+    # A class without documented arguments is not one that users create.
+    arguments = parameters(kind, explained)
+    yield f"{signature(kind)} {summary(kind)}" if arguments else summary(kind)
+    yield arguments
     for method in members:
         if isinstance(method, griffe.Function):
-            words = [
-                each.name if each.default is None else f"{each.name}={each.default}"
-                for each in method.parameters
-                if each.name != "self"
-            ]
-            yield f"**`{method.name}({', '.join(words)})`** {summary(method)}"
+            yield f"{signature(method)} {summary(method)}"
             yield parameters(method, explained)
     attributes = [each.name for each in members if each.is_attribute]
     if len(attributes) == 1:
         yield f"**`{attributes[0]}`** {summary(kind[attributes[0]])}"
     elif attributes:
         yield f"Its attributes are {names(attributes)}."
+
+
+def signature(member: griffe.Class | griffe.Function) -> str:
+    words: list[str] = []
+    for each in member.parameters:
+        if each.kind is griffe.ParameterKind.keyword_only and "*" not in words:
+            words.append("*")
+        if each.name != "self":
+            words.append(each.name if each.default is None else f"{each.name}={each.default}")
+    return f"**`{member.name}({', '.join(words)})`**"
 
 
 def summary(member: griffe.Object) -> str:
@@ -119,7 +128,7 @@ def parameters(member: griffe.Object, explained: set[str]) -> str:
 
 
 WRITERS = {
-    "arguments": arguments,
+    "arguments": launch_arguments,
     "commands": commands,
     "plugins": plugins,
     "python": python,

@@ -106,7 +106,7 @@ def test_commands_use_real_files_verbs_options_and_launch_arguments(page):
             assert (ROOT / path).exists(), line
         if call := re.search(r"(?:affect-sensing|-m affect_sensing) ([a-z]+)(.*)", line):
             assert call[1] in VERBS, line
-            assert set(re.findall(OPTION, call[2])) <= set(options(call[1])), line
+            assert set(re.findall(OPTION, call[2])) <= {"--help", *options(call[1])}, line
         if re.search(r"scripts/run \w|affect\.launch\.py|^\w+:=", line):
             assert set(re.findall(r"(\w+):=", line)) <= set(ARGUMENTS), line
 

@@ -1,13 +1,12 @@
 """Version 1 files: the first release trained released/recipe.yaml, and then adapted that model."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
 import tiny
 import yaml
-from helpers import ROOT, SAMPLE, cli, json_rows
+from helpers import SAMPLE, cli, json_rows
 
 from affect_sensing.model.folder import load_model
 from affect_sensing.studies.recipe import StudyRecipe, read_live_recipe
