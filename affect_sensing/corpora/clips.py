@@ -1,7 +1,7 @@
 """A corpus and its clips, and how the reader of a corpus is found."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
@@ -18,8 +18,11 @@ from affect_sensing.errors import AffectError, unknown
 from affect_sensing.settings import Settings
 from affect_sensing.stream import DIMENSIONS, Floats
 from affect_sensing.support import registry
+from affect_sensing.support.console import say
 
 OWN_SPLITS = ("train", "dev", "test")
+GENERAL_READERS = ("table", "unrated")
+"""Each reads many corpora, so its name on a card does not say which one a model learned from."""
 LONG_CLIP_SECONDS = 60.0
 # Training takes a long clip in pieces, which bounds the memory for a batch and for augmentation.
 PIECE_SECONDS = 30.0
@@ -47,6 +50,8 @@ class Clip:
     """Ratings that change within the clip. ``labels`` then holds their means over all of it."""
     age: float | None = None
     """The speaker's, in years, if the corpus tells."""
+    text: str = field(default="", repr=False)
+    """What is said, if the corpus tells. It is never written anywhere."""
 
     def read(self) -> Floats:
         """The clip's audio as 16 kHz mono samples."""
@@ -121,6 +126,8 @@ class Corpus:
     name: str
     credit: str
     clips: list[Clip]
+    own_ratings: Sequence[str] = ()
+    """The clips' labels that are no dimensions, such as frustration. Each has its own scale."""
 
     @property
     def speakers(self) -> list[str]:
@@ -130,6 +137,11 @@ class Corpus:
     def knows_speakers(self) -> bool:
         """Whether any speaker is named. If not, one voice can be in two splits."""
         return not all(clip.anonymous for clip in self.clips)
+
+    @property
+    def is_users_own(self) -> bool:
+        """In a public corpus a name is one person. Two tables or folders can each have an Anna."""
+        return self.name.partition(" ")[0] in GENERAL_READERS
 
     @property
     def own_splits(self) -> dict[str, set[str]]:
@@ -155,16 +167,36 @@ class CorpusEntry(Settings):
 
 
 def read_corpus(
-    path: Path, reader_name: str | None = None, options: Mapping[str, Any] | None = None
+    path: Path,
+    reader_name: str | None = None,
+    options: Mapping[str, Any] | None = None,
+    own_ratings: Sequence[str] = (),
 ) -> Corpus:
-    """Read a corpus with the named plugin, or with the one that recognises it."""
+    """Read a corpus with the named plugin, or with the one that recognises it.
+
+    ``own_ratings`` names a table's columns of other things that were rated.
+    """
     if not path.exists():
         raise AffectError(f"{path}: no such corpus")
+    if own_ratings := list(dict.fromkeys(own_ratings)):
+        reader_name, options = reader_name or "table", {**(options or {}), "ratings": own_ratings}
     name = reader_name or _recognise(path)
     reader: CorpusReader = registry.create("corpus", name, options=options)
     clips = sorted(reader.read(path), key=lambda clip: (clip.path.name, clip.path, clip.start))
     if not clips:
         raise AffectError(f"{path}: the reader '{name}' found no labelled audio here")
+    _check_clips(path, clips, own_ratings)
+    title = f"{name} {getattr(reader, 'edition', '')}".strip()
+    corpus = Corpus(title, reader.credit, clips, own_ratings)
+    if not corpus.knows_speakers:
+        say(
+            f"{path}: no speakers are named, so splits are by file. One voice can then be in both "
+            "training and test, and the scores may be too good"
+        )
+    return corpus
+
+
+def _check_clips(path: Path, clips: Sequence[Clip], own_ratings: Sequence[str]) -> None:
     splits: dict[str, str] = {}
     for clip in clips:
         if clip.split and clip.split not in OWN_SPLITS:
@@ -172,11 +204,12 @@ def read_corpus(
         if clip.split and splits.setdefault(clip.speaker, clip.split) != clip.split:
             raise AffectError(f"{path}: the speaker {clip.speaker!r} is in two splits")
         for dimension, label in clip.labels.items():
+            if dimension in own_ratings:
+                continue
             if dimension not in DIMENSIONS:
                 raise AffectError(f"{clip.path}: {unknown('dimension', dimension, DIMENSIONS)}")
             if not -1 <= label.mean <= 1:
                 raise AffectError(f"{clip.path}: {dimension} is {label.mean}, outside -1 to 1")
-    return Corpus(f"{name} {getattr(reader, 'edition', '')}".strip(), reader.credit, clips)
 
 
 def _recognise(path: Path) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
+from affect_sensing.stream import DIMENSIONS
 
 DERIVED = ("activation", "expectation", "power", "valence")
 
@@ -50,8 +50,10 @@ def from_ratings(
     ratings: Sequence[float], *, raters: Sequence[str] = (), derived: bool = False
 ) -> Label:
     """The label for one rating from each listener, from -1 to 1."""
-    spread = float(np.std(ratings, ddof=1)) if len(ratings) > 1 else math.nan
-    return Label(float(np.mean(ratings)), spread, derived, tuple(ratings), tuple(raters))
+    # For a few numbers, NumPy takes ten times as long.
+    count, mean = len(ratings), math.fsum(ratings) / len(ratings)
+    spread = math.dist(ratings, [mean] * count) / math.sqrt(count - 1) if count > 1 else math.nan
+    return Label(mean, spread, derived, tuple(ratings), tuple(raters))
 
 
 def from_raters(ratings: Mapping[str, float]) -> Label:
@@ -63,13 +65,16 @@ def from_raters(ratings: Mapping[str, float]) -> Label:
 def mean_by_dimension(ratings: Mapping[str, Mapping[str, float]]) -> dict[str, Label]:
     """Labels from ratings by dimension and rater, where NaN is no rating.
 
-    Each mean is held to -1 to 1, as normalising leaves 2% of ratings beyond.
+    A dimension's mean is held to -1 to 1, as normalising leaves 2% of ratings beyond.
     """
     labels = {}
     for dimension, by_rater in ratings.items():
         if known := {rater: value for rater, value in by_rater.items() if math.isfinite(value)}:
             label = from_raters(known)
-            labels[dimension] = replace(label, mean=min(1.0, max(-1.0, label.mean)))
+            is_beyond = abs(label.mean) > 1 and dimension in DIMENSIONS
+            labels[dimension] = (
+                replace(label, mean=math.copysign(1, label.mean)) if is_beyond else label
+            )
     return labels
 
 

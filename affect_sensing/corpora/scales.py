@@ -61,17 +61,17 @@ class Scale:
 UNIT_SCALE = Scale(-1, 1)
 
 
-def parse_scales(stated: StatedScales | None) -> dict[str, Scale]:
-    """The scale of each dimension that has one stated."""
+def parse_scales(stated: StatedScales | None, own: Sequence[str] = ()) -> dict[str, Scale]:
+    """The scale of each dimension that has one stated, and of the ``own`` ratings that it names."""
     if stated is None:
         return {}
     by_name = dict(stated) if isinstance(stated, Mapping) else {EVERY_DIMENSION: stated}
     common = by_name.pop(EVERY_DIMENSION, None)
     scales = {} if common is None else dict.fromkeys(DIMENSIONS, _parse(common))
     for name, ends in by_name.items():
-        dimension = meaning(name)
-        if dimension is None or dimension not in DIMENSIONS:
-            raise AffectError(f"scale: {unknown('dimension', name, DIMENSIONS)}")
+        dimension = next((each for each in own if each.lower() == name.lower()), meaning(name))
+        if dimension is None or dimension not in (*DIMENSIONS, *own):
+            raise AffectError(f"scale: {unknown('dimension', name, [*DIMENSIONS, *own])}")
         scales[dimension] = _parse(ends)
     return scales
 

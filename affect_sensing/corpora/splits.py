@@ -71,14 +71,12 @@ def clips_in_split(corpus: Corpus, card: Card, split: str) -> list[Clip]:
     on_card, own = speakers_on_card(corpus, card), corpus.own_splits
     chosen = (own.get(split) or on_card[split]) if split in OWN_SPLITS else set(corpus.speakers)
     seen = chosen & (on_card["train"] | on_card["dev"]) if split in ("unseen", "test") else set()
-    # In a public corpus a name is one person. Two tables can each have an Anna.
-    is_table = corpus.name.partition(" ")[0] == "table"
-    if seen and (is_table or split == "test"):
-        advice = ". If these are other people, name the table: --option name=NAME"
+    if seen and (corpus.is_users_own or split == "test"):
+        advice = ". If these are other people, name the corpus: --option name=NAME"
         say(
             f"Left out, as the model '{card.name}' learned from speakers called: "
             + some_of(sorted(seen), NAMES_SHOWN)
-            + advice * (is_table and corpus.knows_speakers)
+            + advice * (corpus.is_users_own and corpus.knows_speakers)
         )
     chosen = chosen - seen
     if not chosen:

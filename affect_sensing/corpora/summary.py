@@ -30,7 +30,8 @@ def summarise(corpus: Corpus) -> dict[str, Any]:
         for clip in clips
         for unit in (clip.pieces(WINDOW_SECONDS) if clip.traces and clip.is_long else [clip])
     ]
-    columns = {name: labels for name in DIMENSIONS if (labels := _best_labels(units, name))}
+    names = (*DIMENSIONS, *corpus.own_ratings)
+    columns = {name: labels for name in names if (labels := _best_labels(units, name))}
     splits = {name: [pair for pair in timed if pair[0].split == name] for name in OWN_SPLITS}
     sexes = {clip.speaker: clip.sex for clip in clips if clip.sex and not clip.anonymous}
     return {

@@ -164,7 +164,7 @@ def test_a_scales_ends_are_exactly_minus_one_and_one(low, width, between):
         ("file,start,end,valence\na,,1,-1", {}, "line 2: the start is missing"),
         ("file,start,valence\na,1,-1", {}, "start and end go together"),
         ("file,start (min),end (min),valence\na,0,1,-1", {}, r"'start \(min\)' is unclear"),
-        ("file,valence 1,valence 2\na,-1,1", {}, "both mean valence.*give each rater a row"),
+        ("file,valence,valence 2\na,-1,1", {}, "both mean valence.*name each one's rater"),
         ("file,joy\na,-1", {}, "no header that names file and .* Line 1 has 'file, joy'"),
         ("file,valence\n", {}, "no row has a rating"),
         ("file,valence\nratings.csv,-1", {}, "line 2: .*not readable as WAV"),

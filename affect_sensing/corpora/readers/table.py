@@ -12,7 +12,7 @@ from affect_sensing.corpora.clips import LONG_CLIP_SECONDS, Clip
 from affect_sensing.corpora.labels import mean_by_dimension
 from affect_sensing.corpora.readers.table_rows import ClipRows, RaterRows, RowCollector
 from affect_sensing.corpora.scales import StatedScales, normalise, parse_scales
-from affect_sensing.corpora.tables.columns import Layout
+from affect_sensing.corpora.tables.columns import Layout, meaning
 from affect_sensing.corpora.tables.faults import quoted
 from affect_sensing.corpora.tables.sheets import TABLE_SUFFIXES
 from affect_sensing.corpora.tables.table import Table
@@ -21,10 +21,7 @@ from affect_sensing.errors import AffectError, unknown
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.escaping import printable
 
-LAYOUT = Layout(
-    ("file", "speaker", "session", "rater", "start", "end", "time", "split", "sex", *DIMENSIONS),
-    needs=[["file"], DIMENSIONS],
-)
+FACTS = ("file", "speaker", "session", "rater", "start", "end", "time", "split", "sex", "text")
 # A model's card lists them all.
 MAX_SPEAKERS = 20_000
 IDENTIFYING_BYTES = 2**16
@@ -33,8 +30,9 @@ IDENTIFYING_BYTES = 2**16
 class RatingsTable:
     """Your own ratings, as text or a workbook: a row for each clip, each rater or each moment.
 
-    ``columns`` chooses columns by their headings, as in ``power=control,file=Datei``. The manual's
-    page on corpora describes the other options.
+    ``columns`` chooses columns by their headings, as in ``power=control,file=Datei``. ``ratings``
+    names columns of other things that were rated, which join the labels on their own scales. The
+    manual's page on corpora describes the other options.
     """
 
     def __init__(
@@ -46,9 +44,10 @@ class RatingsTable:
         delay: Delay = 0.0,
         name: str = "",
         credit: str = "",
+        ratings: Sequence[str] = (),
     ) -> None:
-        self._scales, self._normalise, self._delay = parse_scales(scale), normalise, delay
-        self._layout = replace(LAYOUT, chosen=_parse_columns(columns))
+        self._layout, self._scales = _layout(columns, ratings), parse_scales(scale, ratings)
+        self._normalise, self._delay = normalise, delay
         self.edition, self.credit = printable(name), credit
 
     def recognises(self, path: Path) -> bool:
@@ -59,17 +58,14 @@ class RatingsTable:
     def read(self, path: Path) -> list[Clip]:
         table = self._only_table(path) if path.is_dir() else Table(path, self._layout)
         self._check_columns(table)
-        entries = RowCollector(table, self._scales).collect()
+        entries = RowCollector(table, self._layout.ratings, self._scales).collect()
         clips = _unlabelled_clips(table, entries)
         table.faults.raise_any()
         if not entries:
             raise AffectError(f"{table.path}: no row has a rating")
         table.show_columns()
-        if clips[0].anonymous:
-            table.faults.note(
-                "no speakers are named, so splits are by file. One voice can then be in both "
-                "training and test, and the scores may be too good"
-            )
+        if {"time", "text"} <= table.columns.keys():
+            table.faults.note("with traces the text is not used, as its words have no times")
         label = self._with_traces if "time" in table.columns else self._with_ratings
         return [clip for clip in label(clips, entries) if clip.labels]
 
@@ -99,12 +95,17 @@ class RatingsTable:
             )
         if self._delay and not is_traced:
             raise AffectError(f"{table.path}: delay is for traces, and there is no time column")
-        for dimension, scale in self._scales.items():
-            heading = table.columns[dimension].heading if dimension in table.columns else ""
-            if scale.contradicts(heading):
+        for name, column in table.columns.items():
+            if column.rater and "rater" in table.columns:
                 raise AffectError(
-                    f"{table.path}: the heading {quoted(heading)} is at odds with the scale of "
-                    f"{scale}. Give this column its own, as in --scale {dimension}=1..5"
+                    f"{table.path}: both {quoted(table.columns['rater'].heading)} and the heading "
+                    f"{quoted(column.heading)} name a rater. Remove or rename one or the other"
+                )
+            scale = self._scales.get(rating := column.rating or name)
+            if scale and scale.contradicts(column.heading):
+                raise AffectError(
+                    f"{table.path}: the heading {quoted(column.heading)} is at odds with the scale "
+                    f"of {scale}. Give this column its own, as in --scale {rating}=1..5"
                 )
 
     def _with_ratings(self, clips: Sequence[Clip], entries: Sequence[ClipRows]) -> Iterator[Clip]:
@@ -122,15 +123,27 @@ class RatingsTable:
             yield replace(clip, traces=each).part(0.0, None)
 
 
-def _parse_columns(columns: str | dict[str, str]) -> dict[str, str]:
+def _layout(columns: str | dict[str, str], own: Sequence[str]) -> Layout:
+    for name in own:
+        if (taken := meaning(name)) in FACTS or name.lower() in DIMENSIONS or not name.strip():
+            raise AffectError(
+                f"{quoted(name)} cannot be a rating of your own, as it stands for "
+                f"{taken or 'nothing'}. Rename the column"
+            )
+    ratings = (*DIMENSIONS, *own)
+    known = (*FACTS, *ratings)
+    return Layout(known, [["file"], ratings], _parse_columns(columns, known), ratings)
+
+
+def _parse_columns(columns: str | dict[str, str], known: Sequence[str]) -> dict[str, str]:
     if isinstance(columns, str):
         pairs = [pair.partition("=") for pair in re.split(r",(?=\s*\w+\s*=)", columns) if pair]
         columns = {name.strip(): heading for name, _, heading in pairs}
     for name, heading in columns.items():
         if not heading.strip():
             raise AffectError("columns should be given as in power=control, with the heading last")
-        if name not in LAYOUT.columns:
-            raise AffectError(f"columns: {unknown('column', name, LAYOUT.columns)}")
+        if name not in known:
+            raise AffectError(f"columns: {unknown('column', name, known)}")
     return columns
 
 
@@ -159,6 +172,7 @@ def _unlabelled_clips(table: Table, entries: Sequence[ClipRows]) -> list[Clip]:
                 session=entry["session"],
                 split=splits.get(speaker, ""),
                 anonymous=anonymous,
+                text=entry["text"],
             )
         )
     return clips

@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from affect_sensing.corpora.scales import UNIT_SCALE, Scale
 from affect_sensing.corpora.tables.faults import quoted
 from affect_sensing.corpora.tables.recordings import Recording, Recordings, span
-from affect_sensing.corpora.tables.table import Row, Table
+from affect_sensing.corpora.tables.table import MISSING, Row, Table
 from affect_sensing.stream import DIMENSIONS
 
 SPLIT_NAMES = {
@@ -28,6 +28,8 @@ ONE_ROW = "this trace has only one row. If the table holds no traces, rename tim
 
 Cell = tuple[str, int]
 """A cell's text, and its line."""
+Ratings = Mapping[str, float | None]
+"""One rater's in one row, by dimension. None stands for an empty cell."""
 
 
 @dataclass(slots=True)
@@ -43,7 +45,8 @@ class RaterRows:
 class ClipRows:
     """What the rows say of one clip, which runs from ``start`` to ``end`` in seconds.
 
-    ``facts`` has its speaker, session, split and sex. ``series`` is by dimension, then by rater.
+    ``facts`` has its speaker, session, split, sex and text. ``series`` is by dimension, then by
+    rater.
     """
 
     line: int
@@ -58,12 +61,16 @@ class ClipRows:
 
 
 class RowCollector:
-    """Reads a ratings table, with the stated scale of each dimension that has one."""
+    """Reads a table's ``ratings``, with the stated scale of each that has one."""
 
-    def __init__(self, table: Table, scales: Mapping[str, Scale]) -> None:
+    def __init__(self, table: Table, ratings: Sequence[str], scales: Mapping[str, Scale]) -> None:
         self._table, self._scales = table, scales
         self._recordings = Recordings(table)
-        self._dimensions = [name for name in DIMENSIONS if name in table.columns]
+        # By the rater whom their headings name, if any, the columns of ratings and what they rate.
+        self._columns: dict[str, dict[str, str]] = defaultdict(dict)
+        for name, column in table.columns.items():
+            if column.rater or name in ratings:
+                self._columns[column.rater][name] = column.rating or name
         self._is_traced = "time" in table.columns
         self._entries: dict[tuple[Recording, float, float], ClipRows] = {}
         self._unscaled: dict[str, tuple[float, float]] = {}
@@ -74,8 +81,11 @@ class RowCollector:
         """Each rated clip's rows. What is wrong goes into the table's faults."""
         unrated = 0
         for row in self._table.rows():
-            ratings = {name: self._rating(row, name) for name in self._dimensions}
-            is_rated = any(rating is not None for rating in ratings.values())
+            ratings = {
+                rater: {name: self._rating(row, column, name) for column, name in columns.items()}
+                for rater, columns in self._columns.items()
+            }
+            is_rated = any(each is not None for own in ratings.values() for each in own.values())
             # In a trace, a row without a rating marks a gap.
             if is_rated or (self._is_traced and row["time"]):
                 self._add(row, ratings)
@@ -89,18 +99,20 @@ class RowCollector:
             self._table.faults.note(f"rows without a rating are left out: {unrated:,}")
         return list(self._entries.values())
 
-    def _rating(self, row: Row, dimension: str) -> float | None:
-        value = self._table.number(row, dimension)
+    def _rating(self, row: Row, column: str, dimension: str) -> float | None:
+        value = self._table.number(row, column)
         if value is None or math.isnan(value):
             return value
         if scale := self._scales.get(dimension):
             if value not in scale:
-                self._table.complain(row, dimension, f"outside the scale of {scale}")
+                self._table.complain(row, column, f"outside the scale of {scale}")
             return scale.apply(value)
+        if dimension not in DIMENSIONS:
+            return value
         least, most = self._unscaled.get(dimension, (value, value))
         self._unscaled[dimension] = min(least, value), max(most, value)
         if value not in UNIT_SCALE:
-            self._beyond_unit.append((Row(row.line, {dimension: row[dimension]}), dimension))
+            self._beyond_unit.append((Row(row.line, {column: row[column]}), column))
         return value
 
     def _check_unstated_scales(self) -> None:
@@ -114,8 +126,8 @@ class RowCollector:
                 "Give it as in --scale 1..5 or --scale=-1..1, or as the option scale in a recipe",
             )
             return
-        for row, dimension in self._beyond_unit:
-            self._table.complain(row, dimension, "outside -1 to 1. State the scale with --scale")
+        for row, column in self._beyond_unit:
+            self._table.complain(row, column, "outside -1 to 1. State the scale with --scale")
         if positive and not self._beyond_unit:
             self._table.faults.note(f"{seen}, which is read on a scale of -1 to 1. See --scale")
 
@@ -133,7 +145,7 @@ class RowCollector:
         for line, fault in faults.items():
             self._table.faults.add(line, fault)
 
-    def _add(self, row: Row, ratings: Mapping[str, float | None]) -> None:
+    def _add(self, row: Row, ratings: Mapping[str, Ratings]) -> None:
         table = self._table
         recording = self._recordings.of(row)
         bounds, facts = span(table, row, recording), self._facts(row)
@@ -148,12 +160,21 @@ class RowCollector:
             earlier, line = entry.facts.setdefault(column, (text, row.line))
             if earlier != text and column != "split":
                 table.complain(row, column, f"but {quoted(earlier)} on line {line} for this clip")
-        self._record(row, entry, ratings, time)
+        if not self._is_traced and row["text"].lower() not in MISSING:
+            self._add_text(row, entry)
+        for rater, own in ratings.items():
+            if self._is_traced or any(rating is not None for rating in own.values()):
+                self._record(row, entry, rater or table.name(row, "rater"), own, time)
+
+    def _add_text(self, row: Row, entry: ClipRows) -> None:
+        text = " ".join(row["text"].split())
+        earlier, line = entry.facts.setdefault("text", (text, row.line))
+        if earlier.casefold() != text.casefold():  # Unlike other cells, words are never quoted.
+            self._table.faults.add(row.line, f"this clip has another text on line {line}")
 
     def _record(
-        self, row: Row, entry: ClipRows, ratings: Mapping[str, float | None], time: float | None
+        self, row: Row, entry: ClipRows, rater: str, ratings: Ratings, time: float | None
     ) -> None:
-        rater = self._table.name(row, "rater")
         repeated = 0
         given = {dimension: rating for dimension, rating in ratings.items() if rating is not None}
         for dimension, rating in (given or dict.fromkeys(ratings, math.nan)).items():

@@ -25,8 +25,8 @@ class Unrated:
 
     gives_way = True
 
-    def __init__(self, *, credit: str = "") -> None:
-        self.credit = credit
+    def __init__(self, *, name: str = "", credit: str = "") -> None:
+        self.edition, self.credit = printable(name), credit
 
     def recognises(self, path: Path) -> bool:
         """Only if speakers.csv lies at the top, and names a folder that holds recordings."""

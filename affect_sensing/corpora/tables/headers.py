@@ -5,14 +5,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path, PurePath
 
 from affect_sensing.audio.files import AUDIO_SUFFIXES
-from affect_sensing.corpora.tables.columns import Column, Layout, find_columns
+from affect_sensing.corpora.tables.columns import Column, Layout, find_columns, meaning
 from affect_sensing.corpora.tables.faults import quoted
 from affect_sensing.corpora.tables.sheets import Lines, Sheet
 from affect_sensing.errors import AffectError
+from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.escaping import printable
 
 HEADER_LINES = 100
@@ -23,6 +24,7 @@ ELAN_TIMES = {"hh:mm:ss.ms": r"\d+:\d\d:\d\d\.\d+", "ss.msec": r"\d+\.\d+", "mse
 ELAN_CSV_ROW = re.compile(r'(?:"[^"]*",){1,2}\d')
 TIMECODE = re.compile(r"\d+:\d\d:\d\d[:;]\d\d|(?:Begin|End) Time - (?:PAL|NTSC|SMPTE).*")
 TIMECODE_ADVICE = "Give the times in seconds. In ELAN, export them as ss.msec or hh:mm:ss.ms"
+OWN_RATING_ADVICE = ". For a rating of your own, give evaluate --rating HEADING"
 AUDACITY_TIME = re.compile(r"\d+(?:[.,]\d+)?")
 
 
@@ -42,17 +44,18 @@ def find_header(path: Path, sheets: Sequence[Sheet], layout: Layout) -> Header:
     found = []
     nearest: tuple[int, int, list[str]] = (0, 0, [])
     for sheet in sheets:
-        for line, cells in islice(sheet.lines_after(0), HEADER_LINES):
-            meanings = set(layout.meanings(cells))
-            if all(meanings.intersection(group) for group in layout.needs):
-                found.append((sheet, line, [cell.strip() for cell in cells]))
+        rows = list(islice(sheet.lines_after(0), HEADER_LINES + 1))
+        for at, (line, cells) in enumerate(rows[:HEADER_LINES]):
+            if header := _header_at(rows, at, layout):
+                found.append((sheet, *header))
                 break
-            nearest = max(nearest, (len(meanings - {None}), -line, cells))
+            nearest = max(nearest, (len({*layout.meanings(cells)} - {None}), -line, cells))
     if not found:
         needs = " and ".join("at least one of " * (len(g) > 1) + ", ".join(g) for g in layout.needs)
         known, above, cells = nearest
         seen = f". Line {-above} has {quoted(', '.join(filter(None, cells)))}" if known else ""
         advice = layout.advice(cells, layout.meanings(cells))
+        advice += OWN_RATING_ADVICE * bool(known and layout.ratings == DIMENSIONS)
         raise AffectError(printable(f"{path}: found no header that names {needs}{seen}{advice}"))
     if len(titles := [quoted(sheet.title) for sheet, _, _ in found if sheet.title]) > 1:
         cause = f"the sheets {' and '.join(titles)} each hold a table. Hide or remove all but one"
@@ -84,6 +87,41 @@ def find_export(path: Path, sheets: Sequence[Sheet]) -> Header | None:
             cause = f"these are timecodes, which count a video's frames. {TIMECODE_ADVICE}"
             raise AffectError(printable(f"{path}, line {line}: {cause}"))
     return None
+
+
+def _header_at(
+    rows: Sequence[tuple[int, list[str]]], at: int, layout: Layout
+) -> tuple[int, list[str]] | None:
+    """The last line and the headings of a header that starts in this row, if one does."""
+    line, cells = rows[at]
+    candidates = [(line, [cell.strip() for cell in cells])]
+    if layout.ratings and at + 1 < len(rows):
+        next_line, below = rows[at + 1]
+        joined = _join_rows(cells, below)
+        raters = [each.rating for each in layout.raters(joined).values()]
+        if len(raters) > max(len({*raters}), *(len(layout.raters(r)) for r in (cells, below))):
+            candidates.insert(0, (next_line, joined))
+    for line, headings in candidates:
+        meanings = {*layout.meanings(headings)}
+        if all(meanings.intersection(group) for group in layout.needs):
+            return line, headings
+    return None
+
+
+def _join_rows(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
+    """The headings if each cell of the upper row spans several below, as Arousal does R1 and R2.
+
+    There are none if the lower row names a file, and so is no part of the header.
+    """
+    headings, span = [], ""
+    for above, below in zip_longest(map(str.strip, upper), map(str.strip, lower), fillvalue=""):
+        if meaning(above) == "file" and below not in ("", above):
+            return []
+        stands_alone = not below or meaning(below) not in (None, "rater", *DIMENSIONS)
+        stands_alone |= {meaning(above or span), meaning(below)} <= {*DIMENSIONS}
+        span = "" if stands_alone else above or span
+        headings.append(f"{span} {below}" if span and span != below else below or above)
+    return headings
 
 
 def _elan_header(cells: Sequence[str]) -> dict[str, Column]:

@@ -3,12 +3,13 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from affect_sensing.corpora.tables.columns import CLOCK_FORMAT, TIMES, Layout
+from affect_sensing.corpora.tables.columns import CLOCK_FORMAT, TIMES, Column, Layout
 from affect_sensing.corpora.tables.faults import Faults, quoted
 from affect_sensing.corpora.tables.headers import (
     TIMECODE,
@@ -17,7 +18,7 @@ from affect_sensing.corpora.tables.headers import (
     find_header,
 )
 from affect_sensing.corpora.tables.sheets import read_sheets
-from affect_sensing.errors import AffectError
+from affect_sensing.errors import AffectError, some_of
 
 MISSING = {"", "-", "--", "?", ".", "na", "n/a", "#n/a", "nan", "none", "null"}
 DASHES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}", "---")
@@ -26,6 +27,7 @@ MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 # pandas writes 0 days 00:00:02.8, and Python 1 day, 0:00:02.8.
 CLOCK = re.compile(r"(?:(\d{1,3}) days?,? )?(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
 MAX_NUMBER_LENGTH = 40
+RATERS_SHOWN = 12
 DAY = 86_400
 # No table ends this early in seconds. In days, it is 72 minutes.
 MAX_DAYS = 0.05
@@ -74,14 +76,24 @@ class Table:
         used = {column.index for column in self.columns.values()}
         return [text for i, text in enumerate(self._header.headings) if text and i not in used]
 
+    def take(self, heading: str) -> str:
+        """Use the column with one of the ``other_headings`` too, and return its name in a row."""
+        used = {column.index for column in self.columns.values()}
+        places = (i for i, text in enumerate(self._header.headings) if text == heading)
+        name = heading
+        while name in self.columns or name in self._layout.columns:
+            name += "_"
+        self.columns[name] = Column(next(i for i in places if i not in used), heading)
+        return name
+
     def show_columns(self) -> None:
         """Tell the user which column was taken for what, and what had to be inferred."""
-        readings = (
-            name if column.heading == name else f"{quoted(column.heading)} as {name}"
-            for name, column in sorted(self.columns.items(), key=lambda item: item[1].index)
-        )
+        groups = defaultdict(list)
+        for name, column in sorted(self.columns.items(), key=lambda item: item[1].index):
+            groups[column.rating or name].append(column)
+        readings = (_reading(name, columns) for name, columns in groups.items())
         others = ", ".join(map(quoted, self.other_headings))
-        advice = self._layout.advice(self.other_headings, self.columns)
+        advice = self._layout.advice(self.other_headings, groups)
         self.faults.note(
             f"took {', '.join(readings)}{f'. Not used: {others}' * bool(others)}{advice}"
         )
@@ -97,6 +109,7 @@ class Table:
         for line, cells in sheet.lines_after(self._header.line):
             if sheet.delimiter and width and "".join(cells[width:]).strip():
                 hint = ". Decimal commas need semicolons between the cells"
+                hint += ", and text with a comma needs quotation marks" * ("text" in self.columns)
                 fault = f"{len(cells)} cells, but {width} headings{hint * (sheet.delimiter == ',')}"
                 self.faults.add(line, fault)
                 continue
@@ -227,6 +240,13 @@ class Table:
 def name_key(name: str) -> str:
     """What two spellings of a name share: it ignores letter case, and a number's leading zeros."""
     return (name.lstrip("0") or "0") if name.isdecimal() else name.casefold()
+
+
+def _reading(name: str, columns: Sequence[Column]) -> str:
+    headings = some_of((quoted(column.heading) for column in columns), RATERS_SHOWN)
+    if columns[0].rater:
+        return f"{headings} as raters of {name}"
+    return name if columns[0].heading == name else f"{headings} as {name}"
 
 
 @lru_cache(maxsize=4096)

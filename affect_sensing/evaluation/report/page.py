@@ -10,6 +10,7 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
+from affect_sensing.corpora.clips import GENERAL_READERS
 from affect_sensing.errors import counted
 from affect_sensing.evaluation import metrics
 from affect_sensing.evaluation.corpus_evaluation import CorpusEvaluation
@@ -53,6 +54,7 @@ def render(evaluations: Sequence[CorpusEvaluation], split: str, table_name: str)
         version=version("affect_sensing"),
         metrics=metrics,
         plots=plots,
+        GENERAL_READERS=GENERAL_READERS,
         ENOUGH_SPEAKERS=findings.ENOUGH_SPEAKERS,
         RESAMPLES=findings.RESAMPLES,
         MOST_SPEAKERS=MOST_SPEAKERS,
