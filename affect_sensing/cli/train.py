@@ -1,5 +1,6 @@
 """``affect-sensing train``."""
 
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,8 @@ from affect_sensing.support.workers import Workers
 from affect_sensing.training import ADAPTING, TRAINING
 from affect_sensing.training.recipe import recipe_for_corpus
 from affect_sensing.training.saving import LEFT_OUT, check_output, save_model
+from affect_sensing.training.words.recipe import is_text_recipe, read_text_recipe
+from affect_sensing.training.words.saving import check_text_output, save_text_model
 
 if TYPE_CHECKING:
     from affect_sensing.training.adaptation.adapt import Adaptation
@@ -51,11 +54,16 @@ def command(
 ) -> None:
     """Train a model from a recipe, a ratings table or a corpus's folder.
 
-    After Ctrl-C, the same command resumes.
+    A recipe with "kind: text" makes a text model. After Ctrl-C, the same command resumes.
     """
     if path.suffix.lower() in (".yaml", ".yml"):
         if reader or reader_options:
             raise AffectError("with a recipe, give a reader and its options there, under corpora")
+        if is_text_recipe(path):
+            if base:
+                raise AffectError("--from is for voice models. A text recipe names its encoder")
+            _train_text(path, output, data, cache, overwrite=overwrite)
+            return
         recipe = read_live_recipe(path)
     elif data:
         raise AffectError("--data is for a recipe. A table's files are found from its own folder")
@@ -82,6 +90,29 @@ def command(
     else:
         _show_adaptation(result)
     say(f"Wrote the model to {output.resolve()}")
+
+
+def _train_text(
+    path: Path, output: Path | None, data: Path | None, cache: Path | None, *, overwrite: bool
+) -> None:
+    recipe = read_text_recipe(path)
+    output = (output or Path(recipe.name)).expanduser()
+    require_packages("training", *TRAINING, "sklearn", "tokenizers")
+    check_text_output(output, overwrite=overwrite)
+    from affect_sensing.training.cache import SCRATCH, find_cache, protect_cache
+    from affect_sensing.training.words.train import train_text
+
+    def locate(name: str) -> Path:
+        start = data if data and not name.startswith("./") else path.parent
+        return start.expanduser() / Path(name).expanduser()
+
+    protect_cache(cache := find_cache(cache))
+    with tempfile.TemporaryDirectory(dir=cache / SCRATCH) as folder:
+        card = train_text(recipe, locate, cache, Path(folder))
+        save_text_model(Path(folder), output, overwrite=overwrite)
+    rows = [{"left out of": name, **figures} for name, figures in card.scores.items()]
+    write_rows("table", ["left out of", "lines", "r", "ccc", "mse", "hit_rate"], rows)
+    say(f"Wrote the text model to {output.resolve()}")
 
 
 def _adapt(run: "Run", model: Model, folder: Path) -> "Adaptation":

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from affect_sensing.conversation.words.model import TEXT_CARD
 from affect_sensing.errors import AffectError
+from affect_sensing.model.card import Calibration
 from affect_sensing.settings import Settings, parse, read_yaml
 
 NETWORK = "network.onnx"
@@ -24,6 +25,7 @@ class TextCard(Settings):
     """True if any of its labels were made from emotion categories, or by a model."""
     window: int = Field(ge=8, le=512)
     """The most tokens that the network reads at once."""
+    calibration: Calibration
     training_data: list[dict[str, Any]] = []
     scores: dict[str, Any] = {}
     recipe: dict[str, Any] = {}

@@ -11,13 +11,14 @@ from tokenizers import Tokenizer
 
 from affect_sensing.conversation.words.model_card import NETWORK, TOKENIZER, read_text_card
 from affect_sensing.errors import AffectError, first_line
+from affect_sensing.model.confidence import confidence
 from affect_sensing.model.folder import SHIPPED, check_files
 from affect_sensing.stream import Dimension
 from affect_sensing.support.inference import open_network
 
 SHIPPED_WORDS = SHIPPED / "words"
-OUTPUTS = ("value", "hit", "known")
-"""The valence, the chance of a hit in a known language, and the chance that it is known."""
+OUTPUTS = ("value", "known")
+"""The valence, and the chance that the text is in the model's language."""
 
 _APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc\u00b4`", "'"))
 _QUOTE = re.compile(r"(?<!\w)'|'(?!\w)")
@@ -28,6 +29,11 @@ def plain(text: str) -> str:
     text = unicodedata.normalize("NFKC", text.translate(_APOSTROPHES)).lower()
     kept = (c if c == "'" or unicodedata.category(c)[0] not in "PS" else " " for c in text)
     return " ".join(_QUOTE.sub(" ", "".join(kept)).split())
+
+
+def cues(value: float) -> dict[str, float]:
+    """What a card's calibration weighs."""
+    return {"value": value, "extremity": abs(value)}
 
 
 class TextNetwork:
@@ -47,8 +53,9 @@ class TextNetwork:
         windows = self._windows(plain(text))
         if not windows:
             return Dimension()
-        outputs = [self._network.run(OUTPUTS, {"tokens": tokens[None]}) for tokens in windows]
-        value, hit, known = np.average(outputs, 0, [len(tokens) for tokens in windows]).ravel()
+        outputs = [self._network.run(OUTPUTS, {"tokens": tokens}) for tokens in windows]
+        value, known = np.average(outputs, 0, [len(tokens) for tokens in windows]).ravel()
+        hit = confidence(self._card.calibration, cues(value))
         return Dimension(float(value), math.nan, float(hit * known), self._card.derived)
 
     def _windows(self, text: str) -> list[NDArray[np.int64]]:
