@@ -9,11 +9,12 @@ from typing import Any
 
 import click
 
-from affect_sensing.cli.options import corpus_options
+from affect_sensing.cli.options import corpus_options, rating_option
 from affect_sensing.cli.output import write_table
 from affect_sensing.corpora.clips import OWN_SPLITS, read_corpus
 from affect_sensing.corpora.summary import summarise
 from affect_sensing.errors import AffectError
+from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.escaping import printable
 
 FORMATS = ("table", "json")
@@ -35,11 +36,13 @@ Figures = Mapping[str, Any]
     multiple=True,
     help="Only this one of the corpus's own splits. Can be repeated.",
 )
+@rating_option
 @corpus_options
 def command(
     path: Path,
     output_format: str,
     splits: Sequence[str],
+    own_ratings: Sequence[str],
     reader: str | None,
     reader_options: Mapping[str, Any],
 ) -> None:
@@ -48,7 +51,7 @@ def command(
     It gives the hours, the speakers, the labels' statistics, and the agreement between raters and
     between dimensions.
     """
-    corpus = read_corpus(path, reader, reader_options)
+    corpus = read_corpus(path, reader, reader_options, own_ratings)
     for split in splits:
         if split not in corpus.own_splits:
             raise AffectError(f"{path} lays down no {split} split")
@@ -87,7 +90,7 @@ def _show_labels(dimensions: Mapping[str, Figures]) -> None:
     click.echo("\nLabels from -1 to 1: the raters' mean, and their spread\n")
     rows = []
     for name, figures in dimensions.items():
-        kind = "derived" if figures["derived"] else "rated"
+        kind = "derived" if figures["derived"] else "rated" if name in DIMENSIONS else "own scale"
         rows.append([name, kind, _text(figures["labels"]), *_statistics(figures)])
         if math.isfinite(figures["spread"]["mean"]):
             rows.append(["  spread", "", "", *_statistics(figures["spread"])])

@@ -22,6 +22,20 @@ channel_option = click.option(
 format_option = click.option(
     "--format", "output_format", type=click.Choice(FORMATS), default="table", show_default=True
 )
+rating_option = click.option(
+    "--rating",
+    "own_ratings",
+    multiple=True,
+    metavar="HEADING",
+    help="A table's column with a rating of your own, such as frustration. Can be repeated.",
+)
+text_model_option = click.option(
+    "--text-model",
+    default="default",
+    show_default=True,
+    metavar="NAME_OR_PATH",
+    help="What rates a table's text: a plugin's name, or a text model's folder.",
+)
 jobs_option = click.option(
     "--jobs", type=click.IntRange(1, 256), help="Worker processes.  [default: one a core]"
 )

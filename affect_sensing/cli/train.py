@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from affect_sensing.cli.options import corpus_options, jobs_option
+from affect_sensing.cli.options import corpus_options, jobs_option, text_model_option
 from affect_sensing.cli.output import Row, write_csv, write_rows
 from affect_sensing.corpora.clips import CorpusEntry
 from affect_sensing.errors import AffectError
@@ -39,6 +39,7 @@ FOLDER = click.Path(path_type=Path)
 @click.option("--overwrite", is_flag=True, help="Replace a model that is already there.")
 @click.option("--data", type=FOLDER, help="Where the recipe's paths start.  [default: its folder]")
 @click.option("--cache", type=FOLDER, help="Where features and checkpoints are kept.")
+@text_model_option
 @corpus_options
 @jobs_option
 def command(
@@ -48,6 +49,7 @@ def command(
     overwrite: bool,
     data: Path | None,
     cache: Path | None,
+    text_model: str,
     reader: str | None,
     reader_options: dict[str, Any],
     jobs: int | None,
@@ -83,7 +85,7 @@ def command(
     with Workers(jobs) as workers:
         run = Run(recipe, data or path.parent, find_cache(cache), workers)
         with run.scratch() as folder:
-            result = _adapt(run, model, folder) if model else _train(run, folder)
+            result = _adapt(run, model, folder, text_model) if model else _train(run, folder)
             save_model(folder, output, overwrite=overwrite)
     if isinstance(result, Card):
         _show_scores(result)
@@ -115,10 +117,10 @@ def _train_text(
     say(f"Wrote the text model to {output.resolve()}")
 
 
-def _adapt(run: "Run", model: Model, folder: Path) -> "Adaptation":
+def _adapt(run: "Run", model: Model, folder: Path, text_model: str) -> "Adaptation":
     from affect_sensing.training.adaptation.adapt import adapt
 
-    adaptation = adapt(run, model, folder)
+    adaptation = adapt(run, model, folder, text_model)
     with (folder / LEFT_OUT).open("w", encoding="utf-8-sig", newline="") as file:
         write_csv(file, list(adaptation.predictions[0]), adaptation.predictions)
     return adaptation

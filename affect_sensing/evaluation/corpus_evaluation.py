@@ -7,7 +7,10 @@ from typing import Any
 from affect_sensing.corpora.clips import Corpus
 from affect_sensing.corpora.splits import speakers_on_card
 from affect_sensing.errors import counted
+from affect_sensing.evaluation.own_ratings import correlations
 from affect_sensing.evaluation.scoring import (
+    OVERALL,
+    WORDS,
     Prediction,
     clip_cells,
     score,
@@ -46,8 +49,21 @@ class CorpusEvaluation:
             self.roles |= dict.fromkeys(on_card[role].intersection(self.roles), role)
         self.scores = score(predictions)
         self.unheard = [prediction for prediction in predictions if not prediction.reading]
-        self.any_reading: Reading = next((p.reading for p in predictions if p.reading), {})
+        self.correlations = [
+            each for rating in corpus.own_ratings for each in correlations(rating, predictions)
+        ]
+        heard = [prediction for prediction in predictions if prediction.reading]
+        example = max(heard, key=lambda prediction: bool(prediction.clip.text), default=None)
+        self.any_reading: Reading = (example and example.reading) or {}
         """One that shows which dimensions the model has learned, and which are derived."""
+        self.has_words = WORDS in self.any_reading
+
+    @property
+    def columns(self) -> list[str]:
+        """``COLUMNS``, and then those of the words and of the user's own ratings."""
+        words = [name + suffix for name in (WORDS, OVERALL) for suffix in ("", "_confidence")]
+        own = [name + suffix for name in self.corpus.own_ratings for suffix in LABEL_SUFFIXES[:2]]
+        return [*COLUMNS, *(words if self.has_words else ()), *own]
 
     def why_unheard(self, prediction: Prediction) -> str:
         """Why a clip got no estimate. Empty if it got one."""
@@ -56,7 +72,7 @@ class CorpusEvaluation:
         return "" if prediction.reading else "no speech was detected"
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        """Each prediction's cells by their names in ``COLUMNS``. Empty ones may be left out."""
+        """Each prediction's cells by their names in ``columns``. Empty ones may be left out."""
         for prediction in self.predictions:
             clip = prediction.clip
             row = {

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from affect_sensing.model.confidence import TOLERANCE
 
 LEVEL = 0.95
+RESAMPLES = 2000
 FEWEST_UNITS = 5
 """Fewer allow so few different draws that an interval would mislead."""
 # A variance that is found from sums is not exactly zero for equal values.
@@ -64,6 +65,12 @@ class Bootstrap:
         # Unlike a matrix product, this makes no copy of the draws at eight times their size.
         totals = np.einsum("su,du->sd", sums, self._times)
         return np.asarray(totals[1:] / np.where(totals[0] > 0, totals[0], np.nan))
+
+
+def over_speakers(speakers: ArrayLike, *, known: bool) -> Bootstrap:
+    """It resamples speakers, whose clips are not independent, if enough of them are ``known``."""
+    enough = known and len(np.unique(speakers)) >= FEWEST_UNITS
+    return Bootstrap(speakers, RESAMPLES if enough else 0)
 
 
 class Interval(NamedTuple):

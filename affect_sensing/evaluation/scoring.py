@@ -37,6 +37,8 @@ CONTRASTS = {
     "power": ({"anger"}, {"sadness", "fear"}),
     "valence": ({"happiness"}, {"anger", "sadness", "disgust", "fear"}),
 }
+WORDS, OVERALL = "words_valence", "overall_valence"
+"""What a reading gains where clips have text. Both are scored against the labels of valence."""
 # How a card's scores name each sex.
 SEXES = {"women": "female", "men": "male"}
 
@@ -95,9 +97,20 @@ def predict_clips(model: Path, clips: Sequence[Clip], workers: Workers) -> list[
     return [each for found in progress(predictions, "Scoring clips", len(clips)) for each in found]
 
 
+def estimated(predictions: Iterable[Prediction]) -> Sequence[str]:
+    """The five dimensions, and then ``WORDS`` and ``OVERALL`` if the readings have them."""
+    has_words = WORDS in next((p.reading for p in predictions if p.reading), {})
+    return (*DIMENSIONS, WORDS, OVERALL) if has_words else DIMENSIONS
+
+
+def rated_as(dimension: str) -> str:
+    """The name of the labels that a dimension is scored against."""
+    return "valence" if dimension in (WORDS, OVERALL) else dimension
+
+
 def score(predictions: Sequence[Prediction]) -> list[Score]:
     """A score for each dimension that the clips can test. Unrated clips test only coverage."""
-    scores = [_score(predictions, dimension) for dimension in DIMENSIONS]
+    scores = [_score(predictions, dimension) for dimension in estimated(predictions)]
     if predictions and not any(p.clip.labels or p.clip.emotion for p in predictions):
         return scores
     return [score for score in scores if score.labels != "none" or math.isfinite(score.auc)]
@@ -107,6 +120,7 @@ def with_best_labels(
     dimension: str, predictions: Sequence[Prediction]
 ) -> tuple[str, Sequence[Prediction]]:
     """The best kind of label that there is, and the clips that have it. Kinds are never mixed."""
+    dimension = rated_as(dimension)
     labelled = [p for p in predictions if dimension in p.clip.labels]
     if rated := [p for p in labelled if not p.clip.labels[dimension].derived]:
         return "rated", rated
@@ -171,19 +185,20 @@ def _score(predictions: Sequence[Prediction], dimension: str) -> Score:
     table = [
         (said.value, said.spread, said.confidence, label.mean, label.spread)
         for clip, said in heard
-        if (label := clip.labels.get(dimension))
+        if (label := clip.labels.get(rated_as(dimension)))
     ]
     values, spreads, confidences, means, label_spreads = np.reshape(table, (-1, 5)).T
     high, low = (
         [said.value for clip, said in heard if clip.emotion in side]
-        for side in CONTRASTS[dimension]
+        for side in CONTRASTS[rated_as(dimension)]
     )
     return Score(
         dimension=dimension,
         labels=labels,
         clips=len(scored),
         coverage=len(heard) / len(scored) if scored else math.nan,
-        spread_r=pearson(spreads, label_spreads),
+        # Overall valence has a spread only where it is the voice's.
+        spread_r=math.nan if dimension == OVERALL else pearson(spreads, label_spreads),
         auc=area_under_curve(high, low),
         confidence=mean(confidences),
         scale=scale(values, means),

@@ -19,8 +19,8 @@ from affect_sensing.corpora.clips import Clip, Corpus
 from affect_sensing.corpora.labels import Label, from_ratings
 from affect_sensing.corpora.traces import Trace
 from affect_sensing.errors import AffectError
+from affect_sensing.evaluation import metrics
 from affect_sensing.evaluation.corpus_evaluation import CorpusEvaluation
-from affect_sensing.evaluation.report import findings as findings_module
 from affect_sensing.evaluation.report.findings import DimensionFindings, one_against_rest
 from affect_sensing.evaluation.report.page import render
 from affect_sensing.evaluation.scoring import Prediction
@@ -116,7 +116,7 @@ def test_each_rating_is_compared_with_the_mean_of_the_others():
 
 
 def test_intervals_equal_those_from_joining_the_drawn_speakers_clips(monkeypatch):
-    monkeypatch.setattr(findings_module, "RESAMPLES", 200)
+    monkeypatch.setattr(metrics, "RESAMPLES", 200)
     random = np.random.default_rng(3)
     speakers = np.repeat(np.arange(6), [2, 9, 4, 5, 3, 7])
     y = random.uniform(-1, 1, len(speakers))

@@ -12,14 +12,13 @@ from numpy.typing import NDArray
 
 from affect_sensing.corpora.labels import Label
 from affect_sensing.evaluation.corpus_evaluation import ROLES, CorpusEvaluation
-from affect_sensing.evaluation.metrics import FEWEST_UNITS, Bootstrap, Interval, is_hit, mean
-from affect_sensing.evaluation.scoring import Prediction, with_best_labels
+from affect_sensing.evaluation.metrics import Bootstrap, Interval, is_hit, mean, over_speakers
+from affect_sensing.evaluation.scoring import Prediction, rated_as, with_best_labels
 from affect_sensing.stream import Dimension
 
 Values = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
-RESAMPLES = 2000
 ENOUGH_SPEAKERS = 20
 """With fewer, intervals are clearly too narrow."""
 WORST_CLIPS = 10
@@ -47,9 +46,10 @@ class DimensionFindings:
     def __init__(self, evaluation: CorpusEvaluation, dimension: str) -> None:
         self._evaluation = evaluation
         self.dimension, self.unit = dimension, evaluation.unit
+        self.rated = rated_as(dimension)
         self.kind, self._predictions = with_best_labels(dimension, evaluation.predictions)
         self._clips = [prediction.clip for prediction in self._predictions]
-        self._labels = [clip.labels[dimension] for clip in self._clips]
+        self._labels = [clip.labels[self.rated] for clip in self._clips]
         said = [p.reading[dimension] if p.reading else Dimension() for p in self._predictions]
         self.values = np.array([each.value for each in said])
         self.means = np.array([label.mean for label in self._labels])
@@ -64,6 +64,8 @@ class DimensionFindings:
     @cached_property
     def listener(self) -> GroupScore | None:
         """One listener against the mean of the rest, on the clips that got an estimate."""
+        if self.rated != self.dimension:
+            return None  # It stands under the voice's valence.
         own, rest, indices = one_against_rest([self._labels[index] for index in self.heard])
         if not own.size:
             return None
@@ -129,10 +131,7 @@ class DimensionFindings:
         return list(map(Interval.of, (r, ccc, bootstrap.mean((first - second) ** 2))))
 
     def _bootstrap(self, rows: Indices) -> Bootstrap:
-        """It resamples speakers, whose clips are not independent, if enough of them are known."""
-        speakers = self._speakers[rows]
-        enough = self._evaluation.speakers_known and len(np.unique(speakers)) >= FEWEST_UNITS
-        return Bootstrap(speakers, RESAMPLES if enough else 0)
+        return over_speakers(self._speakers[rows], known=self._evaluation.speakers_known)
 
 
 def one_against_rest(labels: Sequence[Label]) -> tuple[Values, Values, Indices]:

@@ -5,17 +5,21 @@ import os
 from collections.abc import Sequence
 from datetime import date
 from importlib.metadata import version
+from pathlib import Path
 from urllib.parse import quote
 
 import jinja2
 from markupsafe import Markup
 
+from affect_sensing.conversation.words.model import DEFAULT
 from affect_sensing.corpora.clips import GENERAL_READERS
 from affect_sensing.errors import counted
 from affect_sensing.evaluation import metrics
 from affect_sensing.evaluation.corpus_evaluation import CorpusEvaluation
 from affect_sensing.evaluation.report import findings, plots
+from affect_sensing.evaluation.scoring import OVERALL, WORDS
 from affect_sensing.model.confidence import TOLERANCE
+from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.escaping import printable
 
 # The table of predictions has what these limits leave out.
@@ -27,10 +31,14 @@ SCALES = {
     "intensity": "no emotion to strong emotion",
     "power": "weak to dominant",
     "valence": "unpleasant to pleasant",
+    WORDS: "unpleasant to pleasant, by the words alone",
+    OVERALL: "unpleasant to pleasant, by voice and words, or by the voice where there are no words",
 }
 
 
-def render(evaluations: Sequence[CorpusEvaluation], split: str, table_name: str) -> str:
+def render(
+    evaluations: Sequence[CorpusEvaluation], split: str, table_name: str, text_model: str = DEFAULT
+) -> str:
     """The HTML for one model's evaluations. ``table_name`` is that of the table beside it."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
@@ -41,6 +49,7 @@ def render(evaluations: Sequence[CorpusEvaluation], split: str, table_name: str)
         lstrip_blocks=True,
     )
     environment.filters.update(number=_number, share=_share, thousands="{:,}".format)
+    environment.filters["heading"] = lambda name: name.replace("_", " ").capitalize()
     environment.globals["counted"] = counted
     environment.tests["known"] = math.isfinite
     return environment.get_template("page.html").render(
@@ -56,8 +65,10 @@ def render(evaluations: Sequence[CorpusEvaluation], split: str, table_name: str)
         plots=plots,
         GENERAL_READERS=GENERAL_READERS,
         ENOUGH_SPEAKERS=findings.ENOUGH_SPEAKERS,
-        RESAMPLES=findings.RESAMPLES,
+        RESAMPLES=metrics.RESAMPLES,
         MOST_SPEAKERS=MOST_SPEAKERS,
+        DIMENSIONS=DIMENSIONS,
+        text_model=Path(text_model).name,
         MOST_UNHEARD=MOST_UNHEARD,
         SCALES=SCALES,
         TOLERANCE=TOLERANCE,

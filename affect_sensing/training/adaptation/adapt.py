@@ -7,15 +7,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from affect_sensing.conversation.words.model import DEFAULT
 from affect_sensing.corpora.clips import PIECE_SECONDS, Clip
 from affect_sensing.corpora.splits import speakers_on_card
 from affect_sensing.errors import AffectError
-from affect_sensing.evaluation.scoring import clip_cells, short_names
+from affect_sensing.evaluation.scoring import OVERALL, clip_cells, short_names
+from affect_sensing.evaluation.words import rate_words
 from affect_sensing.features.extractor import EXTRACTOR
 from affect_sensing.model.card import Card
 from affect_sensing.model.folder import Model
 from affect_sensing.pipeline import Pipeline
-from affect_sensing.stream import DIMENSIONS
+from affect_sensing.stream import DIMENSIONS, Dimension
 from affect_sensing.support.console import progress
 from affect_sensing.training.adaptation.correction import run_estimator, write_corrected
 from affect_sensing.training.adaptation.cross_validation import (
@@ -25,6 +27,7 @@ from affect_sensing.training.adaptation.cross_validation import (
     CrossValidation,
 )
 from affect_sensing.training.adaptation.label_rule import adapt_label_rule
+from affect_sensing.training.adaptation.words import adapt_words
 from affect_sensing.training.dataset import (
     ClipGroup,
     DatasetPart,
@@ -56,10 +59,12 @@ SETTINGS = {
     "emotion_weights",
 }
 
+Groups = Sequence[tuple[DatasetPart, ClipGroup]]
+
 
 @dataclass(frozen=True)
 class Adaptation:
-    """What adapting did to each dimension that the corpora label."""
+    """What adapting did to each dimension that the corpora label, and with text to ``OVERALL``."""
 
     card: Card
     dimensions: Mapping[str, AdaptedDimension]
@@ -80,7 +85,9 @@ class Adaptation:
             yield "The model had learned from these speakers already, so all scores may be too good"
         for name, each in self.dimensions.items():
             no_help = NO_HELP.format(name)
-            if each.change is Change.NOT_TRIED:
+            if name == OVERALL:
+                yield self._on_words(each.change)
+            elif each.change is Change.NOT_TRIED:
                 yield f"{name.capitalize()} is unchanged. It needs {_enough(self.left_out)}"
             elif each.change is Change.RESCALED:
                 yield f"{no_help}. It is only rescaled to their level and range"
@@ -95,8 +102,16 @@ class Adaptation:
                 "be unsure. For labels, use the model that you adapted from"
             )
 
+    def _on_words(self, change: Change) -> str:
+        if change is Change.CORRECTED and self.card.words:
+            return f"The words now get {self.card.words.share:.0%} of the weight in {OVERALL}"
+        kept = f"The weights of voice and words in {OVERALL} are unchanged"
+        if change is Change.NOT_TRIED:
+            return f"{kept}. They need text in {_enough(self.left_out)}"
+        return f"{kept}, as no others did better by more than chance could"
 
-def adapt(run: Run, base: Model, folder: Path) -> Adaptation:
+
+def adapt(run: Run, base: Model, folder: Path, text_model: str = DEFAULT) -> Adaptation:
     """Make a copy of ``base`` in the empty ``folder``, corrected where left-out speech gains."""
     _check(run.recipe, base)
     standardiser = Standardiser.load(base.folder)
@@ -104,6 +119,9 @@ def adapt(run: Run, base: Model, folder: Path) -> Adaptation:
     origin = f"{', '.join(part.title for part in parts)} with {left_out} left out"
     labelled = {name for part in parts for clip in part.corpus.clips for name in clip.labels}
     known = {str(name): learned for name, learned in base.card.dimensions.items()}
+    groups = [(part, group) for part in parts for group in part.groups]
+    clips = (clip for _, group in groups for clip in group.clips if "valence" in clip.labels)
+    words, weights = rate_words(clips, text_model), base.card.words
     with run.scratch() as scratch:
         prepare_examples(run, base.features, parts, scratch)
         examples = Examples.open(scratch)
@@ -113,6 +131,11 @@ def adapt(run: Run, base: Model, folder: Path) -> Adaptation:
             name: validation.adapt(name, known.get(name))
             for name in progress(sorted(labelled), "Adapting", len(labelled))
         }
+        if words:
+            valence = adapted["valence"]
+            texts = {row: _source(groups, examples, row)[2].text for row in valence.estimates}
+            said = {row: words.get(text, Dimension()) for row, text in texts.items()}
+            adapted[OVERALL], weights = adapt_words(validation, valence, said, weights)
         tried = {
             name: each for name, each in adapted.items() if each.change is not Change.NOT_TRIED
         }
@@ -121,7 +144,7 @@ def adapt(run: Run, base: Model, folder: Path) -> Adaptation:
         _write_networks(base, tried, folder)
         card = _card(run.recipe, base.card, parts, tried)
         rule = adapt_label_rule(base, Model(folder, card), examples)
-    card = write_card(card, folder, labels=rule)
+    card = write_card(card, folder, labels=rule, words=weights)
     scores: dict[str, Any] = {
         f"{origin}, before": {name: each.figures["before"] for name, each in tried.items()},
         f"{origin}, after": {
@@ -134,7 +157,7 @@ def adapt(run: Run, base: Model, folder: Path) -> Adaptation:
     card = write_card(card, folder, scores=scores)
     on_card = [speakers_on_card(part.corpus, base.card) for part in parts]
     met = any(splits["train"] or splits["dev"] for splits in on_card)
-    predictions = list(_predictions(run, parts, examples, tried))
+    predictions = list(_predictions(run, parts, groups, examples, tried))
     lost_labels = base.card.labels is not None and rule is None
     return Adaptation(card, adapted, predictions, left_out, met, lost_labels)
 
@@ -212,20 +235,26 @@ def _card(
     return base.model_copy(update=changes)
 
 
+def _source(groups: Groups, examples: Examples, row: int) -> tuple[DatasetPart, ClipGroup, Clip]:
+    """Where a row of the examples comes from."""
+    part, group = groups[examples.group[examples.takes[row]]]
+    return part, group, group.pieces[examples.clip[row]]
+
+
 def _predictions(
     run: Run,
     parts: Sequence[DatasetPart],
+    groups: Groups,
     examples: Examples,
     tried: Mapping[str, AdaptedDimension],
 ) -> Iterator[dict[str, Any]]:
-    groups = [(part, group) for part in parts for group in part.groups]
     files: dict[Path, str] = {}
     for part in parts:
         files |= short_names(run.locate(part.entry.path), part.corpus.clips)
     for name, adapted in tried.items():
         for row, numbers in adapted.predictions.items():
-            part, group = groups[examples.group[examples.takes[row]]]
-            clip, end = group.pieces[examples.clip[row]], float(examples.ends[row])
+            part, group, clip = _source(groups, examples, row)
+            end = float(examples.ends[row])
             if clip.traces:
                 clip = clip.segment(end - float(examples.durations[row]), end)
             yield {

@@ -9,7 +9,8 @@ import numpy as np
 from affect_sensing.evaluation.metrics import Bootstrap, Draws, agreement
 from affect_sensing.evaluation.scoring import card_figures, longest_segment
 from affect_sensing.model.card import LearnedDimension
-from affect_sensing.stream import DIMENSIONS, Floats
+from affect_sensing.model.confidence import confidence, cues
+from affect_sensing.stream import DIMENSIONS, Dimension, Floats
 from affect_sensing.training.adaptation.correction import Correction, Regression
 from affect_sensing.training.calibration import UNCHECKED_CEILING, Outcomes, calibrate, series_of
 from affect_sensing.training.examples import SPREADS, Examples, Indices
@@ -106,6 +107,8 @@ class AdaptedDimension:
     learned: LearnedDimension | None = None
     value: Correction = UNCHANGED
     spread: Correction = UNCHANGED
+    estimates: dict[int, Dimension] = field(default_factory=dict)
+    """For the same rows, the left-out values and confidences as adapting leaves them."""
 
 
 @dataclass(frozen=True)
@@ -154,7 +157,12 @@ class CrossValidation:
             before=old.calibration if old else None,
         )
         learned = LearnedDimension(derived=derived, has_spread=has_spread, calibration=calibration)
-        return AdaptedDimension(change, figures, predictions, learned, value, spread or UNCHANGED)
+        estimates = {}
+        for row in predictions:
+            signs = cues(**{cue: float(values[row]) for cue, values in series.items()})
+            estimates[row] = Dimension(signs["value"], confidence=confidence(calibration, signs))
+        spread = spread or UNCHANGED
+        return AdaptedDimension(change, figures, predictions, learned, value, spread, estimates)
 
     def _adapt_value(
         self, scored: ScoredSegments, before: Floats, *, trusted: bool
