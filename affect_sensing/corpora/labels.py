@@ -50,9 +50,10 @@ def from_ratings(
     ratings: Sequence[float], *, raters: Sequence[str] = (), derived: bool = False
 ) -> Label:
     """The label for one rating from each listener, from -1 to 1."""
-    # For a few numbers, NumPy takes ten times as long.
+    # For a few numbers, NumPy takes far longer.
     count, mean = len(ratings), math.fsum(ratings) / len(ratings)
-    spread = math.dist(ratings, [mean] * count) / math.sqrt(count - 1) if count > 1 else math.nan
+    squares = sum((rating - mean) ** 2 for rating in ratings)
+    spread = math.sqrt(squares / (count - 1)) if count > 1 else math.nan
     return Label(mean, spread, derived, tuple(ratings), tuple(raters))
 
 

@@ -125,6 +125,7 @@ def test_traces_in_a_column_for_each_rater(read):
         ("file,valence_T1,valence_T2\na,1,2", "found no header"),
         ("file,rater,valence_R1,valence_R2\na,x,1,2", "both 'rater' and the heading 'valence_R1'"),
         ("file,valence_R1,valence_R2 (1-9)\na,1,2", "at odds with the scale"),
+        ("file,,Arousal,,,Valence,\n,A,B,C,A,B,C\na,1,1,1,2,2,2", "'A' has no heading above it"),
         ("file,frustration\na,1", "evaluate --rating HEADING"),
     ],
 )

@@ -46,7 +46,7 @@ def find_header(path: Path, sheets: Sequence[Sheet], layout: Layout) -> Header:
     for sheet in sheets:
         rows = list(islice(sheet.lines_after(0), HEADER_LINES + 1))
         for at, (line, cells) in enumerate(rows[:HEADER_LINES]):
-            if header := _header_at(rows, at, layout):
+            if header := _header_at(path, rows, at, layout):
                 found.append((sheet, *header))
                 break
             nearest = max(nearest, (len({*layout.meanings(cells)} - {None}), -line, cells))
@@ -90,7 +90,7 @@ def find_export(path: Path, sheets: Sequence[Sheet]) -> Header | None:
 
 
 def _header_at(
-    rows: Sequence[tuple[int, list[str]]], at: int, layout: Layout
+    path: Path, rows: Sequence[tuple[int, list[str]]], at: int, layout: Layout
 ) -> tuple[int, list[str]] | None:
     """The last line and the headings of a header that starts in this row, if one does."""
     line, cells = rows[at]
@@ -98,8 +98,14 @@ def _header_at(
     if layout.ratings and at + 1 < len(rows):
         next_line, below = rows[at + 1]
         joined = _join_rows(cells, below)
-        raters = [each.rating for each in layout.raters(joined).values()]
-        if len(raters) > max(len({*raters}), *(len(layout.raters(r)) for r in (cells, below))):
+        raters = layout.raters(joined)
+        ratings = {each.rating for each in raters.values()}
+        if len(raters) > max(len(ratings), *(len(layout.raters(row)) for row in (cells, below))):
+            lower = {cell.strip() for index, cell in enumerate(below) if index in raters and cell}
+            if stray := lower.intersection(joined):
+                cause = f"a column {quoted(min(stray))} has no heading above it or to its left"
+                advice = "Put each upper heading over the first of its columns"
+                raise AffectError(printable(f"{path}, line {next_line}: {cause}. {advice}"))
             candidates.insert(0, (next_line, joined))
     for line, headings in candidates:
         meanings = {*layout.meanings(headings)}
