@@ -15,6 +15,9 @@
     # A person's baseline and last turn are forgotten when they have not spoken for this long, and
     # a voice print when it is this old.
     forget_after: 600.0
+    # Ignore the audio and the words while robot_speaking is true. Turn this off if the robot
+    # cancels its echo.
+    mute_while_speaking: true
 
 /**/audio_capture:
   ros__parameters:
@@ -40,8 +43,6 @@
     # Between turns, audio is gathered for this long before it is looked at, from 0 to 1. That saves
     # CPU, and delays by up to this much a turn's start, and its first estimates at a short step.
     idle_wait: 0.25
-    # Ignore the input while robot_speaking is true. Turn this off if the robot cancels its echo.
-    mute_while_speaking: true
     # How long the input stays muted afterwards, while the room's echo dies away.
     echo_tail: 0.5
     # Also publish the audio on affect/audio while composed. Anyone on the domain can then listen.
@@ -112,6 +113,13 @@
     cheerful_seconds: 3.0
     # A mood also ends when its person has not spoken for this long.
     mood_timeout: 60.0
+    # Where your speech recogniser publishes, so that the words count for overall_valence and the
+    # moods. /humans/voices/*/speech stands for each ROS4HRI voice's topic. Empty for no words.
+    transcript_topic: ""
+    # What rates the words: a plugin's name or a text model's folder, and the plugin's own options.
+    text_model: default
+    # text_model_options:
+    #   name: value
     # Also publish each person's label and moods on affect/markers, for RViz.
     publish_markers: false
     # The markers stand above the origin of this frame.

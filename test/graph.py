@@ -65,12 +65,14 @@ class Graph:
         path.write_text(json.dumps(sections))
         return f"params_file:={path}"
 
-    def start(self, *arguments, command=RUN, environment=None):
+    def start(self, *arguments, command=RUN, environment=None, stdin=None):
         name = self.folder / f"process-{len(self.processes)}"
         out, err = name.with_suffix(".out"), name.with_suffix(".err")
         with out.open("w") as stdout, err.open("w") as stderr:
             process = subprocess.Popen(
                 [*command, *map(str, arguments)],
+                stdin=stdin,
+                text=True,
                 stdout=stdout,
                 stderr=stderr,
                 env=self.environment | (environment or {}),

@@ -2,15 +2,12 @@
 
 import math
 from collections.abc import Callable, Collection
-from dataclasses import replace
 
 from affect_sensing.conversation.moods import MOODS
 from affect_sensing.conversation.people import MAX_PEOPLE, ConversationSettings, People
 from affect_sensing.conversation.turn import HeardTurn
-from affect_sensing.conversation.words.matching import MAX_DELAY, Matcher
-from affect_sensing.conversation.words.model import MAX_CHARACTERS, TextModel, spoken_words
-from affect_sensing.conversation.words.turn_words import TOO_LONG, TurnWords
-from affect_sensing.errors import AffectError
+from affect_sensing.conversation.words.model import TextModel
+from affect_sensing.conversation.words.reader import WordReader
 from affect_sensing.model.card import LabelRule, WordsWeights
 from affect_sensing.stream import (
     SAMPLE_NS,
@@ -19,12 +16,10 @@ from affect_sensing.stream import (
     Finding,
     MoodChange,
     Result,
-    RobotSpeech,
     Speaker,
     Summary,
     TurnEnd,
     TurnStart,
-    TurnText,
     Words,
     to_ns,
 )
@@ -68,8 +63,7 @@ class Interpreter:
 
     def reset(self) -> None:
         self._ids = SpeakerIds()
-        self.matcher = Matcher[HeardTurn]()
-        self._coming: dict[tuple[str, int], TurnWords] = {}
+        self.words = WordReader[HeardTurn](lambda: self.text_model, self._weights, self.warn)
         self._open: dict[str, HeardTurn] = {}
         self._recent: list[HeardTurn] = []
         self._settled, self._people = People(), People()
@@ -79,7 +73,7 @@ class Interpreter:
 
     def push(self, piece: Result | Speaker | Words) -> list[Finding]:
         if isinstance(piece, Words):
-            self._take(piece)
+            self.words.take(piece)
             return self._match_words()
         if isinstance(piece, Speaker):
             if not self._ids.add(piece):
@@ -103,9 +97,7 @@ class Interpreter:
         """Let time pass, also in silence, so that moods time out and people are forgotten."""
         self._time_ns = stamp_ns
         ready = self._match_words()
-        for turn in self._recent:
-            if turn.summary and turn.end_ns < stamp_ns - to_ns(MAX_DELAY):
-                turn.words.text = ""
+        self.words.forget_text(self._recent, stamp_ns)
         seconds = self.settings.forget_after
         earliest_ns = stamp_ns - min(KEPT_NS, to_ns(seconds))
         for turn in [turn for turn in self._recent if turn.summary and turn.end_ns < earliest_ns]:
@@ -125,8 +117,7 @@ class Interpreter:
         self._recent = list(self._open.values())
         for turn in self._recent:
             turn.counts_from_ns = turn.end_ns
-            turn.words, turn.word_count = TurnWords(self._weights), 0
-        self.matcher.forget()
+        self.words.forget(self._recent)
         self._settled, self._people = People(), People()
         return self._announce(())
 
@@ -174,38 +165,12 @@ class Interpreter:
     def _begin(self, voice_id: str, turn_id: int, start_ns: int) -> None:
         turn = self._open[voice_id] = HeardTurn(voice_id, turn_id, start_ns, start_ns, voice_id)
         turn.find_speaker(self._ids)
-        turn.words = self._coming.pop((voice_id, turn_id), None) or TurnWords(self._weights)
-        self._rate(turn)
+        turn.words = self.words.words_of_new_turn(voice_id, turn_id)
         self._recent.append(turn)
 
-    def _take(self, piece: Words) -> None:
-        if isinstance(piece, RobotSpeech):
-            self.matcher.hear(piece)
-        elif len(piece.text) > MAX_CHARACTERS:
-            self.warn(TOO_LONG)
-        elif self.text_model and (text := spoken_words(piece.text)):
-            if isinstance(piece, TurnText):
-                key = piece.voice_id, piece.turn_id
-                self._coming.setdefault(key, TurnWords(self._weights)).add(text)
-            else:
-                self.matcher.hear(replace(piece, text=text))
-
     def _match_words(self) -> list[Finding]:
-        before = {}
-        for turn, transcript in self.matcher.match(self._recent, self._time_ns):
-            turn.words.add(transcript.text)
-            before[turn] = turn.words.valence
-        for turn in before:
-            self._rate(turn)
-        changed = [turn for turn in before if turn.words.valence != before[turn]]
+        changed = self.words.give_out(self._recent, self._time_ns)
         return self._revise({turn.speaker for turn in changed}, changed) if changed else []
-
-    def _rate(self, turn: HeardTurn) -> None:
-        try:
-            if self.text_model and turn.words.text:
-                turn.words.valence = self.text_model.valence(turn.words.text)
-        except AffectError as error:
-            self.warn(str(error))
 
     def _hear(self, estimate: Estimate) -> list[Finding]:
         segment, ready = estimate.segment, []

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from affect_sensing.conversation.interpreter import Interpreter
 from affect_sensing.live.pipeline import PerVoice
-from affect_sensing.stream import Cut, Finding, Marker, Result, Speaker
+from affect_sensing.stream import Cut, Finding, Marker, Result, Speaker, Words
 
 
 class AllVoices(PerVoice[Result, Finding]):
@@ -14,7 +14,7 @@ class AllVoices(PerVoice[Result, Finding]):
         super().__init__(lambda: interpreter, on_fault)
         self._interpreter = interpreter
 
-    def push(self, piece: Result | Marker) -> list[Finding | Marker]:
+    def push(self, piece: Result | Words | Marker) -> list[Finding | Marker]:
         if not isinstance(piece, Marker):
             return self._interpret(piece)
         ready = self._interpreter.flush(piece.concerns)
@@ -25,7 +25,7 @@ class AllVoices(PerVoice[Result, Finding]):
     def hear(self, speaker: Speaker) -> list[Finding | Marker]:
         return self._interpret(speaker)
 
-    def _interpret(self, piece: Result | Speaker) -> list[Finding | Marker]:
+    def _interpret(self, piece: Result | Speaker | Words) -> list[Finding | Marker]:
         try:
             return [*self._interpreter.push(piece)]
         except Exception as error:  # An estimator plugin's readings can hold anything.

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from affect_sensing.stream import Cut, Marker, Piece, Speaker
+from affect_sensing.stream import Cut, Marker, Piece, RobotSpeech, Speaker
 from affect_sensing.turns.speaker_ids import MAX_IDS
 
 MAX_BYTES = 64 * 2**20
@@ -34,10 +34,11 @@ class Backlog:
         self._entries: deque[_Entry] = deque()
         self._bytes = 0
         self._owed: Cut | None = None
-        self._spared: deque[Speaker] = deque(maxlen=MAX_IDS)
+        self._spared: deque[Speaker | RobotSpeech] = deque(maxlen=MAX_IDS)
         self._changed = threading.Condition()
         self._closed = False
         self._is_busy = False
+        self._in_hand: type | None = None
 
     def put(self, piece: Piece) -> None:
         samples = getattr(piece, "samples", None)
@@ -59,6 +60,11 @@ class Backlog:
         with self._changed:
             self._changed.wait_for(lambda: not (self._entries or self._is_busy), seconds)
 
+    def holds(self, kind: type) -> bool:
+        """Whether a piece of this type is waiting, or being worked on."""
+        with self._changed:
+            return self._in_hand is kind or any(type(e.piece) is kind for e in self._entries)
+
     def close(self) -> None:
         with self._changed:
             self._closed = True
@@ -68,7 +74,7 @@ class Backlog:
         piece: Piece
         while True:
             with self._changed:
-                self._is_busy = False
+                self._is_busy, self._in_hand = False, None
                 self._changed.notify_all()
                 self._changed.wait_for(lambda: self._entries or self._closed)
                 self._is_busy = True
@@ -82,6 +88,7 @@ class Backlog:
                 else:
                     entry = self._take()
                     piece, self.delay = entry.piece, time.monotonic() - entry.arrival
+                self._in_hand = type(piece)
                 self._changed.notify_all()
             yield piece
 
@@ -90,7 +97,7 @@ class Backlog:
             return
         while self._is_over(CATCH_UP_SHARE):
             entry = self._take()
-            if isinstance(entry.piece, Speaker):  # It also names the speech that is still to come.
+            if isinstance(entry.piece, Speaker | RobotSpeech):  # It holds for later speech too.
                 self._spared.append(entry.piece)
                 continue
             self.dropped_seconds += entry.seconds

@@ -124,6 +124,7 @@ class Intake:
         with self._lock:
             if isinstance(piece, Marker):
                 self._cut(piece)
+                self.stalls_in = math.inf if piece.kind is Cut.END else self.stalls_in
                 return 0.0
             return self._take(piece, live) if len(piece.samples) else 0.0
 
@@ -164,8 +165,8 @@ class Intake:
 
     def _take(self, block: Block, live: bool) -> float:
         stream, steady_ns = self._streams[block.voice_id], time.monotonic_ns()
-        self.stalls_in = STALL_SECONDS + block.duration
-        stream.stalls_in = self.stalls_in if live else math.inf
+        # A recording waits for the stages, however long they take.
+        self.stalls_in = stream.stalls_in = STALL_SECONDS + block.duration if live else math.inf
         arrival_ns = block.arrival_ns or steady_ns
         stamp_ns, now_ns = block.stamp_ns, 0
         if stamp_ns is None:

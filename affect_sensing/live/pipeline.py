@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from affect_sensing.live.backlog import Backlog
 from affect_sensing.pipeline import Stage, tell
-from affect_sensing.stream import Cut, Marker, Piece, Speaker
+from affect_sensing.stream import Cut, Marker, Piece, Speaker, Words
 
 MAX_VOICES = 64
 # So many of the latest speaker ids are told to a copy that is new.
@@ -150,6 +150,9 @@ class LivePipeline:
             with self.lock:
                 for slot in slots:
                     slot.hear(piece)
+        elif isinstance(piece, Words):  # Only a process that ends with the fifth stage reads them.
+            with self.lock:
+                slots[-1].push(piece)
         elif slots:
             with self.lock:
                 for result in slots[0].push(piece):

@@ -16,6 +16,8 @@ FINAL_TEXT: dict[str, Callable[[Any], str]] = {
 }
 """By a message's type, how to get its words. A partial result has none."""
 
+ANONYMOUS = "anonymous_speaker"
+"""What ROS4HRI calls a voice that it does not tell from others."""
 EACH_VOICE = "/humans/voices/*/speech"
 """Stands for the topics of all ROS4HRI voices."""
 

@@ -2,8 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 
-from affect_sensing.stream import SECOND_NS, Piece, Speaker
+from affect_sensing.live.audio_clock import AudioClock
+from affect_sensing.stream import SECOND_NS, Piece, RobotSpeech, Speaker, Transcript
 from affect_sensing.turns.speaker_ids import (
     MAX_EARLY_SECONDS,
     MAX_ID_LENGTH,
@@ -29,37 +31,33 @@ def id_fault(speaker: Speaker, now_ns: int) -> str:
 class SpeakerGate:
     """Stands before a process's first stage. A driver's clock need not be the robot's, ``now_ns``.
 
-    An id without a stamp gets the present time.
+    An id without a stamp gets the present time, and so do words and the robot's speech.
     """
 
     def __init__(self, now_ns: Callable[[], int], refuse: Callable[[str], None]) -> None:
-        self._now_ns, self._refuse = now_ns, refuse
-        self._offset_ns: int | None = None
+        self.clock, self._refuse = AudioClock(now_ns), refuse
         self._waiting: deque[tuple[Speaker, int]] = deque(maxlen=MAX_IDS)
-
-    @property
-    def audio_now_ns(self) -> int | None:
-        """The present on the audio's clock, once any audio has come."""
-        return None if self._offset_ns is None else self._now_ns() + self._offset_ns
 
     def screen(self, piece: Piece) -> list[Piece]:
         """What is to go on in the piece's place."""
         if isinstance(piece, Speaker):
-            self._waiting.append((piece, self._now_ns()))
-            return [] if self._offset_ns is None else self._admit(self._offset_ns)
-        if (stamp_ns := getattr(getattr(piece, "segment", piece), "stamp_ns", None)) is None:
-            return [piece]
-        self._offset_ns = stamp_ns - self._now_ns()
-        return [*self._admit(self._offset_ns), piece]
+            self._waiting.append((piece, self.clock.robot_ns()))
+            return self._admit()
+        if isinstance(piece, Transcript | RobotSpeech):
+            now_ns = self.clock.now_ns
+            is_too_early = now_ns is None and isinstance(piece, Transcript)
+            return [] if is_too_early else [replace(piece, stamp_ns=now_ns or 0)]
+        self.clock.follow(piece)
+        return [*self._admit(), piece]
 
-    def _admit(self, offset_ns: int) -> list[Piece]:
+    def _admit(self) -> list[Piece]:
         admitted: list[Piece] = []
-        while self._waiting:
+        while self._waiting and self.clock.offset_ns is not None:
             speaker, arrival_ns = self._waiting.popleft()
-            now_ns = arrival_ns + offset_ns
+            now_ns = arrival_ns + self.clock.offset_ns
             speaker = Speaker(speaker.stamp_ns or now_ns, speaker.voice_id)
             # A driver that starts late may count its stamps from when the id was sent.
-            if (fault := id_fault(speaker, now_ns)) and id_fault(speaker, self.audio_now_ns or 0):
+            if (fault := id_fault(speaker, now_ns)) and id_fault(speaker, self.clock.now_ns or 0):
                 self._refuse(fault)
             else:
                 admitted.append(speaker)

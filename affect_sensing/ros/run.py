@@ -31,7 +31,7 @@ def main(words: Sequence[str]) -> int:
     ending = Ending()
     if {"-h", "--help"}.intersection(words):
         print(USAGE)
-        print("\n".join(f"  {name:15}{about}" for name, (_, about) in ARGUMENTS.items()))
+        print("\n".join(f"  {name:18}{about}" for name, (_, about) in ARGUMENTS.items()))
         return 0
     try:
         if words and words[0].startswith("--sample="):

@@ -1,5 +1,5 @@
 # What a finished turn adds up to. It is sent again, with the same turn_id and stamp, if its speaker
-# arrives late. The later message then replaces the earlier.
+# or its words arrive late. The later message then replaces the earlier.
 
 std_msgs/Header header      # The stamp is the capture time of the turn's end
 string voice_id             # Who spoke; empty when nobody has said

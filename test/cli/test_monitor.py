@@ -228,6 +228,19 @@ def test_a_late_id_takes_the_turn_from_the_wrong_person():
     assert "2 of bo: ended" in row(draw(state), "turn")
 
 
+def test_late_words_are_shown_in_their_own_turn():
+    state = running()
+    report(state, "affect_interpreter", transcripts="2")
+    say(state, "ann", end=True)
+    words = {"words_valence": Dimension(-0.8), "overall_valence": Dimension(-0.5)}
+    state.add_finding(summary(0, "ann"))
+    state.add_finding(replace(summary(0, "ann"), **words))
+    assert people(state) == ["ann 0: angry 82% -0.80 -0.50 -"]
+    state.add_finding(summary(1, "ann"))
+    state.add_finding(replace(summary(0, "ann"), **words))
+    assert people(state) == ["ann 1: angry 82% - -"]
+
+
 def test_two_voices_whose_turns_end_together_are_both_shown():
     state = running()
     for voice in ("ann", "bo"):

@@ -117,7 +117,7 @@ def test_words_wait_for_a_short_turn_that_is_not_yet_reported(stage):
 def test_words_without_a_turn_are_dropped(stage):
     scene = arrives(0, SAD), turn(5, [PLAIN]), arrives(17, SAD), turn(20, [PLAIN])
     assert words(play(stage, *scene)) == [(5, None), (20, None)]
-    assert stage.matcher.unmatched == 2
+    assert stage.words.matcher.unmatched == 2
 
 
 def test_each_voice_gets_its_own_words(stage):
@@ -130,7 +130,7 @@ def test_each_voice_gets_its_own_words(stage):
 def test_the_robots_own_words_do_not_count(stage, at):
     scene = turn(0, [PLAIN] * 2), robot(2.8, 5), turn(6, [PLAIN] * 4), arrives(10.3, PLAIN_WORDS)
     assert dict(words(play(stage, *scene, arrives(at, SAD)))) == {0: None, 6: 0}
-    assert stage.matcher.muted == 1
+    assert stage.words.matcher.muted == 1
 
 
 def test_a_quick_answer_to_the_robot_counts(stage):
@@ -198,6 +198,6 @@ def test_the_words_are_forgotten(stage, forget):
     for piece in [*turn(0, [PLAIN] * 2), arrives(3, SAD), arrives(6, "my husband", "")]:
         stage.push(piece)
     assert holds(stage, "husband")
-    assert "husband" not in repr([vars(stage), vars(stage.matcher)])
+    assert "husband" not in repr([vars(stage), vars(stage.words.matcher)])
     forget(stage)
     assert not holds(stage, "husband")

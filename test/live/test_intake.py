@@ -47,6 +47,17 @@ def test_audio_that_waits_for_its_stamp_goes_to_the_voice_that_it_came_from():
     assert (block.voice_id, marker) == ("first", Marker(Cut.LEAVE, "first"))
 
 
+@pytest.mark.parametrize("live", [True, False])
+def test_neither_a_source_that_has_ended_nor_a_recording_that_waits_has_stalled(live):
+    intake, _ = intake_and_output()
+    intake.deliver(Block(tone(0.1), 16_000, 1), live=live)
+    intake.tick(5)
+    assert intake.is_stalled == live
+    intake.deliver(Marker(Cut.END))
+    intake.tick(5)
+    assert not intake.is_stalled
+
+
 def test_a_stall_ends_the_turn_once():
     intake, taken = intake_and_output()
     intake.deliver(Block(tone(0.1), 16_000, 1))

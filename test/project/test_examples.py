@@ -103,7 +103,7 @@ def test_the_behaviour_reacts_to_the_start_and_the_end_of_upset_alone(graph, ins
 
     said = graph.listen(String, "/upset")
     moods = graph.node.create_publisher(Mood, "/affect/mood", 100)
-    behaviour = start(graph, installed, "upset_behaviour", "seconds:=1.0")
+    behaviour = start(graph, installed, "upset_behaviour")
     wait_until(moods.get_subscription_count, "the behaviour's subscription")
     name = "a\x1b[2J"
 
@@ -117,7 +117,6 @@ def test_the_behaviour_reacts_to_the_start_and_the_end_of_upset_alone(graph, ins
     wait_until(lambda: r"No longer upset: voice 'a\x1b[2J'" in behaviour.log(), "the end")
     assert r"sounds upset: voice 'a\x1b[2J'" in behaviour.log()
     assert {message.data for message in said} == {name}
-    assert "Set upset_seconds on affect_interpreter" in behaviour.log()
     interrupt(behaviour)
 
 
@@ -128,6 +127,7 @@ def test_words_and_ids_stay_quoted_text(text):
     pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
     node = runpy.run_path(str(EXAMPLES / "dialogue_prompt" / "dialogue_prompt" / "node.py"))
     summary = SimpleNamespace(voice_id=text, description="Plain.")
+    summary.words_valence = SimpleNamespace(value=float("nan"))
     speaker, _, words = node["prompt"](f"Zoë {text}", summary, []).splitlines()[3:]
     assert (speaker + words).isprintable()
     assert words.startswith('Words: "Zoë ')
@@ -151,7 +151,9 @@ def test_without_the_nodes_the_words_still_get_a_prompt(graph, installed):
     interrupt(dialogue)
 
 
-def test_two_visitors_each_get_their_prompt_and_a_mood_starts_and_ends(graph, installed, sentence):
+def test_two_visitors_each_get_their_prompt_and_a_mood_starts_and_ends(
+    graph, installed, sentence, text_plugin
+):
     from affect_sensing_msgs.msg import Speaker, TurnSummary
     from graph import Robot
     from std_msgs.msg import String
@@ -160,11 +162,14 @@ def test_two_visitors_each_get_their_prompt_and_a_mood_starts_and_ends(graph, in
     from affect_sensing.ros.messages import to_header
 
     summaries = graph.listen(TurnSummary, "/affect/summary")
-    robot = Robot(graph, f"params_file:={EXAMPLES / 'upset_behaviour' / 'any_speech.yaml'}")
+    settings = f"params_file:={EXAMPLES / 'upset_behaviour' / 'any_speech.yaml'}"
+    reading = "transcript_topic:=asr", "text_model:=word_list"
+    robot = Robot(graph, settings, *reading, environment=text_plugin)
     behaviour = start(graph, installed, "upset_behaviour")
     dialogue = start(graph, installed, "dialogue_prompt", "transcript_topic:=asr", "timeout:=50.0")
     robot.health.wait("affect_interpreter", lambda s: s.values["mood_subscribers"] == "2")
     ids, words = robot.publisher(Speaker, "/affect/speaker"), robot.publisher(String, "/asr")
+    wait_until(lambda: words.get_subscription_count() == 2, "the nodes and the dialogue")
     for turn_id, (name, speech) in enumerate([("ann", sentence), ("bob", sentence[:20_000])]):
         ids.publish(Speaker(header=to_header(robot.feed.stamp_ns), voice_id=name))
         robot.feed.play(speech)
@@ -178,6 +183,7 @@ def test_two_visitors_each_get_their_prompt_and_a_mood_starts_and_ends(graph, in
     wait_until(lambda: len(summaries) == 2, "the summaries")
     ann, again, bob, _ = prompts(dialogue, 4)
     assert ann[:2] == ['Speaker: "ann"', f"Voice: {summaries[0].description}"]
+    assert ann[2].startswith(f"Voice and words together: {summaries[0].overall_valence.value:+.1f}")
     assert "Lasting mood: They have sounded upset for a while." in ann
     assert (ann[-1], again[-1]) == ('Words: "I am ann."', 'Words: "Hello?"')
     assert bob[:2] == ['Speaker: "bob"', f"Voice: {summaries[1].description}"]

@@ -30,7 +30,7 @@ class People:
         """``fixed`` are the ids that came with their audio, whose turns never change hands."""
         for place, (earlier, heard_at) in enumerate(self._summaries):
             is_same = (earlier.turn_id, earlier.stamp_ns) == (summary.turn_id, summary.stamp_ns)
-            if is_same and earlier.voice_id not in fixed:
+            if is_same and (earlier.voice_id == summary.voice_id or earlier.voice_id not in fixed):
                 self._summaries[place] = summary, heard_at
                 return
         self._summaries = [*self._summaries, (summary, now)][-MAX_SUMMARIES:]

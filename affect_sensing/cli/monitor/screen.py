@@ -11,7 +11,7 @@ from affect_sensing.cli.monitor import gauges
 from affect_sensing.cli.monitor.diagnosis import diagnose, why_no_level
 from affect_sensing.cli.monitor.people import Person
 from affect_sensing.cli.monitor.state import ERROR, OK, WARN, MonitorState, VoiceState
-from affect_sensing.stream import DIMENSIONS, Dimension
+from affect_sensing.stream import DIMENSIONS, Dimension, Summary
 from affect_sensing.support.display import NO_ID, POLES, label_text
 from affect_sensing.support.escaping import printable, shortened
 
@@ -27,6 +27,7 @@ MIN_HISTORY = 10
 MAX_NAME = 24
 MAX_OTHER_VOICES = MAX_PEOPLE = 8
 LAST_TURN_WIDTH = len("9999: surprised 100% ")
+WORDS_HEADING = "words  overall*  "
 # After so many seconds, a reading is drawn faint: it no longer says how anyone sounds.
 FADE_SECONDS = 5.0
 
@@ -195,18 +196,28 @@ def _people(state: MonitorState, people: list[Person], room: int) -> Iterator[Te
     """A heading, and a line for each, or for those who matter most. In order, so none jumps."""
     people = sorted(people, key=lambda p: (p.name != state.only_voice, not p.moods, -p.heard_at))
     shown = sorted(people[:room], key=lambda person: person.name)
+    words_heading = WORDS_HEADING * bool(state.value("transcripts"))
     if shown:
         rest = f"  ({len(people) - room} more not shown)" if people[room:] else ""
-        yield Text(f"{'speaker':<{NAME_WIDTH}}{'last turn':<{LAST_TURN_WIDTH}}mood{rest}", "dim")
+        heading = f"{'speaker':<{NAME_WIDTH}}{'last turn':<{LAST_TURN_WIDTH}}{words_heading}mood"
+        yield Text(heading + rest, "dim")
     for person in shown:
         line = Text(_short(person.name or NO_ID, NAME_WIDTH - 1))
         line.truncate(NAME_WIDTH - 1, overflow="crop", pad=True)
         turn = person.last_turn
         label = f" {turn.turn_id}: {label_text(turn)}" if turn else " -"
         is_current = state.now - person.heard_at < FADE_SECONDS
-        line.append(f"{label:<{LAST_TURN_WIDTH}} ", "" if is_current else "dim")
+        words = _words(turn).ljust(len(words_heading)) if words_heading else ""
+        line.append(f"{label:<{LAST_TURN_WIDTH}} {words}", "" if is_current else "dim")
         moods = [f"{mood} for {_span(state.now - since)}" for mood, since in person.moods.items()]
         yield line.append(", ".join(moods) or "-", "bold" if moods else "dim")
+
+
+def _words(turn: Summary | None) -> str:
+    """The valence of the words, and of voice and words together."""
+    if turn is None or math.isnan(turn.words_valence.value):
+        return "-"
+    return f"{turn.words_valence.value:+.2f}  {turn.overall_valence.value:+.2f}"
 
 
 def _short(text: str, limit: int = MAX_NAME) -> str:

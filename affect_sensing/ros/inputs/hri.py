@@ -4,10 +4,11 @@ import re
 
 from hri_msgs.msg import Expression, IdsList
 
+from affect_sensing.live.recognisers import ANONYMOUS
+
 __all__ = ["ANONYMOUS", "TRACKED", "Expression", "IdsList", "is_valid_id", "voice_topic"]
 
 TRACKED = "/humans/voices/tracked"
-ANONYMOUS = "anonymous_speaker"
 
 
 def is_valid_id(voice_id: str) -> bool:

@@ -1,6 +1,7 @@
 """What the rest of the robot says about who is talking. Both outlast a restart of the process."""
 
 import time
+from collections.abc import Callable
 
 from std_msgs.msg import Bool, String
 
@@ -28,19 +29,28 @@ def follow_voice_id(node: AnyNode, intake: Intake) -> None:
 
 
 class RobotSpeaking:
-    """Mutes the input while any publisher's latest word is true, unless that publisher is gone."""
+    """The robot speaks while any publisher's latest word is true, unless that one is gone."""
 
-    def __init__(self, node: AnyNode, intake: Intake) -> None:
-        self._node, self._intake = node, intake
+    def __init__(self, node: AnyNode) -> None:
+        self._node = node
+        self._listeners: list[Callable[[bool, int], None]] = []
         # For each publisher that said true, the listed publishers that it may be.
         self._speakers: dict[str, list[str]] = dict(node.host.saved.restored.get("speakers", {}))
         self._trusted_until = time.monotonic() + 2 * DISCOVERY_SECONDS * bool(self._speakers)
-        intake.set_robot_speaking(bool(self._speakers), 0)
         self._topic = MatchingSubscription(
             node, topics.ROBOT_SPEAKING, [Bool], self._hear, review_seconds=0
         )
         node.host.inbox.on_tick.append(self._forget_the_gone)
         node.get_logger().info(f"Will mute the input whenever {self._topic.name} is true")
+
+    @property
+    def is_speaking(self) -> bool:
+        return bool(self._speakers)
+
+    def tell(self, listener: Callable[[bool, int], None]) -> None:
+        """Call it now and at each change, with whether the robot speaks and the steady time."""
+        self._listeners.append(listener)
+        listener(self.is_speaking, 0)
 
     def _hear(self, receipt: Receipt) -> None:
         speakers = self._speakers.copy()
@@ -67,5 +77,6 @@ class RobotSpeaking:
     def _update(self, speakers: dict[str, list[str]], time_ns: int) -> None:
         if speakers != self._speakers:
             self._speakers = speakers
-            self._intake.set_robot_speaking(bool(speakers), time_ns)
+            for listener in self._listeners:
+                listener(self.is_speaking, time_ns)
             self._node.host.saved.save(speakers=speakers)

@@ -20,8 +20,9 @@ VOLATILE, KEPT = DurabilityPolicy.VOLATILE, DurabilityPolicy.TRANSIENT_LOCAL
 class MatchingSubscription:
     """Subscribes reliably if every publisher offers that.
 
-    Except for audio, it also gets the messages that publishers keep. If only some keep any, that
-    takes two subscriptions, and ``read`` hears those twice. ``kinds`` are the usable types.
+    With ``takes_kept``, but never for audio, it also gets the messages that publishers keep. If
+    only some keep any, that takes two subscriptions, and ``read`` hears those twice.
+    ``kinds`` are the usable types.
     """
 
     def __init__(
@@ -32,6 +33,7 @@ class MatchingSubscription:
         read: Read,
         *,
         is_audio: bool = False,
+        takes_kept: bool = True,
         review_seconds: float = REVIEW_SECONDS,
         depth: int = STATE_DEPTH,
     ) -> None:
@@ -41,7 +43,7 @@ class MatchingSubscription:
         self._node, self._inbox, self._kinds, self._read = node, node.host.inbox, kinds, read
         self._is_audio, self._depth = is_audio, topics.STREAM.depth if is_audio else depth
         self._subscriptions: dict[tuple[type, ReliabilityPolicy, DurabilityPolicy], Any] = {}
-        self._closed = False
+        self._closed, self._takes_kept = False, takes_kept and not is_audio
         self._review_at, self._review_seconds = 0.0, review_seconds
         self._follow()
         self._inbox.on_tick.append(self._follow)
@@ -83,7 +85,7 @@ class MatchingSubscription:
             self._subscribe(None)
 
     def _subscribe(self, kind: type | None) -> None:
-        latching = [] if self._is_audio else self.latching_publishers()
+        latching = self.latching_publishers() if self._takes_kept else []
         wanted = set()
         if kind and latching:
             wanted.add((kind, _reliability(latching), KEPT))

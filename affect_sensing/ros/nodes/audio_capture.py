@@ -50,8 +50,9 @@ class AudioCapture(StageNode[CaptureNodeSettings, Block, Audio]):
         if self.settings.publish_audio and not self.stream_publishers:
             self.publish_output()
         follow_voice_id(self, self._intake)
-        if self.settings.mute_while_speaking:
-            RobotSpeaking(self, self._intake)
+        self.robot = RobotSpeaking(self) if self.settings.mute_while_speaking else None
+        if self.robot:
+            self.robot.tell(self._intake.set_robot_speaking)
 
     def create_stage(self) -> PerVoice[Block, Audio]:
         self._source_name = _plugin_for(self.settings.source)
@@ -82,7 +83,8 @@ class AudioCapture(StageNode[CaptureNodeSettings, Block, Audio]):
             self._wait_until_heard(supervisor.closed)
             # If this process replaces one that was killed, that one's turns are still open.
             self._intake.deliver(Marker(Cut.LEAVE_ALL))
-            self._intake.stalls_in = DISCOVERY_SECONDS  # A driver has yet to be found.
+            # A driver has yet to be found.
+            self._intake.stalls_in = DISCOVERY_SECONDS if source.live else math.inf
             self._expects_audio = not getattr(source, "intermittent", False)
             if not supervisor.closed.is_set():
                 self.get_logger().info(f"Listening to {printable(self._describe_source())}")

@@ -13,16 +13,17 @@ from rclpy.task import Future
 from affect_sensing.conversation.interpreter import Interpreter
 from affect_sensing.ros import messages, topics
 from affect_sensing.ros.nodes.stage_node import AnyNode
+from affect_sensing.stream import Transcript
 
 MAX_WAIT_SECONDS = 60
 MAX_WAITING_CALLS = 64
+# A caller may have read a transcript this long before the node does.
+HEAD_START_SECONDS = 0.05
 
 
 @dataclass(eq=False)
 class _Call:
-    voice_id: str
-    turns: set[tuple[str, int]]
-    """Those that were open when it came."""
+    is_done: Callable[[], bool]
     deadline: float
     ready: Any
 
@@ -30,9 +31,11 @@ class _Call:
 class LastTurnService:
     """``interpreter`` gives the node's stage while it is active."""
 
-    def __init__(self, node: AnyNode, interpreter: Callable[[], Interpreter | None]) -> None:
+    def __init__(
+        self, node: AnyNode, interpreter: Callable[[], Interpreter | None], *, reads_words: bool
+    ) -> None:
         self.waiting: list[_Call] = []
-        self._node, self._interpreter = node, interpreter
+        self._node, self._interpreter, self._reads_words = node, interpreter, reads_words
         group = ReentrantCallbackGroup()
         self._alarm = node.create_guard_condition(self._release, callback_group=group)
         node.create_service(GetLastTurn, topics.LAST_TURN, self._answer, callback_group=group)
@@ -45,8 +48,11 @@ class LastTurnService:
     async def _answer(self, request: Any, response: Any) -> Any:
         voice_id = request.voice_id
         turns = self._open_turns(voice_id)
-        if turns and request.timeout > 0:
-            await self._wait(voice_id, turns, min(request.timeout, MAX_WAIT_SECONDS))
+        deadline = time.monotonic() + min(request.timeout, MAX_WAIT_SECONDS)
+        if turns:
+            await self._wait(lambda: not turns & self._open_turns(voice_id), deadline)
+        if self._reads_words:
+            await self._wait_for_words(deadline)
         with self._node.host.pipeline.lock:
             interpreter = self._interpreter()
             summary = interpreter.last_turn(voice_id) if interpreter else None
@@ -54,21 +60,32 @@ class LastTurnService:
         response.found, response.summary = bool(summary), messages.to_summary(summary)
         return response
 
-    async def _wait(self, voice_id: str, turns: set[tuple[str, int]], seconds: float) -> None:
+    async def _wait_for_words(self, deadline: float) -> None:
+        """Only for those that have been published, as a transcript is what prompts most calls."""
+        backlog = self._node.host.pipeline.backlog
+        while await self._wait(lambda: False, min(time.monotonic() + HEAD_START_SECONDS, deadline)):
+            if not backlog.holds(Transcript):
+                return
+
+    async def _wait(self, is_done: Callable[[], bool], deadline: float) -> bool:
+        """Return whether there was time and room to wait."""
+        if not (seconds := deadline - time.monotonic()) > 0:
+            return False
         if len(self.waiting) >= MAX_WAITING_CALLS:
             self._node.report(
                 f"{MAX_WAITING_CALLS} calls of {topics.LAST_TURN} are waiting, "
                 "so more are answered at once"
             )
-            return
+            return False
         ready = Future(executor=self._node.executor)
-        self.waiting.append(_Call(voice_id, turns, time.monotonic() + seconds, ready))
+        self.waiting.append(_Call(is_done, deadline, ready))
         timer = threading.Timer(seconds, self.wake)
         timer.daemon = True
         timer.start()
         self.wake()  # The turn may have ended meanwhile.
         await ready
         timer.cancel()
+        return True
 
     def _open_turns(self, voice_id: str) -> set[tuple[str, int]]:
         with self._node.host.pipeline.lock:
@@ -77,9 +94,7 @@ class LastTurnService:
 
     def _release(self) -> None:
         for call in self.waiting.copy():
-            if time.monotonic() >= call.deadline or not call.turns & self._open_turns(
-                call.voice_id
-            ):
+            if time.monotonic() >= call.deadline or call.is_done():
                 self.waiting.remove(call)
                 call.ready.set_result(None)
                 self._alarm.trigger()  # Older executors resume a coroutine only when they wake.

@@ -68,7 +68,7 @@ class TurnDetector(StageNode[TurnNodeSettings, Audio, Speech]):
     def tick(self) -> None:
         """Voice prints also expire while no audio comes. The inbox must not wait for the stages."""
         super().tick()
-        now_ns, lock = self.host.gate.audio_now_ns, self.host.pipeline.lock
+        now_ns, lock = self.host.gate.clock.now_ns, self.host.pipeline.lock
         if len(self._people) and now_ns is not None and lock.acquire(blocking=False):
             try:
                 self._people.expire(now_ns - LAG_NS)

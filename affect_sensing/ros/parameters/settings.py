@@ -1,5 +1,7 @@
 """Each node's parameters."""
 
+from typing import Any
+
 from pydantic import Field
 
 from affect_sensing.audio.source import CaptureSettings
@@ -51,6 +53,16 @@ class EstimatorNodeSettings(NodeSettings, ModelSettings, MemorySettings):
 
 
 class InterpreterNodeSettings(NodeSettings, ModelSettings, ConversationSettings):
+    transcript_topic: str = Field(
+        "", description="Where a speech recogniser publishes its words. Empty for no words."
+    )
+    text_model: str = Field(
+        "default", description="What rates the words: a plugin's name or a text model's folder."
+    )
+    text_model_options: dict[str, Any] = Field({}, description="An option of the text model.")
+    mute_while_speaking: bool = Field(
+        True, description="With composed:=false, whether the robot's own words are left out."
+    )
     publish_markers: bool = Field(
         False, description="Whether to publish each person's label and moods for RViz."
     )

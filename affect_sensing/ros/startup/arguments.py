@@ -28,6 +28,8 @@ ARGUMENTS = {
     "model": ("default", "A shipped model's name or a model's folder"),
     "step": ("0", "Seconds between estimates, down to 0.25. 0 for the model's own, which is 1"),
     "speakers": ("off", "off, auto or a plugin's name: tell people apart by their voices"),
+    "transcript_topic": ("", "A speech recogniser's topic, or /humans/voices/*/speech"),
+    "text_model": ("default", "What rates the words: a plugin's name or a text model's folder"),
     "composed": ("true", "true: one process. false: a process for each node, joined by topics"),
     "publish_audio": ("false", "Also publish the audio while composed"),
     "autostart": ("true", "false: the nodes wait for a lifecycle manager"),

@@ -1,6 +1,10 @@
-"""Prints a language model's prompt for each transcript: who spoke, how, and in what mood."""
+"""Prints a language model's prompt for each transcript: who spoke, how, and in what mood.
+
+Give the nodes the same transcript_topic, and the words count too.
+"""
 
 import json
+import math
 import time
 from collections import deque
 from collections.abc import Iterable
@@ -29,11 +33,20 @@ def quoted(text: str) -> str:
     return "".join(each if each.isprintable() else json.dumps(each)[1:-1] for each in letters)
 
 
+def overall_tone(summary: TurnSummary) -> list[str]:
+    """A line, if the nodes have rated the turn's words."""
+    if math.isnan(summary.words_valence.value):
+        return []
+    value = summary.overall_valence.value
+    return [f"Voice and words together: {value:+.1f}, from -1 (unpleasant) to +1 (pleasant)."]
+
+
 def prompt(transcript: str, summary: TurnSummary | None, moods: Iterable[str]) -> str:
     lines = [
         INSTRUCTIONS,
         f"Speaker: {quoted(summary.voice_id) if summary and summary.voice_id else 'unknown'}",
         f"Voice: {summary.description if summary else 'unknown'}",
+        *(overall_tone(summary) if summary else []),
         *(f"Lasting mood: They have sounded {mood} for a while." for mood in sorted(moods)),
         f"Words: {quoted(transcript)}",
     ]

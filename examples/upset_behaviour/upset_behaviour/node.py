@@ -7,17 +7,11 @@ from affect_sensing_msgs.msg import Mood
 from rclpy.executors import ExternalShutdownException
 from std_msgs.msg import String
 
-THRESHOLDS = ("valence_below", "intensity_above", "seconds")
-
 
 def main() -> None:
     rclpy.init()
-    node = rclpy.create_node(
-        "upset_behaviour", automatically_declare_parameters_from_overrides=True
-    )
+    node = rclpy.create_node("upset_behaviour")
     publisher, log = node.create_publisher(String, "upset", 10), node.get_logger()
-    for name in filter(node.has_parameter, THRESHOLDS):
-        log.warning(f"{name} has no effect here. Set upset_{name} on affect_interpreter")
 
     def on_mood(mood: Mood) -> None:
         if mood.mood != "upset":
