@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 import pytest
-from helpers import SAMPLE, json_rows, silence, wait_until
+from helpers import SAMPLE, json_rows, silence, wait_until, write
 from scenes import ALWAYS_UPSET, model_that_says
 
 pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
 
-from affect_sensing_msgs.msg import Mood, Speaker, TurnSummary
+from affect_sensing_msgs.msg import Affect, Mood, Speaker, TurnSummary
 from affect_sensing_msgs.srv import GetLastTurn
 from graph import Robot, change_state
 from hri_msgs.msg import Expression
@@ -103,6 +103,22 @@ def test_late_ids_move_a_turn_and_its_mood_and_reset_forgets(graph, sentence, co
     desk.wait_for_moods(("ann", True), ("ann", False), ("bob", True), ("bob", False))
     assert not desk.last_turn().found
     assert "bob" not in desk.process.log()
+
+
+def test_a_call_that_waits_gets_a_files_last_turn(graph, sentence, tmp_path):
+    heard, _ = graph.listen_to_results()
+    client, calls = graph.node.create_client(GetLastTurn, "/affect/last_turn"), []
+
+    def ask(_estimate):
+        calls.append(client.call_async(GetLastTurn.Request(timeout=30.0)))
+
+    graph.node.create_subscription(Affect, "/affect/estimate", ask, 10)
+    process = graph.start(f"source:={write(tmp_path / 'a.wav', np.tile(sentence, 3))}")
+    assert process.wait(120) == 0
+    answer = wait_until(calls[0].result, "the answer", 10)
+    assert (answer.found, answer.turn_open) == (True, False)
+    assert answer.summary.header == heard[-1].header
+    assert "no audio" not in process.log()
 
 
 def test_a_call_waits_for_the_open_turn_and_holds_up_nothing(graph, sentence):

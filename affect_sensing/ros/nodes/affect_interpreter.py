@@ -109,7 +109,10 @@ class AffectInterpreter(StageNode[InterpreterNodeSettings, Result, Finding]):
             self._moods.publish(messages.to_mood(result))
         if self._markers and isinstance(result, Summary | MoodChange):
             self._markers.follow(result)
-        self._service.wake()
+        self._service.follow(result)
+
+    def owes_answers(self) -> bool:
+        return bool(self._service.unanswered)
 
     def problems(self) -> list[Problem]:
         return super().problems() + (self._transcripts.problems() if self._transcripts else [])

@@ -13,7 +13,7 @@ from rclpy.task import Future
 from affect_sensing.conversation.interpreter import Interpreter
 from affect_sensing.ros import messages, topics
 from affect_sensing.ros.nodes.stage_node import AnyNode
-from affect_sensing.stream import Transcript
+from affect_sensing.stream import Cut, Finding, Marker, Summary, Transcript
 
 MAX_WAIT_SECONDS = 60
 MAX_WAITING_CALLS = 64
@@ -28,6 +28,12 @@ class _Call:
     ready: Any
 
 
+@dataclass(eq=False)
+class _Question:
+    voice_id: str
+    heard: Summary | None = None
+
+
 class LastTurnService:
     """``interpreter`` gives the node's stage while it is active."""
 
@@ -35,6 +41,8 @@ class LastTurnService:
         self, node: AnyNode, interpreter: Callable[[], Interpreter | None], *, reads_words: bool
     ) -> None:
         self.waiting: list[_Call] = []
+        self.unanswered: list[_Question] = []
+        self._has_ended = False
         self._node, self._interpreter, self._reads_words = node, interpreter, reads_words
         group = ReentrantCallbackGroup()
         self._alarm = node.create_guard_condition(self._release, callback_group=group)
@@ -45,8 +53,17 @@ class LastTurnService:
         if self.waiting:
             self._alarm.trigger()
 
+    def follow(self, result: Finding | Marker) -> None:
+        """A file's end forgets everybody at once, so the calls under way keep its last turn."""
+        self._has_ended |= isinstance(result, Marker) and result.kind is Cut.END
+        for question in self.unanswered.copy():
+            if isinstance(result, Summary) and question.voice_id in ("", result.voice_id):
+                question.heard = result
+        self.wake()
+
     async def _answer(self, request: Any, response: Any) -> Any:
         voice_id = request.voice_id
+        self.unanswered.append(question := _Question(voice_id))
         turns = self._open_turns(voice_id)
         deadline = time.monotonic() + min(request.timeout, MAX_WAIT_SECONDS)
         if turns:
@@ -56,8 +73,11 @@ class LastTurnService:
         with self._node.host.pipeline.lock:
             interpreter = self._interpreter()
             summary = interpreter.last_turn(voice_id) if interpreter else None
+            if self._has_ended:
+                summary = summary or question.heard
             response.turn_open = bool(turns & self._open_turns(voice_id))
         response.found, response.summary = bool(summary), messages.to_summary(summary)
+        self.unanswered.remove(question)
         return response
 
     async def _wait_for_words(self, deadline: float) -> None:

@@ -157,6 +157,10 @@ class StageNode(ManagedNode, Generic[OwnSettings, In, Out]):
             message = "the CPU cannot keep up, so the oldest audio is being dropped"
             self.report(message, Fault.DROPPED_AUDIO)
 
+    def owes_answers(self) -> bool:
+        """Whether a call of one of its services is under way."""
+        return False
+
     def problems(self) -> list[Problem]:
         """All that is wrong at present."""
         failure = [Problem(Fault.TRANSITION_FAILED, str(self.failure))] if self.failure else []

@@ -35,6 +35,7 @@ NODE_CLASSES: list[type[AnyNode]] = [
 """In the order in which the audio passes through them."""
 # Fast DDS asks its subscribers what they have received only every three seconds.
 RECEIPT_SECONDS = 7
+ANSWER_SECONDS = 2
 
 
 def run_nodes(
@@ -109,6 +110,7 @@ def _wait_for_receipts(host: Host) -> None:
     """A busy subscriber may learn that a publisher has left first, and drop its last messages."""
     publishers = [publisher for node in host.nodes[-2:] for publisher in node.stream_publishers]
     a_moment = Duration(seconds=0.1)
+    wait_until(lambda: host.ending.signal or not host.nodes[-1].owes_answers(), ANSWER_SECONDS)
     wait_until(
         lambda: host.ending.signal or all(p.wait_for_all_acked(a_moment) for p in publishers),
         RECEIPT_SECONDS,
