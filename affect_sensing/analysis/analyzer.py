@@ -1,54 +1,59 @@
-"""The Python interface: the nodes' own stages, for a file, an array or a stream."""
+"""The Python interface: the nodes' own stages, for files, an array or a stream."""
 
 import math
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, partial
+from contextlib import closing
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, get_args
 
 from numpy.typing import ArrayLike
 
+from affect_sensing.analysis.batch import Notice
 from affect_sensing.analysis.conversations import Conversation
-from affect_sensing.analysis.files_and_bags import BagOptions, RecordingReader, parse_format
-from affect_sensing.analysis.pipelines import EACH, PipelineOptions
-from affect_sensing.analysis.speakers.formats import read_speaker_file
-from affect_sensing.analysis.speakers.marks import speakers_of
-from affect_sensing.analysis.stretches import PER_WITH_WORDS, SUMMARIES, Per, Stretch, Summariser
-from affect_sensing.analysis.transcript_files import transcripts_of
-from affect_sensing.analysis.transcripts import Subtitles, with_words
+from affect_sensing.analysis.files_and_bags import RecordingReader
+from affect_sensing.analysis.jobs import AnalysisJob, Pieces, Runner
+from affect_sensing.analysis.pipelines import gather_options
+from affect_sensing.analysis.planning import Plan
+from affect_sensing.analysis.request import Request
+from affect_sensing.analysis.results import Results
+from affect_sensing.analysis.stretches import SUMMARIES, Per, Stretch, Summariser
 from affect_sensing.audio.arrays import ArrayReader
 from affect_sensing.audio.source import Block
 from affect_sensing.conversation.interpreter import LAG_NS
 from affect_sensing.conversation.people import ConversationSettings
-from affect_sensing.conversation.voices.stage import OFF, speaker_choices
-from affect_sensing.conversation.words.model import MAX_CHARACTERS, load_text_model
+from affect_sensing.conversation.words.model import MAX_CHARACTERS
 from affect_sensing.conversation.words.turn_words import TOO_LONG
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.live.speaker_gate import id_fault
-from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Chain
 from affect_sensing.settings import parse
-from affect_sensing.stream import Dimension, Marker, Result, Speaker, Transcript, to_ns
+from affect_sensing.stream import Dimension, Result, Speaker, Transcript, to_ns
+
+FilePath = str | os.PathLike[str]
 
 
 class Analyzer:
     """Loads a model once, and then estimates how speech sounds. Threads may share one.
 
+    An argument that is left out is taken from ``params_file``, or has the default that is named.
+
     Args:
-        model: A shipped model's name, or a model's folder.
+        model: A shipped model's name, or a model's folder. It is ``"default"`` by default.
         step: Seconds between the estimates of a turn, from 0.25 up to the default, which is
             the model's own: 1 for the shipped ones.
-        channel: A channel's number from 0, ``"mix"``, or ``"auto"``, which follows the side
-            of stereo that has the voice, and takes the centre of a film's 5.1 and otherwise
-            channel 0 of more. With ``"each"``, each channel is a speaker.
-        detector: The name of a voice detector plugin.
-        memory: Whether the estimator remembers earlier turns (``"conversation"``) or not.
+        channel: A channel's number from 0, ``"mix"``, or ``"each"`` if each channel is a speaker.
+            The default, ``"auto"``, follows the side of stereo that has the voice.
+        detector: The name of a voice detector plugin. It is ``"silero"`` by default.
+        memory: ``"turn"`` starts each turn afresh. With the default, ``"conversation"``, the
+            estimator remembers earlier turns.
         speakers: ``"auto"`` or an embedder plugin's name, to tell people apart by their voices.
+            It is ``"off"`` by default.
         moods: Parameters of ``affect_interpreter``, such as ``{"upset_seconds": 2}``.
         text_model: What rates words: a plugin's name, or a text model's folder. It is loaded
             with the first words.
+        params_file: A parameter file of the nodes, whose thresholds then act on recordings.
 
     Raises:
         AffectError: Here and in every method, for bad options or audio. It names the cause.
@@ -57,36 +62,127 @@ class Analyzer:
     def __init__(
         self,
         *,
-        model: str | os.PathLike[str] = "default",
+        model: FilePath | None = None,
         step: float | None = None,
-        channel: int | str = "auto",
-        detector: str = "silero",
-        memory: Literal["conversation", "turn"] = "conversation",
-        speakers: str = "off",
+        channel: int | str | None = None,
+        detector: str | None = None,
+        memory: Literal["conversation", "turn"] | None = None,
+        speakers: str | None = None,
         moods: Mapping[str, float] | None = None,
-        text_model: str | os.PathLike[str] = "default",
+        text_model: FilePath | None = None,
+        params_file: FilePath | None = None,
     ) -> None:
-        given: dict[str, object]
-        given = {"step": step, "channel": str(channel), "detector": detector, "memory": memory}
-        model = model if isinstance(model, str) else Path(model)
-        self._settings = parse(ConversationSettings, moods or {}, "moods")
-        given |= {"speakers": speakers, "forget_after": self._settings.forget_after}
-        given |= {"text_model": text_model if isinstance(text_model, str) else Path(text_model)}
-        self._options = parse(PipelineOptions, {"model": model, **given}, "options")
-        self._model = load_model(self._options.model)
-        self._text_model = cache(partial(load_text_model, self._options.text_model))
-        self._idle = {self._options: [self._options.create_pipeline(self._model)]}
+        given = parse(ConversationSettings, moods or {}, "moods").model_dump(exclude_unset=True)
+        given |= {"model": _name_or_path(model), "text_model": _name_or_path(text_model)}
+        given |= {"step": step, "channel": None if channel is None else str(channel)}
+        given |= {"detector": detector, "memory": memory, "speakers": speakers}
+        self._runner = Runner(gather_options(given, _path(params_file), warnings.warn))
+        self._runner.prepare(AnalysisJob("", voices=self._runner.options.speakers))
+
+    def analyze(
+        self,
+        *paths: FilePath,
+        per: Per | Literal["group"] | None = None,
+        by: str | Sequence[str] = (),
+        speakers: FilePath | None = None,
+        segments: FilePath | None = None,
+        conditions: FilePath | None = None,
+        transcript: FilePath | None = None,
+        transcript_topic: str | None = None,
+        topic: str | None = None,
+        audio_format: str | None = None,
+        mute: bool = True,
+        output: FilePath | None = None,
+        output_format: Literal["csv", "jsonl", "textgrid", "eaf"] | None = None,
+        plot: FilePath | None = None,
+        plot_dimensions: str | Sequence[str] | None = None,
+        plot_range: str | tuple[float, float] | None = None,
+        plot_size: str | None = None,
+        plot_fit: bool = False,
+        ratings: FilePath | None = None,
+        scale: str | dict[str, str] | None = None,
+        jobs: int | None = 1,
+        keep_going: bool = False,
+    ) -> list[dict[str, Any]]:
+        """Do what ``affect-sensing analyze`` does, and return its rows, unrounded.
+
+        ``pandas.DataFrame`` takes the result. An unknown number is NaN, and an empty cell None.
+        The arguments that are not listed here are those of ``analyze_file``.
+
+        Args:
+            paths: Audio or video files, bags, and folders of them.
+            per: As for ``analyze_file``, or ``"group"``, which is the default with ``by``.
+            by: One or more of your own columns, or ``"speaker"``, by which to group speakers.
+            output: A file to save the rows in, or a folder for TextGrid or EAF files.
+            output_format: The output's format, if its suffix does not tell.
+            plot: A .png, .svg or .pdf file, or a folder, for a figure of each recording. With
+                ``by``, there is one figure, which compares the groups.
+            plot_dimensions: The panels to draw: dimensions, ``"audio"`` and ``"speakers"``.
+            plot_range: The start and the end of what is drawn, in seconds.
+            plot_size: A width such as ``"8.5cm"``, or a width and a height such as ``"7x4in"``.
+            plot_fit: Whether each axis fits its data, and does not run from -1 to 1.
+            ratings: A ratings table, whose means are laid over the estimates.
+            scale: The scale of those ratings, such as ``"1..5"``.
+            jobs: How many processes share the recordings, or None for one a core. With several,
+                a script needs ``if __name__ == "__main__":``.
+            keep_going: Whether a recording that cannot be read gives only a ``UserWarning``.
+
+        >>> (row,) = Analyzer().analyze("samples/conversation.flac", per="speaker")
+        >>> row["turns"], round(row["speaking_time"]), row["model"]
+        (4, 12, 'default')
+        """
+        request = Request(
+            paths=[os.path.expanduser(path) for path in paths],  # noqa: PTH111
+            per=per,
+            by=[by] if isinstance(by, str) else by,
+            speakers=_name_or_path(speakers),
+            segments=_path(segments),
+            conditions=_path(conditions),
+            transcript=_path(transcript),
+            transcript_topic=transcript_topic,
+            topic=topic,
+            audio_format=audio_format,
+            mute=mute,
+            output=_path(output),
+            output_format=output_format,
+            plot=_path(plot),
+            plot_dimensions=plot_dimensions,
+            plot_range=plot_range,
+            plot_size=plot_size,
+            plot_fit=plot_fit,
+            ratings=_path(ratings),
+            scale=scale,
+        )
+        if output_format and not output:
+            raise AffectError("output_format is that of output, so give both")
+
+        def tell(notice: Notice) -> None:
+            if notice.kind == "error" and not keep_going:
+                raise AffectError(notice.text)
+            if notice.kind != "note":
+                warnings.warn(notice.text, stacklevel=2)
+
+        results = Results(request, self._runner, jobs, tell)
+        with closing(results.stretches()) as stretches:
+            rows = [
+                {name: row.get(name) for name in results.columns} for row in results.rows(stretches)
+            ]
+        if output:
+            results.write(rows)
+        return rows
 
     def analyze_file(
         self,
-        path: str | os.PathLike[str],
+        path: FilePath,
         *,
         per: Per = "estimate",
         topic: str | None = None,
         audio_format: str | None = None,
         mute: bool = True,
-        speakers: str | os.PathLike[str] | None = None,
-        transcript: str | os.PathLike[str] | None = None,
+        speakers: FilePath | None = None,
+        segments: FilePath | None = None,
+        conditions: FilePath | None = None,
+        transcript: FilePath | None = None,
         transcript_topic: str | None = None,
     ) -> list[Stretch]:
         """Analyse an audio file or a rosbag2 recording. Without speech, the list is empty.
@@ -96,16 +192,19 @@ class Analyzer:
 
         Args:
             path: An audio or video file, a bag's folder, or an .mcap or .db3 file.
-            per: A stretch for each ``"estimate"``, each ``"turn"``, each ``"mood"``, or the
-                whole ``"file"``.
+            per: A stretch for each ``"estimate"``, ``"turn"``, ``"mood"`` or ``"speaker"``, or
+                for the whole ``"file"``.
             topic: A bag's audio topic, if it has several.
             audio_format: For a bag without audio_info: ``"mp3"``, or the sample format, the rate
                 in hertz and the channel count, as in ``"S16LE:16000:1"``.
             mute: Whether to leave out a bag's audio while its robot_speaking is true.
-            speakers: An RTTM, TextGrid or EAF file that says who spoke when. It may also be any
-                value of the analyzer's own ``speakers``, which it replaces for this file.
-            transcript: The words, for turns and moods: an SRT or VTT file, or a folder in which
-                one has the recording's name.
+            speakers: An RTTM, TextGrid or EAF file that says who spoke when, or a folder in which
+                one has the recording's name. It may also be any value of the analyzer's own
+                ``speakers``, which it replaces.
+            segments: A table of your own turns, with their ``start`` and ``end`` in seconds.
+            conditions: A table with a row for each file or speaker, whose columns are passed on.
+            transcript: The words, for turns, moods and speakers: an SRT or VTT file, or a folder
+                in which one has the recording's name.
             transcript_topic: A bag's topic with the words, or ``"off"``. A recogniser's is taken
                 unasked, if the bag has only one.
 
@@ -113,27 +212,21 @@ class Analyzer:
         >>> [round(turn.start) for turn in turns[1:]]
         [3, 6, 8]
         """
-        stages, is_each = self._options, self._options.channel == EACH
-        if speakers:
-            is_name = speakers in speaker_choices()
-            stages = stages.model_copy(update={"speakers": speakers if is_name else OFF})
-            speakers = None if is_name else speakers
-        if speakers and is_each:
-            raise AffectError('speakers and channel="each" both say who is talking. Give one')
-        replays_ids = not (speakers or is_each) and stages.speakers == OFF
-        if transcript and transcript_topic not in (None, OFF):
-            raise AffectError("transcript and transcript_topic both give the words. Give one")
-        if transcript or per not in PER_WITH_WORDS:
-            transcript_topic = OFF
-        options = BagOptions(topic, parse_format(audio_format), mute, replays_ids, transcript_topic)
-        reader, file = RecordingReader(self._options.metered_channel), Path(path).expanduser()
-        pieces = reader.read(file, options)
-        if speakers:
-            (marked,) = speakers_of(read_speaker_file(Path(speakers).expanduser()), [file])
-            pieces = marked.among(pieces, reader.warn)
-        (found,) = transcripts_of(Path(transcript).expanduser(), [file]) if transcript else [None]
-        subtitles = Subtitles.read(found) if found and per in PER_WITH_WORDS else None
-        return self._analyze(stages, reader, pieces, per, f"{path}: ", subtitles)
+        request = Request(
+            paths=[os.path.expanduser(path)],  # noqa: PTH111
+            per=_checked_per(per),
+            speakers=_name_or_path(speakers),
+            segments=_path(segments),
+            conditions=_path(conditions),
+            transcript=_path(transcript),
+            transcript_topic=transcript_topic,
+            topic=topic,
+            audio_format=audio_format,
+            mute=mute,
+        )
+        options = self._runner.options
+        (job,) = Plan(request, options, lambda _note: None, warnings.warn, searches=False).jobs
+        return self._run(job, RecordingReader(options.metered_channel), None, f"{path}: ")
 
     def analyze_array(
         self, samples: ArrayLike, rate: float, *, per: Per = "estimate"
@@ -143,11 +236,10 @@ class Analyzer:
         Clipping gives a ``UserWarning``, as does no speech on the channel that ``"auto"`` chose.
 
         Args:
-            samples: Mono, or frames by channels. Floats from -1 to 1, or int16, int32, int8 or
-                uint8 over their whole range.
+            samples: Of shape (frames,) or (frames, channels). Floats from -1 to 1, or int16,
+                int32, int8 or uint8 over their whole range.
             rate: Frames a second, from 4,000 to 768,000.
-            per: A stretch for each ``"estimate"``, each ``"turn"``, each ``"mood"``, or the
-                whole ``"file"``.
+            per: As for ``analyze_file``.
 
         >>> import soundfile
         >>> samples, rate = soundfile.read("samples/conversation.flac", dtype="int16")
@@ -155,9 +247,10 @@ class Analyzer:
         >>> whole.power.derived
         True
         """
-        reader = RecordingReader(self._options.metered_channel)
-        blocks = reader.measure(ArrayReader(rate).blocks(samples))
-        return self._analyze(self._options, reader, blocks, per)
+        options = self._runner.options
+        job = AnalysisJob("", _checked_per(per), voices=options.speakers)
+        reader = RecordingReader(options.metered_channel)
+        return self._run(job, reader, reader.measure(ArrayReader(rate).blocks(samples)))
 
     def analyze_text(self, text: str) -> Dimension:
         """How pleasant these words are, as ``words_valence``. Without words, the value is NaN.
@@ -166,12 +259,14 @@ class Analyzer:
         """
         if len(_checked_text(text)) > MAX_CHARACTERS:
             warnings.warn(TOO_LONG, stacklevel=2)
-        return self._text_model().valence(text)
+        return self._runner.text_model().valence(text)
 
     def stream(
         self, rate: float, *, per: Literal["estimate", "turn", "mood"] = "estimate"
     ) -> "Stream":
         """Start a stream of ``rate`` frames a second, with a state of its own.
+
+        It gives a stretch ``per`` ``"estimate"``, ``"turn"`` or ``"mood"``.
 
         >>> import soundfile
         >>> stream = Analyzer().stream(16_000, per="turn")
@@ -184,35 +279,22 @@ class Analyzer:
         >>> [turn.turn_id for turn in stream.flush()]
         [3]
         """
-        summarise = _summariser(per, ("estimate", "turn", "mood"))
-        pipeline = self._options.create_pipeline(self._model)
-        conversation = Conversation(
-            self._model.card, self._settings, warnings.warn, self._text_model
-        )
+        summarise = SUMMARIES[_checked_per(per, ("estimate", "turn", "mood"))]
+        pipeline = self._runner.options.create_pipeline(self._runner.model)
+        conversation = self._runner.new_conversation(warnings.warn)
         return Stream(ArrayReader(rate), pipeline, conversation, summarise)
 
-    def _analyze(
-        self,
-        options: PipelineOptions,
-        reader: RecordingReader,
-        pieces: Iterable[Block | Marker | Speaker],
-        per: Per,
-        prefix: str = "",
-        subtitles: Subtitles | None = None,
+    def _run(
+        self, job: AnalysisJob, reader: RecordingReader, pieces: Pieces | None, prefix: str = ""
     ) -> list[Stretch]:
-        summarise = _summariser(per)
-        conversation = Conversation(self._model.card, self._settings, reader.warn, self._text_model)
-        idle = self._idle.setdefault(options, [])
-        try:
-            pipeline = idle.pop()
-        except IndexError:  # Another thread has it.
-            pipeline = options.create_pipeline(self._model)
-        try:
-            results = with_words(pipeline.run(pieces), subtitles or reader.arrivals, reader.warn)
-            stretches = list(summarise(conversation.run(results)))
-        finally:
-            idle.append(pipeline)
-        _warn(reader, conversation.has_speech, prefix)
+        results = self._runner.run(job, reader, pieces=pieces)
+        stretches = [result for result in results if isinstance(result, Stretch)]
+        option = "Analyzer(channel=...)"
+        texts = reader.warnings(option)
+        if reader.chosen_channels and not reader.has_speech:
+            texts = [*texts, f"no speech on {reader.chosen_channels}. Choose another with {option}"]
+        for text in texts:
+            warnings.warn(prefix + text, stacklevel=3)
         return stretches
 
 
@@ -292,16 +374,16 @@ def _checked_text(text: object) -> str:
     return text
 
 
-def _warn(reader: RecordingReader, has_speech: bool, prefix: str) -> None:
-    option = "Analyzer(channel=...)"
-    texts = reader.warnings(option)
-    if reader.chosen_channels and not has_speech:
-        texts = [*texts, f"no speech on {reader.chosen_channels}. Choose another with {option}"]
-    for text in texts:
-        warnings.warn(prefix + text, stacklevel=4)
-
-
-def _summariser(per: str, choices: Sequence[str] = tuple(SUMMARIES)) -> Summariser:
+def _checked_per(per: str, choices: Sequence[str] = get_args(Per)) -> str:
     if per not in choices:
         raise AffectError(unknown("per", str(per), choices))
-    return SUMMARIES[per]
+    return per
+
+
+def _path(path: FilePath | None) -> Path | None:
+    return Path(path).expanduser() if path else None
+
+
+def _name_or_path(given: FilePath | None) -> str | Path | None:
+    """Only text can be a name."""
+    return given if given is None or isinstance(given, str) else Path(given)

@@ -19,7 +19,7 @@ from affect_sensing.audio.source import Block, CaptureSettings
 from affect_sensing.conversation.voices.stage import OFF
 from affect_sensing.corpora.tables.recordings import files_under
 from affect_sensing.errors import AffectError
-from affect_sensing.stream import Marker, Speaker
+from affect_sensing.stream import SECOND_NS, Marker, Speaker
 from affect_sensing.support.packages import require_packages
 
 BAG_SUFFIXES = (".mcap", ".db3")
@@ -109,6 +109,10 @@ class RecordingReader:
         self.notes: list[str] = []
         """What is no fault, such as a bag's muting."""
         self.arrivals = Arrivals()
+        self.seconds = 0.0
+        """How far the audio that has been read reaches."""
+        self.has_speech = False
+        """Whoever analyses the audio sets this."""
         self._channels_used: set[str] = set()
         self._channel, self._meter = channel, Meter()
         self._downmixer = Downmixer(channel, self._meter, self._channels_used.add)
@@ -168,6 +172,8 @@ class RecordingReader:
         for piece in pieces:
             if isinstance(piece, Block):
                 self._downmixer.push(piece)
+                start = self.seconds if piece.stamp_ns is None else piece.stamp_ns / SECOND_NS
+                self.seconds = max(self.seconds, start + piece.duration)
             yield piece
         self._downmixer.flush()
         self._meter.flush()

@@ -1,19 +1,18 @@
 """Turns that the user marked in a table, in place of those that a detector would find."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from affect_sensing.analysis.files_and_bags import is_bag
-from affect_sensing.audio.files import AUDIO_SUFFIXES
+from affect_sensing.analysis.own_columns import CellReader, Cells, shared
+from affect_sensing.analysis.table_rows import rows_for
 from affect_sensing.corpora.tables.columns import Layout, meaning
 from affect_sensing.corpora.tables.recordings import (
-    AudioIndex,
     Recording,
     Recordings,
     duration_of,
-    locate,
     span,
 )
 from affect_sensing.corpora.tables.table import MISSING, Row, Table
@@ -34,6 +33,8 @@ class Boundary:
     end: float
     speaker: str = ""
     text: str = field(default="", repr=False)
+    cells: Cells = field(default_factory=dict, compare=False)
+    """The user's own columns."""
 
 
 def read_boundaries(path: Path, files: Sequence[str] = ()) -> dict[str, list[Boundary]]:
@@ -44,13 +45,21 @@ def read_boundaries(path: Path, files: Sequence[str] = ()) -> dict[str, list[Bou
     """
     if bag := next((file for file in files if is_bag(Path(file))), None):
         raise AffectError(f"{bag}: --segments takes audio files, not bags")
-    table = Table(path, LAYOUT, exports=True)
+    try:
+        table = Table(path, LAYOUT, exports=True)
+    except AffectError as error:
+        advice = "\nA table without times is for --conditions" * ("found no header" in str(error))
+        raise AffectError(f"{error}{advice}") from None
     if "file" not in table.columns and len(files) != 1:
         raise AffectError(f"{path} has no file column, so give exactly one audio file")
-    given = {file: Recording(Path(file), duration_of(Path(file))) for file in files}
+    by_path = {Path(file): Recording(Path(file), duration_of(Path(file))) for file in files}
+    given = {file: by_path[Path(file)] for file in files}
     recordings = Recordings(table)
-    all_rows = ((row, recordings.of(row)) for row in table.rows())
-    turns = _turns(table, _rows_of(table, given.values()) if given else all_rows)
+    # A total or a remark below the turns may stand in one of the user's own columns.
+    rows = (row for row in table.rows() if any(row[name] for name in LAYOUT.columns))
+    all_rows = ((row, recordings.of(row)) for row in rows)
+    chosen_rows = ((row, by_path[path]) for row, path in rows_for(table, rows, [*by_path]))
+    turns = _turns(table, chosen_rows if given else all_rows)
     table.faults.raise_any()
     for file, recording in given.items():
         if recording not in turns:
@@ -68,7 +77,8 @@ def _turns(
 ) -> dict[Recording, list[Boundary]]:
     # In a ratings table, a row without times rates the whole recording.
     has_ratings = any(meaning(heading) in DIMENSIONS for heading in table.other_headings)
-    speakers: dict[tuple[Recording, float, float], set[str]] = defaultdict(set)
+    reader = CellReader(table)
+    speakers: dict[tuple[Recording, float, float], dict[str, Cells]] = defaultdict(dict)
     texts: dict[tuple[Recording, float, float], dict[str, str]] = defaultdict(dict)
     points = 0
     for row, recording in rows:
@@ -78,7 +88,8 @@ def _turns(
             if round(bounds[1] - bounds[0], 6) < MIN_SECONDS:
                 table.faults.add(row.line, f"a segment should last at least {MIN_SECONDS} s")
             key, speaker = (recording, *bounds), table.name(row, "speaker")
-            speakers[key].add(speaker)
+            cells, earlier = reader.cells(row), speakers[key].get(speaker)
+            speakers[key][speaker] = shared([earlier, cells]) if earlier else cells
             if row["text"].lower() not in NO_TEXT:
                 texts[key].setdefault(speaker, row["text"])
     if points:
@@ -87,33 +98,7 @@ def _turns(
     for (recording, start, end), names in speakers.items():
         said = texts[recording, start, end]
         turns[recording] += [
-            Boundary(start, end, name, said.get(name, said.get("", "")))
-            for name in names - {""} or {""}
+            Boundary(start, end, name, said.get(name, said.get("", "")), names[name])
+            for name in names.keys() - {""} or {""}
         ]
     return turns
-
-
-def _rows_of(table: Table, recordings: Iterable[Recording]) -> Iterator[tuple[Row, Recording]]:
-    """The rows that mean one of these recordings, which may lie far from the table."""
-    by_path: dict[Path, list[Recording]] = defaultdict(list)
-    for recording in recordings:
-        by_path[recording.path.resolve()].append(recording)
-    paths = [recording.path for spellings in by_path.values() for recording in spellings]
-    index = AudioIndex(paths)
-    others = 0
-    for row in table.rows():
-        try:
-            path = (
-                locate(table, row["file"], lambda: index) if "file" in table.columns else paths[0]
-            )
-        except AffectError as error:
-            table.faults.add(row.line, str(error))
-            continue
-        # A row for talk.mp4 is not for the given talk.wav, if both are there.
-        if path and (suffix := PurePath(row["file"]).suffix).lower() in AUDIO_SUFFIXES:
-            path = namesake if (namesake := path.with_suffix(suffix)).is_file() else path
-        meant = by_path.get(path.resolve(), []) if path else []
-        others += not meant
-        yield from ((row, recording) for recording in meant)
-    if others:
-        table.faults.note(f"rows for other files are left out: {others:,}")

@@ -1,13 +1,13 @@
 """Builds the stages from the options of ``Analyzer`` and ``analyze``."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby
 from math import nan
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from pydantic import ValidatorFunctionWrapHandler, field_validator
@@ -16,14 +16,15 @@ from affect_sensing.analysis.each_channel import EachChannel
 from affect_sensing.analysis.marked_turns import Boundary
 from affect_sensing.analysis.silences import SilenceFinder
 from affect_sensing.audio.capture import Capture
-from affect_sensing.audio.source import Block, ChannelSettings
-from affect_sensing.conversation.people import ForgettingSettings
+from affect_sensing.audio.source import Block, CaptureSettings, ChannelSettings
+from affect_sensing.conversation.people import ConversationSettings
 from affect_sensing.conversation.voices.stage import OFF, SpeakerSettings
 from affect_sensing.errors import AffectError
 from affect_sensing.model.average import AverageReading
 from affect_sensing.model.folder import Model
 from affect_sensing.model.tracker import MemorySettings, Tracker
 from affect_sensing.pipeline import Chain, Pipeline, run_stage
+from affect_sensing.settings import parse
 from affect_sensing.stream import (
     DIMENSIONS,
     NO_SAMPLES,
@@ -48,14 +49,17 @@ EACH = "each"
 PIECE = 32 * FRAME
 
 
-class PipelineOptions(ChannelSettings, MemorySettings, ForgettingSettings):
-    """As the arguments of ``Analyzer``."""
+class PipelineOptions(
+    ChannelSettings, TurnSettings, SpeakerSettings, MemorySettings, ConversationSettings
+):
+    """The nodes' parameters that also act on a recording."""
 
     model: str | Path = "default"
     step: float | None = None
-    detector: str = TurnSettings().detector
-    speakers: str = OFF
     text_model: str | Path = "default"
+    text_model_options: dict[str, Any] = {}
+    mute_while_speaking: bool = CaptureSettings().mute_while_speaking
+    echo_tail: float = CaptureSettings().echo_tail
 
     @field_validator("channel", mode="wrap")
     @classmethod
@@ -68,14 +72,30 @@ class PipelineOptions(ChannelSettings, MemorySettings, ForgettingSettings):
         return "mix" if self.channel == EACH else self.channel
 
     def create_pipeline(self, model: Model) -> Chain[Block, Result]:
-        turns = TurnSettings(detector=self.detector)
         if self.speakers != OFF and self.channel == EACH:
             raise AffectError('speakers and channel="each" both say who is talking. Give one')
-        speakers = SpeakerSettings(speakers=self.speakers, forget_after=self.forget_after)
-        create = partial(
-            Pipeline, model, turns=turns, memory=self, step=self.step, speakers=speakers
-        )
+        create = partial(Pipeline, model, turns=self, memory=self, step=self.step, speakers=self)
         return EachChannel(create) if self.channel == EACH else create(channel=self.channel)
+
+
+def gather_options(
+    given: Mapping[str, object], params_file: Path | None, warn: Callable[[str], None]
+) -> PipelineOptions:
+    """The options that are not None, and otherwise the file's parameters or the defaults."""
+    values: dict[str, object] = {}
+    if params_file:
+        from affect_sensing.analysis.params_file import read_params_file  # It is slow to import.
+
+        found = read_params_file(params_file, warn)
+        values = {name: found[name] for name in found.keys() & PipelineOptions.model_fields.keys()}
+        values["step"] = found.get("step") or None
+        for plugin in ("detector", "text_model"):
+            if given.get(plugin) not in (None, found.get(plugin)):  # They were for another plugin.
+                values.pop(f"{plugin}_options", None)
+        if given.get("channel") == EACH:
+            values.pop("speakers", None)
+    values |= {name: value for name, value in given.items() if value is not None}
+    return parse(PipelineOptions, values, "options")
 
 
 class MarkedPipeline:

@@ -1,8 +1,8 @@
 """A recording's estimates, turns, moods or overall reading."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from affect_sensing.analysis.conversations import Interpreted, WholeMood
@@ -19,9 +19,10 @@ from affect_sensing.stream import (
     to_ns,
 )
 
-Per = Literal["estimate", "turn", "mood", "file"]
-PER_WITH_WORDS = ("turn", "mood")
+Per = Literal["estimate", "turn", "mood", "speaker", "file"]
+PER_WITH_WORDS = ("turn", "mood", "speaker")
 """The others are of the voice alone, so they need no text model."""
+LABELS = ("neutral", "happy", "angry", "sad", "surprised", "unsure")
 FIELDS = {"": "value", "_spread": "spread", "_confidence": "confidence", "_derived": "derived"}
 DIMENSION_COLUMNS = tuple(name + suffix for name in DIMENSIONS for suffix in FIELDS)
 SUMMARY_FIELDS = (
@@ -44,7 +45,7 @@ SUMMARY_COLUMNS = (
 
 @dataclass(frozen=True)
 class Stretch:
-    """How a stretch of audio sounds: one estimate's segment, a turn, a mood or a recording."""
+    """How a stretch of audio sounds: one estimate's segment, a turn, a mood, or a total."""
 
     start: float
     """Seconds from the first sample."""
@@ -77,6 +78,16 @@ class Stretch:
     """``"upset"`` or ``"cheerful"``. None unless this is a mood."""
     strength: float | None = None
     """From 0 to 1. None unless this is a mood."""
+    speaking_time: float | None = None
+    """Seconds in all of a speaker's turns. This and the next three are for a speaker's total."""
+    turns: int | None = None
+    """How many turns the speaker took."""
+    deviations: Mapping[str, float] = field(default_factory=dict)
+    """Each dimension's standard deviation over those turns. It is NaN with only one."""
+    shares: Mapping[str, float] = field(default_factory=dict)
+    """Each label's share of the speaking time, from 0 to 1."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Your own columns, from ``conditions`` and ``segments``, as text."""
 
     @property
     def activation(self) -> Dimension:
@@ -104,7 +115,7 @@ class Stretch:
         return self.reading["valence"]
 
     def as_row(self) -> dict[str, str | int | float | bool]:
-        """The columns that ``affect-sensing analyze`` prints, unrounded and without ``file``."""
+        """The columns that ``affect-sensing analyze`` prints, unrounded, but for file and model."""
         place = {
             "speaker": self.speaker or None,
             "mood": self.mood,
@@ -114,16 +125,25 @@ class Stretch:
             "end": self.end,
             "end_of_turn": self.end_of_turn,
             "strength": self.strength,
+            "speaking_time": self.speaking_time,
+            "turns": self.turns,
         }
         summary = {name: getattr(self, name) for name in SUMMARY_FIELDS}
         summary["duration"] = None if self.label is None else self.end - self.start
         row: dict[str, str | int | float | bool] = {}
         for name, cell in [*place.items(), *self.reading.items(), *summary.items()]:
             if isinstance(cell, Dimension):
-                row |= {name + suffix: getattr(cell, field) for suffix, field in FIELDS.items()}
+                row |= {name + suffix: getattr(cell, part) for suffix, part in FIELDS.items()}
             elif cell is not None:
                 row[name] = cell
-        return row
+        row |= {f"{name}_sd": deviation for name, deviation in self.deviations.items()}
+        row |= {f"share_{label}": share for label, share in self.shares.items()}
+        return row | {name: text for name, text in self.columns.items() if text}
+
+
+def is_silent(turn: Stretch) -> bool:
+    """Whether it is a turn that the user marked, and in which nothing can be heard."""
+    return math.isnan(turn.activation.confidence)
 
 
 def per_estimate(results: Iterable[Interpreted]) -> Iterator[Stretch]:
@@ -167,7 +187,7 @@ def per_file(results: Iterable[Interpreted]) -> Iterator[Stretch]:
     average = AverageReading()
     start, end = math.inf, 0.0
     for turn in per_turn(results):
-        if math.isnan(turn.activation.confidence):  # A marked turn that is silent.
+        if is_silent(turn):
             continue
         start, end = min(start, turn.start), max(end, turn.end)
         average.add(turn.reading, turn.end - turn.start)

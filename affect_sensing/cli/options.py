@@ -63,10 +63,15 @@ def corpus_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_options(scales: Sequence[str], settings: Sequence[str], **others: Any) -> None:
         options: dict[str, Any] = _by_name("--option", settings)
         if scales:
-            options["scale"] = _by_name("--scale", [s if "=" in s else f"all={s}" for s in scales])
+            options["scale"] = scales_by_name(scales)
         command(reader_options=options, **others)
 
     return with_options
+
+
+def scales_by_name(scales: Sequence[str]) -> dict[str, str]:
+    """The values of ``--scale`` by their dimension, which is ``all`` where none is named."""
+    return _by_name("--scale", [each if "=" in each else f"all={each}" for each in scales])
 
 
 def _by_name(option: str, pairs: Sequence[str]) -> dict[str, str]:

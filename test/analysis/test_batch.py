@@ -13,8 +13,9 @@ from helpers import COMMAND, SAMPLE, cli, silence, wait_until, write
 from recorder import audio, record
 
 from affect_sensing.analysis import batch
-from affect_sensing.analysis.batch import AnalysisJob, BatchAnalysis
+from affect_sensing.analysis.batch import BatchAnalysis
 from affect_sensing.analysis.files_and_bags import recordings_under
+from affect_sensing.analysis.jobs import AnalysisJob, Runner
 from affect_sensing.analysis.pipelines import PipelineOptions
 from affect_sensing.support import console as progress
 
@@ -59,7 +60,7 @@ def test_the_output_does_not_depend_on_the_jobs(folder):
 
 def test_one_recording_starts_no_workers_and_shows_its_own_progress(monkeypatch):
     monkeypatch.delattr(batch, "Workers")
-    work = BatchAnalysis([AnalysisJob(str(SAMPLE), PipelineOptions())], 8)
+    work = BatchAnalysis([AnalysisJob(str(SAMPLE))], Runner(PipelineOptions()), 8)
     shares = [work.share_done() for _ in work.results()]
     assert shares == sorted(shares)
     assert 0 < shares[0] < 0.3 < work.share_done() == 1
@@ -77,7 +78,7 @@ def test_memory_does_not_grow_with_the_length(tmp_path):
     peaks = []
     for seconds in (5, 120):
         path = write(tmp_path / "a.wav", silence(seconds))
-        work = BatchAnalysis([AnalysisJob(str(path), PipelineOptions())], 1)
+        work = BatchAnalysis([AnalysisJob(str(path))], Runner(PipelineOptions()), 1)
         tracemalloc.start()
         assert [result for _, result in work.results()] == [None]
         peaks.append(tracemalloc.get_traced_memory()[1])

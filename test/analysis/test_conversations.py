@@ -11,6 +11,7 @@ from helpers import SAMPLE, cli, json_rows, silence, write
 from scenes import ALWAYS_UPSET, model_that_says
 
 from affect_sensing import AffectError, Analyzer
+from affect_sensing.analysis.columns import ORIGIN_COLUMNS
 from affect_sensing.analysis.speakers.formats import Mark, read_speaker_file
 from affect_sensing.analysis.stretches import SUMMARY_COLUMNS
 
@@ -74,11 +75,11 @@ def test_a_turns_row_ends_with_its_summary_as_in_python(tmp_path):
     model = model_that_says("sad", tmp_path / "model")
     rows = json_rows("analyze", SAMPLE, "--per", "turn", "--model", model)
     turns = Analyzer(model=model, step=0.5).analyze_file(SAMPLE, per="turn")
-    assert tuple(rows[0])[-len(SUMMARY_COLUMNS) :] == SUMMARY_COLUMNS
+    assert tuple(rows[0])[24:] == (*SUMMARY_COLUMNS, *ORIGIN_COLUMNS)
     assert [row["valence_change"] is None for row in rows] == [True, True, True, False]
     for row, turn in zip(rows, turns, strict=True):
         expected = {k: None if v != v else v for k, v in turn.as_row().items()}
-        assert row == pytest.approx({"file": str(SAMPLE), **expected}, abs=1e-4)
+        assert {name: row[name] for name in expected} == pytest.approx(expected, abs=1e-4)
         assert (turn.label, round(turn.label_confidence, 2)) == ("sad", 0.88)
         assert (row["words_valence"], row["overall_valence"]) == (None, row["valence"])
 

@@ -11,7 +11,8 @@ pytest.importorskip("matplotlib", reason="the extra 'plots' is absent")
 
 from affect_sensing import AffectError
 from affect_sensing.analysis.conversations import Conversation
-from affect_sensing.analysis.plots.drawing import DERIVED, MOST_DOTS, draw, save_plot
+from affect_sensing.analysis.plots.drawing import MOST_DOTS, draw, save_plot
+from affect_sensing.analysis.plots.figures import DERIVED
 from affect_sensing.analysis.plots.outline import COLUMNS, Outline
 from affect_sensing.analysis.plots.targets import plot_targets
 from affect_sensing.analysis.stretches import per_estimate
@@ -25,13 +26,17 @@ def texts(axes):
     return [text.get_text() for text in axes.texts]
 
 
+def names(axes):
+    return [label.get_text() for label in axes.get_yticklabels()]
+
+
 def test_the_plot_shows_the_estimates(pipeline, speech):
     outline = Outline("auto")
     for block in blocks(speech[:, None]):
         outline.add_audio(block)
     rows = list(per_estimate(map(outline.add_result, pipeline.run(blocks(speech)))))
-    waveform, _, *panels, _ = draw(outline, "talk").axes
-    assert texts(waveform) == ["audio", "turn 0", "turn 1", "turn 2", "turn 3"]
+    waveform, _, *panels = draw(outline, "talk").axes
+    assert texts(waveform) == ["turn 0", "turn 1", "turn 2", "turn 3"]
     assert (np.nanmin(outline.lows), np.nanmax(outline.highs)) == (speech.min(), speech.max())
     for axes, name in zip(panels, DIMENSIONS, strict=True):
         own = [row.reading[name] for row in rows]
@@ -42,12 +47,15 @@ def test_the_plot_shows_the_estimates(pipeline, speech):
         assert top == pytest.approx(max(each.value + each.spread for each in own))
         darkness = -dots.get_facecolors()[:, 0]
         assert np.corrcoef(darkness, [each.confidence for each in own])[0, 1] > 0.9
-        assert texts(axes)[0] == name + "*" * own[0].derived
-        assert (axes.lines[-1].get_color() == DERIVED) == own[0].derived
+        assert axes.get_ylabel() == name + "*" * own[0].derived
+        assert (axes.lines[0].get_color() == DERIVED) == own[0].derived
 
 
 def outline_of(seconds, *results):
-    outline, card = Outline("auto"), SimpleNamespace(labels=LabelRule.model_validate(RULE))
+    outline, card = (
+        Outline("auto"),
+        SimpleNamespace(labels=LabelRule.model_validate(RULE), words=None),
+    )
     outline.duration = seconds
     settings = ConversationSettings(upset_valence_below=-0.5, upset_seconds=2)
     for result in Conversation(card, settings).run(results):
@@ -62,11 +70,12 @@ def test_each_speaker_has_a_row_with_their_labels_and_moods(tmp_path):
     outline = outline_of(12, *ann, *turn(8, [PLAIN] * 2, turn_id=2), said(odd, 8))
     figure = draw(outline, "desk")
     speakers = figure.axes[1]
-    assert texts(speakers) == ["ann", r"$\frac..b>\x1b", "angry", "neutral", "neutral"]
+    assert names(speakers) == ["ann", r"$\frac..b>\x1b"]
+    assert texts(speakers) == ["angry", "neutral", "neutral"]
     boxes = [bars.get_paths()[0].get_extents() for bars in speakers.collections]
     bars = [(int(box.y0), box.x0, box.x1) for box in boxes]
     assert bars == [(0, 0, 3), (0, 4, 7), (1, 8, 10), (0, 2, 6)]
-    assert texts(figure.legends[0]) == ["angry", "neutral", "mood: upset"]
+    assert texts(figure.legends[0])[:3] == ["angry", "neutral", "mood: upset"]
     save_plot(outline, "desk", tmp_path / "desk.svg")
     assert "mood: upset" in (tmp_path / "desk.svg").read_text()
 
@@ -74,7 +83,7 @@ def test_each_speaker_has_a_row_with_their_labels_and_moods(tmp_path):
 def test_those_who_spoke_least_share_a_row():
     turns = [turn(9 * n, [PLAIN] * (1 + (n > 92)), f"p{n}", turn_id=n) for n in range(100)]
     outline = outline_of(900, *(result for each in turns for result in each))
-    assert texts(draw(outline, "day").axes[1]) == [*(f"p{n}" for n in range(93, 100)), "93 others"]
+    assert names(draw(outline, "day").axes[1]) == [*(f"p{n}" for n in range(93, 100)), "93 others"]
 
 
 def test_hours_are_averaged_and_what_was_not_learned_is_said():
@@ -85,7 +94,7 @@ def test_hours_are_averaged_and_what_was_not_learned_is_said():
         end_ns = second * 10**9 + 10**8
         outline.add_result(Estimate(Segment(end_ns, turn_id, 0, 0, 1600, True, -20), reading))
         outline.add_result(TurnEnd(end_ns, turn_id, 0.1, reading))
-    *_, power, valence, _ = draw(outline, "day").axes
+    *_, power, valence = draw(outline, "day").axes
     assert len(outline.highs) == COLUMNS
     assert valence.collections[-1].get_offsets()[:, 1].tolist() == [0.5] * MOST_DOTS
     assert valence.get_xlabel().startswith("hours")
@@ -102,13 +111,13 @@ def test_any_name_is_drawn_and_an_earlier_plot_is_replaced(tmp_path, suffix):
 
 
 def test_several_recordings_get_a_plot_each(tmp_path):
-    def names(*recordings):
+    def named(*recordings):
         targets = plot_targets(tmp_path / "plots", [tmp_path / name for name in recordings])
         return [str(target.relative_to(tmp_path / "plots")) for target in targets]
 
-    assert names("in/a/x.wav", "in/b/../c/x.wav") == ["a/x.png", "c/x.png"]
-    assert names("x.wav", "x.flac") == ["x.wav.png", "x.flac.png"]
-    assert names("x" * 251 + ".wav") == ["x" * 251 + ".png"]
+    assert named("in/a/x.wav", "in/b/../c/x.wav") == ["a/x.png", "c/x.png"]
+    assert named("x.wav", "x.flac") == ["x.wav.png", "x.flac.png"]
+    assert named("x" * 251 + ".wav") == ["x" * 251 + ".png"]
     with pytest.raises(AffectError, match="give --plot a folder"):
         plot_targets(tmp_path / "one.png", [SAMPLE, tmp_path / "x.wav"])
 

@@ -1,12 +1,14 @@
 """What a plot needs of a recording, gathered as it streams by."""
 
 from array import array
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from affect_sensing.analysis.conversations import Interpreted, WholeMood
+from affect_sensing.analysis.plots.options import PlotOptions
 from affect_sensing.audio.channels import channel_for, to_mono
 from affect_sensing.audio.source import Block
 from affect_sensing.stream import DIMENSIONS, SECOND_NS, Estimate, Marker, Speaker, Summary, TurnEnd
@@ -27,7 +29,8 @@ class Span(NamedTuple):
 class Outline:
     """Times are in seconds. It keeps a fixed size for the audio, and 136 bytes an estimate."""
 
-    def __init__(self, channel: str) -> None:
+    def __init__(self, channel: str, options: PlotOptions | None = None) -> None:
+        self.options = options or PlotOptions()
         self.duration = 0.0
         self.column_seconds = 1 / COLUMNS
         self.lows = np.full(COLUMNS, np.nan, np.float32)
@@ -40,14 +43,30 @@ class Outline:
         self._turns, self._estimates = array("d"), array("d")
 
     @property
+    def shown(self) -> tuple[float, float]:
+        """The start and the end of the part that is drawn."""
+        return self.options.start, min(self.options.end, self.duration)
+
+    def within(self, spans: Iterable[Span]) -> list[Span]:
+        """What is shown of these."""
+        first, last = self.shown
+        return [
+            span._replace(start=max(span.start, first), end=min(span.end, last))
+            for span in spans
+            if span.end > first and span.start < last
+        ]
+
+    @property
     def turns(self) -> Numbers:
         """Each turn's start and end, in the order of their ids."""
         turns = np.array(self._turns).reshape(-1, 3)
         return turns[np.argsort(turns[:, 0]), 1:]
 
-    def trace(self, name: str) -> Numbers:
-        """Each estimate's turn id, end, value, spread and confidence."""
+    def trace(self, name: str, *, shown: bool = False) -> Numbers:
+        """Each estimate's turn id, end, value, spread and confidence, or only the shown ones'."""
         table = np.frombuffer(self._estimates).reshape(-1, 2 + 3 * len(DIMENSIONS))
+        if shown:
+            table = table[(table[:, 1] >= self.options.start) & (table[:, 1] <= self.options.end)]
         first = 2 + 3 * DIMENSIONS.index(name)
         return table[:, [0, 1, first, first + 1, first + 2]]
 
@@ -57,10 +76,15 @@ class Outline:
             return block
         start = self.duration if block.stamp_ns is None else block.stamp_ns / SECOND_NS
         self.duration = max(self.duration, start + block.duration)
-        while self.duration > self.column_seconds * (COLUMNS - 1):
+        first, last = self.shown
+        if "audio" not in self.options.panels or last <= max(start, first):
+            return block
+        while last - first > self.column_seconds * (COLUMNS - 1):
             self._widen_columns()
         mono = to_mono(block.samples, channel_for(block, self._channel))
-        columns = ((start + np.arange(len(mono)) / block.rate) / self.column_seconds).astype(int)
+        times = start + np.arange(len(mono)) / block.rate
+        kept = slice(*np.searchsorted(times, (first, last)))
+        mono, columns = mono[kept], ((times[kept] - first) / self.column_seconds).astype(int)
         firsts = np.flatnonzero(np.diff(columns, prepend=-1))
         for peaks, outer in ((self.lows, np.fmin), (self.highs, np.fmax)):
             peaks[columns[firsts]] = outer(peaks[columns[firsts]], outer.reduceat(mono, firsts))

@@ -18,6 +18,8 @@ MAX_SECONDS = 1e7
 # A tier's texts can be names only if none has more words than this.
 NAME_WORDS = 3
 SPEAKER_TIERS = ("speaker", "speakers", "spk", "diarization", "diarisation")
+# The names of our own tiers: for speech without a speaker, and after a name for its further tiers.
+NOBODY, OVERLAP = "unknown speaker", " - overlap "
 OTHER_RTTM_LINES = (
     *("A/P", "CB", "EDIT", "FILLER", "IP", "LEXEME", "NO_RT_METADATA", "NON-LEX", "NON-SPEECH"),
     *("NOSCORE", "SEGMENT", "SPKR-INFO", "SU"),
@@ -197,5 +199,10 @@ def _from_tiers(path: Path, tiers: list[_Tier]) -> SpeakerFile:
         note = f"the speakers are the texts on the tier {naming[0].name!r:.60}"
         return SpeakerFile(path, {"": naming[0].marks}, note=note)
     people = [tier for tier in tiers if tier.is_person] or tiers
-    marks = [Mark(mark.start, mark.end, tier.name) for tier in people for mark in tier.marks]
+    marks = [
+        Mark(mark.start, mark.end, "" if name == NOBODY else name)
+        for tier in people
+        for name in [tier.name.partition(OVERLAP)[0]]
+        for mark in tier.marks
+    ]
     return SpeakerFile(path, {"": marks}, note="each tier is a speaker")

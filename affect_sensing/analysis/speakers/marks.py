@@ -73,7 +73,9 @@ def speakers_of(file: SpeakerFile, recordings: Sequence[Path]) -> list[MarkedSpe
     """Each recording's marks. An RTTM file knows a recording by its name, less the suffix."""
     if list(file.marks) == [""]:
         if len(recordings) != 1:
-            raise AffectError(f"{file.path} is about one recording, so give exactly one")
+            raise AffectError(
+                f"{file.path} is about one recording. For several, give a folder with a file each"
+            )
         media = {_plain(Path(name).stem) for name in file.media}
         is_linked = not media or _plain(recordings[0].absolute().stem) in media
         doubt = "" if is_linked else f"{file.path} is linked to {some_of(file.media, 3)}"

@@ -3,8 +3,9 @@
 import difflib
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -22,11 +23,13 @@ DRIVERS_PARAMETERS = {"format", "bitrate", "depth", "dst"}
 
 @dataclass(frozen=True)
 class Section:
-    """The names of the parameters that are addressed to one pattern of nodes."""
+    """The parameters that are addressed to one pattern of nodes."""
 
     origin: str
     pattern: list[str]
     names: set[str]
+    values: dict[str, Any] = field(default_factory=dict)
+    """A file's, as text."""
 
     def matches(self, full_name: str) -> bool:
         parts = (WILDCARDS.get(part, f"/{re.escape(part)}") for part in self.pattern)
@@ -81,6 +84,6 @@ def _sections(tree: object, pattern: list[str], path: Path) -> Iterator[Section]
                 f"{path}: ROS refuses the empty section {'/'.join(pattern)}. Remove it"
             )
         if key == KEY and pattern and isinstance(branch, dict):
-            yield Section(str(path), pattern, _groups(branch))
+            yield Section(str(path), pattern, _groups(branch), branch)
         else:
             yield from _sections(branch, [*pattern, *filter(None, str(key).split("/"))], path)
