@@ -156,11 +156,13 @@ class Analyzer:
         if output_format and not output:
             raise AffectError("output_format is that of output, so give both")
 
+        doubts: list[str] = []
+
         def tell(notice: Notice) -> None:
             if notice.kind == "error" and not keep_going:
                 raise AffectError(notice.text)
             if notice.kind != "note":
-                warnings.warn(notice.text, stacklevel=2)
+                doubts.append(notice.text)
 
         results = Results(request, self._runner, jobs, tell)
         with closing(results.stretches()) as stretches:
@@ -169,6 +171,8 @@ class Analyzer:
             ]
         if output:
             results.write(rows)
+        for text in doubts:
+            warnings.warn(text, stacklevel=2)
         return rows
 
     def analyze_file(

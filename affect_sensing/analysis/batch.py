@@ -27,10 +27,11 @@ class Notice:
     """A line for the user. After an error, the recording has no more results."""
 
     text: str
-    kind: Literal["note", "warning", "error"] = "note"
+    kind: Literal["note", "advice", "warning", "error"] = "note"
+    """Python passes over a note, and gives advice as a warning."""
 
     def __str__(self) -> str:
-        return self.text if self.kind == "note" else f"{self.kind}: {self.text}"
+        return self.text if self.kind in ("note", "advice") else f"{self.kind}: {self.text}"
 
 
 JobResult = Stretch | Tiers | Notice | None
@@ -101,8 +102,9 @@ def _run(runner: Runner, job: AnalysisJob, on_progress: Progress) -> Iterator[Jo
         if not has_rows:
             yield None
         if used := reader.chosen_channels:
-            outcome = "used" if has_rows or reader.has_speech else "no speech on"
-            reader.notes.append(f"{outcome} {used}. Choose another with --channel")
+            is_heard = has_rows or reader.has_speech
+            text = f"{'used' if is_heard else 'no speech on'} {used}. Choose another with --channel"
+            yield Notice(f"{job.name}: {text}", "note" if is_heard else "advice")
     except AffectError as error:
         errors.append(str(error).removeprefix(f"{Path(job.name)}: "))
     yield from (Notice(f"{job.name}: {text}") for text in reader.notes)

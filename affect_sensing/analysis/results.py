@@ -79,7 +79,9 @@ class Results:
                 blank |= {n for cells in own for n in cells if cells[n] and not stretch.columns[n]}
         if blank and not self.by:
             names = some_of(sorted(blank), 5)
-            self._tell(Notice(f"Left empty where a speaker's turns differ: {names}. See --by"))
+            self._tell(
+                Notice(f"Left empty where a speaker's turns differ: {names}. See --by", "advice")
+            )
         yield from ({**group.as_row(), **origin} for group in self._groups if per == "group")
 
     def write(self, rows: Iterable[Row]) -> None:

@@ -46,6 +46,13 @@ def test_what_is_written_is_read_back(tmp_path, turns):
         assert sorted(marks) == [Mark(turn.start, turn.end, turn.speaker) for turn in turns]
 
 
+@pytest.mark.parametrize("attribute", ["TIER_ID", "PARTICIPANT"])
+def test_a_speaker_can_be_named_in_elan_in_either_way(tmp_path, attribute):
+    text = to_eaf([Stretch(0, 1, ANGRY, speaker="speaker_1")], None, tmp_path, ORIGIN)
+    text = text.replace(f'{attribute}="speaker_1"', f'{attribute}="P01"')
+    assert read_speaker_file(saved(tmp_path / "a.eaf", text)).marks[""] == [Mark(0, 1, "P01")]
+
+
 @pytest.mark.skipif(not shutil.which("praat"), reason="Praat is absent")
 def test_praat_opens_the_textgrid_and_its_own_copy_is_never_replaced(tmp_path):
     saved(tmp_path / "talk.TextGrid", to_textgrid(TURNS, 6, ORIGIN))

@@ -21,6 +21,7 @@ from affect_sensing.analysis.plots.figures import (
     RATED,
     WIDTH,
     add_legend,
+    is_narrow,
     new_figure,
     save_figure,
     set_value_axis,
@@ -34,7 +35,7 @@ MOST_GROUPS = 60
 LONGEST_NAME = 30
 AXIS, GROUP, NARROWEST_GROUP, PANEL, LEGEND = 0.6, 0.8, 0.45, 2.3, 0.5
 """Inches."""
-LETTERS_AN_INCH = 13
+LETTERS_AN_INCH, NARROW_LETTERS_AN_INCH = 15, 19
 
 
 def save_comparison(
@@ -54,7 +55,8 @@ def draw_comparison(groups: Sequence[Group], options: PlotOptions) -> Figure:
     rows = math.ceil(len(names) / max(1, int(width / (AXIS + inches * len(groups)) + 1e-6)))
     columns = math.ceil(len(names) / rows)
     figure = new_figure(options, width, LEGEND + PANEL * rows)
-    letters = round(LETTERS_AN_INCH * (width / columns - AXIS) / len(groups))
+    density = NARROW_LETTERS_AN_INCH if is_narrow(options) else LETTERS_AN_INCH
+    letters = round(density * (width / columns - AXIS) / len(groups))
     for number, name in enumerate(names, 1):
         axes = figure.add_subplot(rows, columns, number)
         _draw_panel(axes, groups, name, options.fit)

@@ -83,7 +83,7 @@ def set_value_axis(axes: Axes, fit: bool) -> None:
     """From -1 to 1, or just around what has been drawn."""
     if fit and axes.has_data():
         axes.margins(y=0.1)
-        axes.locator_params("y", nbins="auto", steps=[1, 2, 5, 10], min_n_ticks=2)
+        axes.locator_params("y", nbins=4, steps=[1, 2, 5, 10])
         axes.set_ylim(axes.get_ylim())
     else:
         axes.set(ylim=(-1.08, 1.08), yticks=(-1, 0, 1))

@@ -23,9 +23,10 @@ HATCHES = {"upset": "//////", "cheerful": "......"}
 
 def speaker_rows(outline: Outline) -> list[list[str]]:
     """The speakers of each row, as they first spoke. Those who spoke least may share the last."""
-    seconds: dict[str, float] = defaultdict(float)
+    seconds = dict.fromkeys((span.speaker for span in outline.labels.values()), 0.0)
     for span in outline.within(outline.labels.values()):
         seconds[span.speaker] += span.end - span.start
+    seconds = {speaker: shown for speaker, shown in seconds.items() if shown}
     if len(seconds) <= MOST_ROWS:
         return [[speaker] for speaker in seconds]
     most = dict(Counter(seconds).most_common(MOST_ROWS - 1))
@@ -39,7 +40,9 @@ def draw_speakers(
     """``unit`` is the axis's unit in seconds, and ``inches`` is the figure's width."""
     names = [f"{len(row):,} others" if row[1:] else row[0] or NO_ID for row in rows]
     shown = [shortened(name, LONGEST_NAME) for name in names]
-    axes.set_yticks([row + 0.5 for row in range(len(rows))], shown, color=INK, parse_math=False)
+    axes.set_yticks(
+        [row + 0.5 for row in range(len(rows))], shown, color=INK, size="small", parse_math=False
+    )
     axes.set_ylim(max(1, len(rows)), 0)
     axes.tick_params("y", length=0)
     for label, name, speakers in zip(axes.get_yticklabels(), names, rows, strict=True):

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from affect_sensing.corpora.tables.sheets import decode
-from affect_sensing.errors import AffectError, first_line
+from affect_sensing.errors import AffectError, first_line, some_of
 from affect_sensing.turns.speaker_ids import MAX_ID_LENGTH
 
 MAX_BYTES = 64 * 2**20
@@ -20,6 +20,8 @@ NAME_WORDS = 3
 SPEAKER_TIERS = ("speaker", "speakers", "spk", "diarization", "diarisation")
 # The names of our own tiers: for speech without a speaker, and after a name for its further tiers.
 NOBODY, OVERLAP = "unknown speaker", " - overlap "
+ANNOTATOR = "affect_sensing"
+UNNAMED_TIER = re.compile(rf"((speaker|channel)_\d+|{NOBODY})({OVERLAP}\d+)?")
 OTHER_RTTM_LINES = (
     *("A/P", "CB", "EDIT", "FILLER", "IP", "LEXEME", "NO_RT_METADATA", "NON-LEX", "NON-SPEECH"),
     *("NOSCORE", "SEGMENT", "SPKR-INFO", "SU"),
@@ -178,10 +180,17 @@ def _eaf(path: Path, text: str) -> SpeakerFile:
         _Tier(person or tier.get("TIER_ID", ""), list(marks_of(tier)), is_person=bool(person))
         for tier in root.iter("TIER")
         if not tier.get("PARENT_REF")
-        for person in [tier.get("PARTICIPANT", "").strip()]
+        for person in [_participant(tier)]
     ]
     urls = (unquote(each.get("MEDIA_URL", "")).replace("\\", "/") for each in media)
     return replace(_from_tiers(path, tiers), media=[PurePosixPath(url).name for url in urls if url])
+
+
+def _participant(tier: ElementTree.Element) -> str:
+    """In a file of ours, a user may name a speaker by either the tier's name or its participant."""
+    name = tier.get("TIER_ID", "").strip()
+    is_named = tier.get("ANNOTATOR") == ANNOTATOR and not UNNAMED_TIER.fullmatch(name)
+    return name if is_named else tier.get("PARTICIPANT", "").strip()
 
 
 def _from_tiers(path: Path, tiers: list[_Tier]) -> SpeakerFile:
@@ -205,4 +214,6 @@ def _from_tiers(path: Path, tiers: list[_Tier]) -> SpeakerFile:
         for name in [tier.name.partition(OVERLAP)[0]]
         for mark in tier.marks
     ]
-    return SpeakerFile(path, {"": marks}, note="each tier is a speaker")
+    others = [repr(tier.name[:60]) for tier in tiers if people[0].is_person and not tier.is_person]
+    but = f", but for those that name no participant: {some_of(others, 3)}" * bool(others)
+    return SpeakerFile(path, {"": marks}, note=f"each tier is a speaker{but}")

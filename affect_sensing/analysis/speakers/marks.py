@@ -14,6 +14,8 @@ from affect_sensing.stream import Marker, Speaker, to_ns
 
 # Speech this long after a mark is still its speaker's, as marks are seldom exact.
 HOLD_SECONDS = 0.5
+# Marks may overlap by so many seconds only because their times were rounded.
+ROUNDING = 0.02
 # Ids go ahead of the audio by this many seconds, so that none is late.
 AHEAD_SECONDS = 2.0
 
@@ -52,7 +54,7 @@ class MarkedSpeakers:
         """Where marks overlap, whoever began first keeps the speech."""
         ids, held, overlaps = [Speaker(0, "")], Mark(0, 0, ""), []
         for mark in sorted(mark for mark in self.marks if mark.end > mark.start):
-            if mark.speaker != held.speaker and min(mark.end, held.end) - mark.start > 0.01:
+            if mark.speaker != held.speaker and min(mark.end, held.end) - mark.start > ROUNDING:
                 overlaps.append(mark.start)
             if mark.end <= held.end:
                 continue

@@ -12,7 +12,7 @@ from pathlib import Path
 from pympi import Eaf, Elan, TextGrid
 
 from affect_sensing.analysis.origin import Origin
-from affect_sensing.analysis.speakers.formats import NOBODY, OVERLAP
+from affect_sensing.analysis.speakers.formats import ANNOTATOR, NOBODY, OVERLAP
 from affect_sensing.analysis.stretches import Stretch
 from affect_sensing.analysis.targets import TIERS_MARK
 from affect_sensing.support.escaping import printable
@@ -45,7 +45,8 @@ def to_textgrid(stretches: Iterable[Stretch], duration: float, origin: Origin) -
 
 def to_eaf(stretches: Iterable[Stretch], media: Path | None, folder: Path, origin: Origin) -> str:
     """An ELAN file that links to ``media``, and will lie in ``folder``."""
-    eaf = Eaf(author="affect_sensing")
+    eaf = Eaf(author=ANNOTATOR)
+    eaf.header = {"MEDIA_FILE": "", "TIME_UNITS": "milliseconds"}
     eaf.remove_tier("default")
     if media:
         is_video = (mimetypes.guess_type(media)[0] or "").startswith("video")
@@ -53,10 +54,11 @@ def to_eaf(stretches: Iterable[Stretch], media: Path | None, folder: Path, origi
         relative = os.path.relpath(media, folder)
         relative = relative if relative.startswith("../") else f"./{relative}"
         eaf.add_linked_file(printable(f"file://{media.resolve()}"), printable(relative), kind)
-    for tier in _tiers(stretches):
-        eaf.add_tier(tier.name, part=tier.speaker, ann="affect_sensing")
-        for start, end, text in tier.intervals:
-            eaf.add_annotation(tier.name, start, end, text)
+    tiers = _tiers(stretches)
+    for tier in tiers:
+        eaf.add_tier(tier.name, part=tier.speaker, ann=ANNOTATOR)
+    for interval, name in sorted((each, tier.name) for tier in tiers for each in tier.intervals):
+        eaf.add_annotation(name, *interval)
     eaf.properties = [("lastUsedAnnotationId", eaf.maxaid), ("made_by", str(origin))]
     return f'<?xml version="1.0" encoding="UTF-8"?>\n<!-- {TIERS_MARK} -->\n{Elan.to_string(eaf)}'
 
