@@ -61,10 +61,9 @@ def _show_stretches(stretches: Iterable[Found], heading: str, nothing: str) -> N
         if stretch is None:
             print(f"{printable(job.name)}: {nothing}")
             continue
-        if shown is None:
-            print(f"{display.LEGEND}\n{heading}")
         if job.name != shown:
-            print(f"\n{printable(job.name)}\n{display.heading(stretch.reading)}")
+            print(f"{display.LEGEND}\n{heading}" if shown is None else "")
+            print(f"{printable(job.name)}\n{display.heading(stretch.reading)}")
             shown, speaker, cells = job.name, "", ""
         own = ", ".join(f"{name}: {text}" for name, text in stretch.columns.items() if text)
         if stretch.speaker != speaker:

@@ -80,8 +80,8 @@ def test_the_names_are_the_same_for_programs_and_for_type_checkers():
 
 def test_a_file_gives_the_commands_rows(analyzer, sample_rows):
     for stretch, row in zip(analyzer.analyze_file(SAMPLE), sample_rows, strict=True):
-        assert list(row) == ["file", *stretch.as_row()]
-        assert {"file": str(SAMPLE), **stretch.as_row()} == pytest.approx(row, abs=1e-4)
+        assert list(row) == ["file", *stretch.as_row(), "model", "model_checksum", "version"]
+        assert row | stretch.as_row() == pytest.approx(row, abs=1e-4)
         assert all(getattr(stretch, n).value == stretch.as_row()[n] for n in stretch.reading)
 
 

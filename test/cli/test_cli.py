@@ -22,7 +22,11 @@ def test_csv_and_jsonl_have_the_documented_columns(sample_rows):
     fields = [
         name + end for name in DIMENSIONS for end in ("", "_spread", "_confidence", "_derived")
     ]
-    assert list(rows[0]) == list(sample_rows[0]) == place + fields
+    assert (
+        list(rows[0])
+        == list(sample_rows[0])
+        == [*place, *fields, "model", "model_checksum", "version"]
+    )
     assert [float(row["valence"]) for row in rows] == [row["valence"] for row in sample_rows]
 
 
@@ -46,7 +50,7 @@ def test_per_turn_and_per_file(tmp_path):
     mean = np.average([t["power"] for t in turns], weights=[t["end"] - t["start"] for t in turns])
     assert whole["power"] == pytest.approx(mean, abs=1e-3)
     assert (whole["start"], whole["end"]) == (turns[0]["start"], turns[-1]["end"])
-    assert set(empty.values()) == {str(quiet), None}
+    assert set([*empty.values()][:-3]) == {str(quiet), None}
 
 
 def test_bad_files_get_a_line_each_and_the_rest_are_processed(tmp_path, sample_rows):
