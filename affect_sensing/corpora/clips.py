@@ -1,7 +1,9 @@
 """A corpus and its clips, and how the reader of a corpus is found."""
 
+import gc
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
@@ -182,7 +184,8 @@ def read_corpus(
         reader_name, options = reader_name or "table", {**(options or {}), "ratings": own_ratings}
     name = reader_name or _recognise(path)
     reader: CorpusReader = registry.create("corpus", name, options=options)
-    clips = sorted(reader.read(path), key=lambda clip: (clip.path.name, clip.path, clip.start))
+    with _without_collecting():
+        clips = sorted(reader.read(path), key=lambda clip: (clip.path.name, clip.path, clip.start))
     if not clips:
         raise AffectError(f"{path}: the reader '{name}' found no labelled audio here")
     _check_clips(path, clips, own_ratings)
@@ -194,6 +197,18 @@ def read_corpus(
             "training and test, and the scores may be too good"
         )
     return corpus
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A large table makes millions of objects, which the collector would search again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _check_clips(path: Path, clips: Sequence[Clip], own_ratings: Sequence[str]) -> None:

@@ -24,6 +24,8 @@ SEXES = dict.fromkeys(["f", "w", "woman", "female"], "female")
 SEXES |= dict.fromkeys(["m", "man", "male"], "male")
 # Seconds that a trace may run on after its recording, as raters stop a little late.
 TRACE_OVERRUN = 2.0
+CLIP_COLUMNS = ("file", "start", "end", "speaker", "session", "split", "sex", "text")
+MAX_REMEMBERED = 10_000
 ONE_ROW = "this trace has only one row. If the table holds no traces, rename time"
 
 Cell = tuple[str, int]
@@ -76,6 +78,10 @@ class RowCollector:
         self._unscaled: dict[str, tuple[float, float]] = {}
         self._beyond_unit: list[tuple[Row, str]] = []
         self._splits: dict[str, Cell] = {}
+        # Most cells repeat, so those that were read without a fault are not read again.
+        self._clip_columns = [name for name in CLIP_COLUMNS if name in table.columns]
+        self._known_clips: dict[tuple[str | None, ...], ClipRows] = {}
+        self._known_ratings: dict[tuple[str, str | None], float] = {}
 
     def collect(self) -> list[ClipRows]:
         """Each rated clip's rows. What is wrong goes into the table's faults."""
@@ -100,6 +106,17 @@ class RowCollector:
         return list(self._entries.values())
 
     def _rating(self, row: Row, column: str, dimension: str) -> float | None:
+        cell = column, row.cells.get(column)
+        if (known := self._known_ratings.get(cell)) is not None:
+            return known
+        faults = self._table.faults.count + len(self._beyond_unit)
+        rating = self._read_rating(row, column, dimension)
+        is_sound = faults == self._table.faults.count + len(self._beyond_unit)
+        if rating is not None and is_sound and len(self._known_ratings) < MAX_REMEMBERED:
+            self._known_ratings[cell] = rating
+        return rating
+
+    def _read_rating(self, row: Row, column: str, dimension: str) -> float | None:
         value = self._table.number(row, column)
         if value is None or math.isnan(value):
             return value
@@ -146,13 +163,29 @@ class RowCollector:
             self._table.faults.add(line, fault)
 
     def _add(self, row: Row, ratings: Mapping[str, Ratings]) -> None:
+        table, cells = self._table, tuple(map(row.cells.get, self._clip_columns))
+        if (entry := self._known_clips.get(cells)) is None:
+            faults = table.faults.count
+            entry = self._clip(row)
+            if entry and faults == table.faults.count:
+                self._known_clips[cells] = entry
+        time = self._time(row, entry.recording if entry else None) if self._is_traced else None
+        if entry is None:
+            return
+        for rater, own in ratings.items():
+            given = {dimension: rating for dimension, rating in own.items() if rating is not None}
+            if given or self._is_traced:
+                given = given or dict.fromkeys(own, math.nan)
+                self._record(row, entry, rater or table.name(row, "rater"), given, time)
+
+    def _clip(self, row: Row) -> ClipRows | None:
+        """The clip that the row is about, with the row's facts. None if it cannot be found."""
         table = self._table
         recording = self._recordings.of(row)
         bounds, facts = span(table, row, recording), self._facts(row)
-        time = self._time(row, recording) if self._is_traced else None
         self._check_split(row, facts, recording)
         if recording is None or bounds is None:
-            return
+            return None
         if (key := (recording, *bounds)) not in self._entries:
             self._entries[key] = ClipRows(row.line, *key)
         entry = self._entries[key]
@@ -162,9 +195,7 @@ class RowCollector:
                 table.complain(row, column, f"but {quoted(earlier)} on line {line} for this clip")
         if not self._is_traced and row["text"].lower() not in MISSING:
             self._add_text(row, entry)
-        for rater, own in ratings.items():
-            if self._is_traced or any(rating is not None for rating in own.values()):
-                self._record(row, entry, rater or table.name(row, "rater"), own, time)
+        return entry
 
     def _add_text(self, row: Row, entry: ClipRows) -> None:
         text = " ".join(row["text"].split())
@@ -173,11 +204,15 @@ class RowCollector:
             self._table.faults.add(row.line, f"this clip has another text on line {line}")
 
     def _record(
-        self, row: Row, entry: ClipRows, rater: str, ratings: Ratings, time: float | None
+        self,
+        row: Row,
+        entry: ClipRows,
+        rater: str,
+        ratings: Mapping[str, float],
+        time: float | None,
     ) -> None:
         repeated = 0
-        given = {dimension: rating for dimension, rating in ratings.items() if rating is not None}
-        for dimension, rating in (given or dict.fromkeys(ratings, math.nan)).items():
+        for dimension, rating in ratings.items():
             if (series := entry.series[dimension].get(rater)) is None:
                 series = entry.series[dimension][rater] = RaterRows(row.line)
             elif not rater and time is None:

@@ -77,7 +77,7 @@ class Layout:
 
     def raters(self, headings: Sequence[str]) -> dict[int, RaterHeading]:
         """By their places, the headings of the columns that each hold one rater's ratings."""
-        if not self.ratings:
+        if not self.ratings or len(headings) < 2:
             return {}
         words = [_rater_words(heading) for heading in headings]
         doubtful = _doubtful({word.lower() for own in words for word in own})

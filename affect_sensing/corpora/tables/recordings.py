@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from affect_sensing.audio.files import AUDIO_SUFFIXES, open_audio
+from affect_sensing.audio.files import AUDIO_SUFFIXES, naming_faults, open_audio
 from affect_sensing.corpora.tables.faults import quoted
 from affect_sensing.corpora.tables.headers import ELAN_SUFFIX
 from affect_sensing.corpora.tables.table import Row, Table
@@ -33,6 +33,13 @@ class Recording:
 
 def duration_of(path: Path) -> float:
     """An audio file's length in seconds."""
+    with naming_faults(path):
+        status = path.stat()
+    return _duration(path, status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+@cache
+def _duration(path: Path, *_version: int) -> float:
     with open_audio(path) as sound:
         return sound.duration
 
