@@ -14,6 +14,7 @@ from affect_sensing.analysis.own_columns import (
     merged,
     shared,
     tidy,
+    value_key,
     values_of,
 )
 from affect_sensing.analysis.table_rows import rows_for
@@ -96,7 +97,7 @@ def _conditions(table: Table, entries: Iterable[Entry], has_speakers: bool) -> C
         line, speaker, cells = entry
         earlier_line, _, earlier = rows.setdefault(speaker_key(speaker), entry)
         if differing := [
-            name for name in cells if cells[name].casefold() != earlier[name].casefold()
+            name for name in cells if value_key(cells[name]) != value_key(earlier[name])
         ]:
             table.faults.add(
                 line,

@@ -11,7 +11,7 @@ import numpy as np
 
 from affect_sensing.analysis.columns import MEASURES
 from affect_sensing.analysis.conditions import Conditions, speaker_key
-from affect_sensing.analysis.own_columns import Cells, Values
+from affect_sensing.analysis.own_columns import Cells, Values, value_key
 from affect_sensing.analysis.stretches import LABELS, Stretch
 from affect_sensing.analysis.totals import Total
 from affect_sensing.corpora.tables.columns import meaning
@@ -85,8 +85,8 @@ def find_groups(
             ungrouped += 1
         else:
             for name in by:
-                spellings[name].setdefault(cells[name].casefold(), cells[name])
-            groups[tuple(cells[name].casefold() for name in by)][_person(each)].add(each.total)
+                spellings[name].setdefault(value_key(cells[name]), cells[name])
+            groups[tuple(value_key(cells[name]) for name in by)][_person(each)].add(each.total)
     if unnamed:
         warn(f"the groups leave out {counted(unnamed, 'turn')} without a speaker")
     if ungrouped:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from affect_sensing.analysis.columns import MEASURES
-from affect_sensing.analysis.own_columns import shared
+from affect_sensing.analysis.own_columns import shared, value_key
 from affect_sensing.analysis.stretches import LABELS, Stretch, is_silent
 from affect_sensing.stream import DIMENSIONS, Dimension
 
@@ -87,7 +87,7 @@ def per_speaker(turns: Iterable[Stretch], by: Sequence[str] = ()) -> Iterator[St
     totals: dict[tuple[str, ...], Total] = defaultdict(Total)
     for turn in turns:
         if not is_silent(turn):
-            values = (turn.columns.get(name, "").casefold() for name in by)
+            values = (value_key(turn.columns.get(name, "")) for name in by)
             totals[(turn.speaker, *values)].add(turn)
     for total in totals.values():
         yield total.result()

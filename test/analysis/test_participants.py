@@ -78,7 +78,7 @@ def test_a_person_counts_once_in_a_group_and_a_recordings_own_names_are_new_peop
     warnings = []
     rows = [
         speaking("1", 0.8, "Ann", 3, arm="a"),
-        speaking("2", 0.0, "ann", arm="A"),
+        speaking("2", 0.0, "ann", arm="A."),
         speaking("2", -0.2, "Bo", 100, arm="a"),
         speaking("2", 0.9, "", arm="a"),
         speaking("2", 0.9, "Cy", arm=""),

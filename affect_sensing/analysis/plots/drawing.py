@@ -64,7 +64,8 @@ def draw(outline: Outline, title: str, ratings: Mapping[str, Numbers] | None = N
         raise AffectError(f"the plot's range starts after the end, at {outline.duration:.1f} s")
     heights = [ROW_HEIGHT * max(1, len(rows)) if p == "speakers" else 1 for p in options.panels]
     figure = new_figure(options, WIDTH, MARGINS + PANEL * sum(heights))
-    column = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
+    grid = figure.add_gridspec(len(heights), height_ratios=heights)
+    column = grid.subplots(sharex=True, squeeze=False)[:, 0]
     if not options.width:  # A figure for a paper has a caption.
         title = shortened(title, LONGEST_TITLE)
         figure.suptitle(title, size="large", weight="bold", parse_math=False)

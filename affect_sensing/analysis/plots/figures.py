@@ -8,6 +8,7 @@ from pathlib import Path
 import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from affect_sensing.analysis.plots.options import PlotOptions
@@ -36,7 +37,6 @@ STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "affect-sensing",
     "text.color": INK,
-    "text.parse_math": False,  # Names are users' text.
     "xtick.color": GREY,
     "ytick.color": GREY,
     "ytick.labelsize": "small",
@@ -92,10 +92,12 @@ def set_value_axis(axes: Axes, fit: bool) -> None:
 
 def add_legend(figure: Figure, keys: Sequence[Artist]) -> None:
     """Below the panels, in as many columns as fit."""
+    renderer = FigureCanvasAgg(figure).get_renderer()  # type: ignore[no-untyped-call]
     for columns in range(len(keys), 0, -1):
-        legend = figure.legend(
-            handles=keys, loc="outside lower center", ncols=columns, fontsize="small"
-        )
-        if columns == 1 or legend.get_window_extent().width < 0.98 * figure.bbox.width:
+        legend = figure.legend(handles=keys, loc="lower center", ncol=columns, fontsize="small")
+        box = legend.get_window_extent(renderer)
+        if columns == 1 or box.width < 0.98 * figure.bbox.width:
+            # An empty label keeps the room. Ubuntu's matplotlib has no legends "outside".
+            figure.supxlabel(" ", size=72 * box.y1 / figure.dpi)
             return
         legend.remove()
