@@ -7,7 +7,9 @@ import pytest
 from helpers import SAMPLE, cli, write
 
 from affect_sensing.corpora.clips import read_corpus
+from affect_sensing.corpora.splits import clips_in_split
 from affect_sensing.errors import AffectError
+from affect_sensing.model.card import Card
 
 SPEAKERS = "speaker,age,sex,split\n0001,6,f,dev\nBen,,male,train\n"
 
@@ -27,6 +29,15 @@ def test_the_table_tells_of_each_folders_speaker(folder):
     facts = {(c.speaker, c.age, c.sex, c.split) for c in corpus.clips}
     assert facts == {("0001", 6, "female", "dev"), ("Ben", None, "male", "train")}
     assert not any(clip.labels for clip in corpus.clips)
+
+
+def test_another_folders_namesake_is_left_out_aloud_until_the_corpus_is_named(folder, capsys):
+    learned = {"name": "unrated", "clips": 1, "train_speakers": ["Ben"]}
+    learned |= {"dev_speakers": [], "test_speakers": []}
+    card = Card(format_version=1, name="x", extractor={"name": "loudness"}, training_data=[learned])
+    assert len(clips_in_split(read_corpus(folder), card, "unseen")) == 2
+    assert "Ben. If these are other people, name the corpus" in capsys.readouterr().err
+    assert len(clips_in_split(read_corpus(folder, options={"name": "ward"}), card, "unseen")) == 3
 
 
 def test_a_table_saved_by_a_spreadsheet_reads_the_same(folder):

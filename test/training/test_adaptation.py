@@ -203,6 +203,26 @@ def test_a_model_gains_a_dimension_that_it_lacked(tiny_model, clips, tmp_path):
 
 
 @pytest.mark.slow
+def test_a_model_with_a_scale_and_a_ridge_shortcut_adapts(tiny_corpus, clips, tmp_path):
+    network, fitting = {"cells": [8], "ridge": 2}, {"networks": 1, "max_epochs": 2}
+    recipe = tmp_path / "base.yaml"
+    tiny.write_recipe(recipe, tiny_corpus, network=network, fitting=fitting, rescale=True)
+    with tiny.in_one_process():
+        result = cli("train", recipe, "--output", tmp_path / "base", "--cache", tmp_path / "cache")
+    assert result.returncode == 0, result.stderr
+    ratings = [2.5 * (1 - pace(clip)) for clip in clips]
+    rows = [{"file": c, "activation": rating} for c, rating in zip(clips, ratings, strict=True)]
+    assert adapt(tmp_path, tmp_path / "base", rows).returncode == 0
+    before, after = (
+        json_rows("analyze", *clips, "--per", "file", "--jobs", 1, "--model", tmp_path / name)
+        for name in ("base", "mine")
+    )
+    assert columns(after, "valence") == columns(before, "valence")
+    was, now = (concordance([r["activation"] for r in rows], ratings) for rows in (before, after))
+    assert was < 0 < 0.7 < now
+
+
+@pytest.mark.slow
 def test_a_spreadsheet_alone_is_enough_and_torch_is_not_needed(clips, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     for clip in clips[:12]:

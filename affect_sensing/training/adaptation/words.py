@@ -48,10 +48,10 @@ def adapt_words(
     confidences = np.array([(voice.confidence, said.confidence) for voice, said in pairs]).T
     # The old weights come first, and so win a tie.
     candidates = [old or USUAL_WEIGHTS, *CANDIDATES]
-    overall = np.array(
-        [blend(values[0], values[1], words_share(*confidences, each), each) for each in candidates],
-        np.float32,
-    )
+    overall = np.empty((len(candidates), len(rows)), np.float32)
+    for at, each in enumerate(candidates):
+        share = words_share(confidences[0], confidences[1], each)
+        overall[at] = blend(values[0], values[1], share, each)
 
     def best(among: Mask | Indices) -> int:
         found = [concordance(estimates[among], targets[among]) for estimates in overall]
