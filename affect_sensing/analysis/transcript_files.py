@@ -3,17 +3,16 @@
 import html
 import os
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
+from affect_sensing.analysis.namesakes import namesakes_of
 from affect_sensing.conversation.words.model import MAX_CHARACTERS, spoken_words
 from affect_sensing.corpora.tables.recordings import files_under
 from affect_sensing.corpora.tables.sheets import decode
-from affect_sensing.errors import AffectError, some_of
+from affect_sensing.errors import AffectError
 from affect_sensing.stream import SECOND_NS
 from affect_sensing.support.packages import require_packages
 
@@ -110,60 +109,9 @@ def transcripts_of(place: Path, recordings: Sequence[Path]) -> list[Path | None]
                 "in which each transcript has its recording's name"
             )
         return [place]
-    exact: dict[str, list[Path]] = defaultdict(list)
-    translated: dict[str, list[Path]] = defaultdict(list)
-    for path in files_under(place):
-        if path.suffix.lower() in SUFFIXES:
-            exact[_plain(path.stem)].append(path)
-            translated[LANGUAGE.sub("", _plain(path.stem))].append(path)
-    found: list[Path | None] = []
-    users: dict[Path, Path] = {}
-    for recording in (each.absolute() for each in recordings):
-        names = _plain(recording.name), _plain(recording.stem)
-        namesakes = [
-            index[name] for index in (exact, translated) for name in names if name in index
-        ]
-        found.append(chosen := _nearest(recording, [path for each in namesakes for path in each]))
-        if chosen:
-            users[chosen] = _owner(chosen, users.get(chosen, recording), recording)
-    if not users:
+    files = [path for path in files_under(place) if path.suffix.lower() in SUFFIXES]
+    found = namesakes_of(recordings, files, LANGUAGE)
+    if not any(found):
         example = f"{recordings[0].absolute().stem}.srt"
         raise AffectError(f"{place} has no transcript with a recording's name, such as {example}")
-    return [
-        path if path and users[path].parent == recording.absolute().parent else None
-        for path, recording in zip(found, recordings, strict=True)
-    ]
-
-
-def _nearest(recording: Path, namesakes: Sequence[Path]) -> Path | None:
-    """The one whose folders are named most like the recording's. The best names come first."""
-    if not namesakes:
-        return None
-    best = max(namesakes, key=lambda path: _likeness(path, recording))
-    is_exact = _plain(best.stem) in (_plain(recording.name), _plain(recording.stem))
-    rivals = {
-        path.with_suffix(""): str(path)
-        for path in namesakes
-        if _likeness(path, recording) == _likeness(best, recording)
-        and not (is_exact and path.parent == best.parent)
-    }
-    if rivals.keys() - {best.with_suffix("")}:
-        names = some_of(sorted({str(best), *rivals.values()}), 3)
-        raise AffectError(f"several transcripts could be for {recording.name}: {names}")
-    return best
-
-
-def _owner(transcript: Path, one: Path, other: Path) -> Path:
-    """Of two recordings with one name, the one that the transcript is for."""
-    if one.parent != other.parent and _likeness(transcript, one) == _likeness(transcript, other):
-        raise AffectError(f"{transcript} could be for {one} or for {other}")
-    return max(one, other, key=lambda recording: _likeness(transcript, recording))
-
-
-def _likeness(transcript: Path, recording: Path) -> int:
-    """How many names of folders their paths share."""
-    return len({*transcript.absolute().parent.parts} & {*recording.parent.parts})
-
-
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    return found

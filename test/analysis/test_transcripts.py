@@ -151,7 +151,7 @@ def test_a_folder_of_recordings_with_their_transcripts(talk, tmp_path):
         (["p1/talk.srt", "p1/talk.vtt", "p2/Talk.wav.SRT"], ["p1/talk.srt", "p2/Talk.wav.SRT"]),
         (["p1/talk.de.srt", "p1/talk.srt"], ["p1/talk.srt", None]),
         (["p2/talk.en-GB.vtt"], [None, "p2/talk.en-GB.vtt"]),
-        (["p1/talk.de.srt", "p1/talk.en.srt"], "several transcripts could be for talk.wav"),
+        (["p1/talk.de.srt", "p1/talk.en.srt"], "several files could be for talk.wav"),
         (["talk.srt"], "could be for .* or for"),
         (["other.srt"], "no transcript with a recording's name, such as talk.srt"),
     ],
