@@ -47,7 +47,7 @@ encoder:
   source: openai/whisper-base
   layers: [1, 2]
 fine_tuning:
-  steps: 2200
+  steps: 1500
   teacher:
     source: openai/whisper-small
     layers: [4, 6, 8]

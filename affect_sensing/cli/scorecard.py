@@ -39,10 +39,10 @@ COLUMNS = ("model", "test", "value", "better", "lower_quartile", "upper_quartile
 )
 @click.option(
     "--record",
-    "page",
-    type=click.Path(exists=True, dir_okay=False, writable=True, path_type=Path),
-    metavar="PAGE.md",
-    help="Also replace the table of figures in this page, and say which got worse.",
+    "record_path",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    metavar="FILE.csv",
+    help="Also keep the figures in this file, and say which are worse than those it held.",
 )
 @format_option
 @jobs_option
@@ -50,7 +50,7 @@ def command(
     data: Path,
     models: Sequence[str],
     split: str,
-    page: Path | None,
+    record_path: Path | None,
     output_format: str,
     jobs: int | None,
 ) -> None:
@@ -63,9 +63,11 @@ def command(
     from affect_sensing.evaluation.scorecard.figures import take_figures
 
     # Scoring is slow, so whatever can fail does so before it.
-    if page and (len(models) > 1 or split != "test"):
+    if record_path and (len(models) > 1 or split != "test"):
         raise AffectError("--record takes one model, on the test split")
-    record = read_record(page) if page else {}
+    if record_path and not record_path.parent.is_dir():
+        raise AffectError(f"there is no folder {record_path.parent}")
+    record = read_record(record_path) if record_path and record_path.exists() else {}
     loaded = {name: load_model(name) for name in models}
     for model in loaded.values():
         Pipeline(model)
@@ -77,12 +79,12 @@ def command(
             say(f"Scoring {name}")
             columns[name] = take_figures(model, chosen, workers)
     write_figures(output_format, columns)
-    if page:
+    if record_path:
         (figures,) = columns.values()
-        write_record(page, figures)
+        write_record(record_path, figures)
         for line in regressions(record, figures):
             say(f"Worse than recorded: {line}")
-        say(f"Wrote {page}")
+        say(f"Wrote {record_path}")
 
 
 def write_figures(output_format: str, columns: Mapping[str, Sequence[Figure]]) -> None:

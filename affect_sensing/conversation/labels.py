@@ -8,6 +8,15 @@ from affect_sensing.stream import Reading
 UNSURE = "unsure"
 OTHER = "other"
 """The rule's class for the emotions that have no label."""
+LABELS = {
+    "": "neutral",
+    "neutral": "neutral",
+    "anger": "angry",
+    "happiness": "happy",
+    "sadness": "sad",
+    "surprise": "surprised",
+}
+"""The label for each acted emotion. Speech without one is plain, and any other is ``OTHER``."""
 
 
 def label_cues(reading: Reading) -> dict[str, float]:

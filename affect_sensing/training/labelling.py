@@ -1,24 +1,50 @@
 """Fits the rule that names the emotion of a whole turn."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from affect_sensing.conversation.labels import OTHER, label_cues, likeliest, mean_confidence
+from affect_sensing.conversation.labels import (
+    LABELS,
+    OTHER,
+    label_cues,
+    likeliest,
+    mean_confidence,
+)
+from affect_sensing.corpora.clips import Clip
+from affect_sensing.evaluation.scoring import Prediction
 from affect_sensing.model.card import LabelRule
 from affect_sensing.stream import DIMENSIONS, Reading
 
-LABELS = {
-    "": "neutral",
-    "neutral": "neutral",
-    "anger": "angry",
-    "happiness": "happy",
-    "sadness": "sad",
-    "surprise": "surprised",
-}
-"""The label for each acted emotion. Speech without one is plain, and any other is ``OTHER``."""
 THRESHOLDS = np.arange(50, 96) / 100
+# How likely each class is taken to be. A robot hears plain speech most of all.
+PRIORS = {"neutral": 2.0, "angry": 1.0, "happy": 1.0, "sad": 1.0, "surprised": 0.4, OTHER: 0.4}
+SHARE_RIGHT = 0.8
+
+
+def rule_for_corpora(corpora: Mapping[str, Sequence[Prediction]]) -> LabelRule | None:
+    """Fit the rule on acted and plain clips. The corpora that have a class share it evenly."""
+    clips = [
+        (title, LABELS.get(each.clip.emotion, OTHER), each.clip.emotion, each.reading)
+        for title, predictions in corpora.items()
+        for each in predictions
+        if each.reading and (each.clip.emotion or is_plain(each.clip))
+    ]
+    if not clips:
+        return None
+    titles, classes, emotions, readings = zip(*clips, strict=True)
+    sizes = Counter(zip(titles, classes, strict=True))
+    sharers = Counter(name for _, name in sizes)
+    weights = [PRIORS[name] / sharers[name] / sizes[title, name] for title, name, _, _ in clips]
+    fitted_on = f"{len(clips)} clips: {', '.join(dict.fromkeys(titles))}"
+    return fit_label_rule(readings, emotions, weights, share_right=SHARE_RIGHT, fitted_on=fitted_on)
+
+
+def is_plain(clip: Clip) -> bool:
+    """Whether it was neither acted nor rated."""
+    return not clip.emotion and all(label.derived for label in clip.labels.values())
 
 
 def fit_label_rule(

@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from affect_sensing.corpora.clips import Clip
 from affect_sensing.errors import AffectError
-from affect_sensing.evaluation.scoring import by_sex, card_scores, predict_clips
+from affect_sensing.evaluation.scorecard.data import sample
+from affect_sensing.evaluation.scoring import Prediction, by_sex, card_scores, predict_clips
 from affect_sensing.model.card import FORMAT_VERSION, Card, LearnedDimension
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.console import say
@@ -15,12 +17,15 @@ from affect_sensing.training.calibration import UNCHECKED_CEILING, calibrate
 from affect_sensing.training.dataset import DatasetPart, Run, prepare_examples, read_parts
 from affect_sensing.training.encoder.preparing import prepare_features
 from affect_sensing.training.ensemble import Ensemble
-from affect_sensing.training.examples import MEANS, SPREADS
+from affect_sensing.training.examples import DEV, MEANS, SPREADS
 from affect_sensing.training.fitting.epochs import fit_all
 from affect_sensing.training.fitting.trainer import Trainer
+from affect_sensing.training.labelling import is_plain, rule_for_corpora
 from affect_sensing.training.recipe import CARD_FIELDS
 from affect_sensing.training.saving import write_card
 from affect_sensing.training.scale import Scale
+
+CLIPS_FOR_LABELS = 600
 
 
 def train(run: Run, trainer: Trainer, folder: Path) -> Card:
@@ -47,18 +52,35 @@ def train(run: Run, trainer: Trainer, folder: Path) -> Card:
         )
         final.write_model(card, folder)
         scores: dict[str, Any] = {}
+        for_labels: dict[str, list[Prediction]] = {}
         for index, part in enumerate(parts):
             scores |= part.test_scores(folder, run.workers)
             if part.title in left_out:
                 other = shutil.copytree(their_extractor, scratch / f"without-{index}")
                 left_out[part.title].write_model(card, other)
-                scores |= _left_out_scores(run, part, other)
-    return write_card(card, folder, scores=scores)
+                predictions = predict_clips(other, part.corpus.clips, run.workers)
+                scores |= _left_out_scores(part, predictions)
+                tested = part.speakers.test_speakers
+                own = [each for each in predictions if each.clip.speaker not in tested]
+                for_labels[f"{part.title} left out"] = own
+            else:
+                for_labels[part.title] = predict_clips(folder, _clips_for_labels(part), run.workers)
+    return write_card(card, folder, scores=scores, labels=rule_for_corpora(for_labels))
 
 
-def _left_out_scores(run: Run, part: DatasetPart, model: Path) -> dict[str, Any]:
+def _clips_for_labels(part: DatasetPart) -> list[Clip]:
+    """The dev speakers' acted clips, and plain speech of any but the test speakers."""
+    clips = [
+        clip
+        for group in part.groups
+        for clip in group.pieces
+        if is_plain(clip) or (clip.emotion and group.split == DEV)
+    ]
+    return sample(clips, CLIPS_FOR_LABELS)
+
+
+def _left_out_scores(part: DatasetPart, predictions: Sequence[Prediction]) -> dict[str, Any]:
     """How the recipe does without this corpus. Only its test speakers are new to calibration."""
-    predictions = predict_clips(model, part.corpus.clips, run.workers)
     tested = [p for p in predictions if p.clip.speaker in part.speakers.test_speakers]
     groups = {"": predictions, ", test speakers": tested}
     groups |= {f", {name}": group for name, group in by_sex(predictions).items()}

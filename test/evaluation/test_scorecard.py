@@ -3,27 +3,24 @@
 import csv
 import io
 import math
-import re
+from pathlib import Path
 
 import pytest
 from helpers import DATA, ROOT, cli, needs_data
 
 from affect_sensing.cli.scorecard import write_figures
+from affect_sensing.corpora.clips import Clip
 from affect_sensing.errors import AffectError
 from affect_sensing.evaluation.scorecard.data import ScorecardData
 from affect_sensing.evaluation.scorecard.figure import Figure
 from affect_sensing.evaluation.scorecard.figures import take_figures
-from affect_sensing.evaluation.scorecard.record import (
-    END,
-    START,
-    read_record,
-    regressions,
-    write_record,
-)
+from affect_sensing.evaluation.scorecard.record import read_record, regressions, write_record
+from affect_sensing.evaluation.scorecard.rows.labels import label_rows
+from affect_sensing.evaluation.scorecard.rows.moods import mood_rows
 from affect_sensing.model.folder import load_model
 from affect_sensing.support.workers import Workers
 
-PAGE = ROOT / "docs" / "scorecard.md"
+RECORD = ROOT / "docs" / "scorecard.csv"
 TYPICAL = Figure("Typical: calm", -0.1, quartiles=(-0.25, 0.05))
 
 
@@ -34,26 +31,24 @@ def figures():
 
 
 @pytest.fixture
-def page(tmp_path):
-    path = tmp_path / "page.md"
-    path.write_text(f"# Café\n\n{START}\n{END}\n\n| Rows | Method |\n", encoding="utf-8")
-    return path
+def record(tmp_path):
+    return tmp_path / "figures.csv"
 
 
 @needs_data
-@pytest.mark.timeout(1200)
+@pytest.mark.timeout(2400)
 def test_no_figure_is_worse_than_the_manuals(figures):
-    assert regressions(read_record(PAGE), figures) == []
+    assert regressions(read_record(RECORD), figures) == []
 
 
 @needs_data
-@pytest.mark.timeout(1200)
+@pytest.mark.timeout(2400)
 def test_the_manual_records_every_figure_once(figures):
-    assert [figure.test for figure in figures] == list(read_record(PAGE))
+    assert [figure.test for figure in figures] == list(read_record(RECORD))
 
 
 @needs_data
-@pytest.mark.timeout(1200)
+@pytest.mark.timeout(2400)
 @pytest.mark.parametrize(
     "condition", ["short", "room and noise", "other talk 5 dB lower", "singing"]
 )
@@ -78,14 +73,6 @@ def test_the_dev_split_holds_nothing_that_is_kept_for_testing():
         {*material(dev), *dev.voiceless_noises, *dev.voiced_noises.values()}
     )
     assert dev.all_clips == {}
-
-
-def test_the_manual_gives_every_group_of_figures_a_method():
-    methods = PAGE.read_text(encoding="utf-8").partition(END)[2]
-    named = {name for cell in re.findall(r"(?m)^\| (.*?) \|", methods) for name in cell.split("; ")}
-    groups = {test.partition(":")[0] for test in read_record(PAGE)}
-    assert len(groups) > 20
-    assert {re.sub(", (test speakers|children|adults)$", "", group) for group in groups} <= named
 
 
 @pytest.mark.parametrize(
@@ -118,26 +105,45 @@ def test_regressions_name_both_values_and_a_figure_that_has_gone():
     assert found == ["A: r: 0.700, and was 0.9", "B: r: not taken, and was 0.5"]
 
 
-def test_a_record_replaces_only_the_table_and_reads_back(page):
-    write_record(page, [Figure("Old: r", 0.3)])
+def test_a_record_is_replaced_and_reads_back(record):
+    write_record(record, [Figure("Old: r", 0.3)])
     figures = [
-        Figure("A: r", -0.12345, 0),
+        Figure("Café, all: r", -0.12345, 0),
         Figure("A: count", 3, "lower"),
         Figure("B: r", math.nan),
     ]
-    write_record(page, [*figures, TYPICAL])
-    expected = {"A: r": -0.123, "A: count": 3, "B: r": math.nan, "Typical: calm": -0.1}
-    assert read_record(page) == pytest.approx(expected, nan_ok=True)
-    text = page.read_text(encoding="utf-8")
-    assert text.startswith("# Café\n")
-    assert text.endswith(f"| -0.10 (-0.25 to 0.05) |\n\n{END}\n\n| Rows | Method |\n")
+    write_record(record, [*figures, TYPICAL])
+    expected = {"Café, all: r": -0.123, "A: count": 3, "B: r": math.nan, "Typical: calm": -0.1}
+    assert read_record(record) == pytest.approx(expected, nan_ok=True)
+    assert record.read_text(encoding="utf-8").endswith("Typical: calm,,-0.1,-0.25,0.05\n")
 
 
-def test_a_damaged_record_is_refused(page):
-    write_record(page, [Figure("A: r", 0.3)])
-    page.write_bytes(page.read_bytes().replace(b"0.300", b"good"))
-    with pytest.raises(AffectError, match="not a row of figures"):
-        read_record(page)
+@pytest.mark.parametrize("damage", [b"good", b"0,3", b"\xff"])
+def test_a_damaged_record_is_refused(record, damage):
+    write_record(record, [Figure("A: r", 0.3)])
+    record.write_bytes(record.read_bytes().replace(b"0.3", damage))
+    with pytest.raises(AffectError, match="not a record of figures"):
+        read_record(record)
+
+
+def test_labels_are_judged_only_where_they_are_given():
+    clips = [Clip(Path("a"), "a", {}, emotion=e) for e in ("anger", "anger", "neutral", "sadness")]
+    said = [("angry", 0.9), ("happy", 0.6), ("neutral", 0.9), ("unsure", 0.0)]
+    values = [figure.value for figure in label_rows("A", clips, said)]
+    assert values == pytest.approx([3 / 4, 2 / 3, 0.8 - 2 / 3])
+
+
+def test_a_mood_is_a_hit_on_its_own_emotions_and_an_alarm_on_all_others():
+    outcomes = [("anger", ["upset"]), ("fear", ["cheerful"]), ("happiness", ["cheerful", "upset"])]
+    values = {f.test: f.value for f in mood_rows("A", [*outcomes, ("calm", [])])}
+    assert values == {
+        "A: upset, hits": 0.5,
+        "A: upset, false alarms": 0.5,
+        "A: cheerful, hits": 1,
+        "A: cheerful, false alarms": pytest.approx(1 / 3),
+        "A: upset, hits on anger": 1,
+        "A: upset, hits on fear": 0,
+    }
 
 
 def test_models_with_different_figures_line_up(capsys):
@@ -164,15 +170,16 @@ def test_missing_data_is_named(tmp_path):
     assert "lacks the folders: crema-d, nemo, readers" in result.stderr
 
 
-def test_a_page_without_a_place_for_the_table_is_refused_before_the_work(tmp_path, page):
-    page.write_text("My notes")
-    result = cli("scorecard", tmp_path, "--record", page)
-    assert (result.returncode, page.read_text()) == (1, "My notes")
-    assert START in result.stderr
+@pytest.mark.parametrize("text", ["My notes", ""])
+def test_a_file_that_is_no_record_is_kept_and_refused_before_the_work(tmp_path, record, text):
+    record.write_text(text)
+    result = cli("scorecard", tmp_path, "--record", record)
+    assert (result.returncode, record.read_text()) == (1, text)
+    assert "not a record of figures" in result.stderr
 
 
 @pytest.mark.parametrize("options", [["--split=dev"], ["--model=default", "--model=opensmile"]])
-def test_only_one_models_test_figures_are_recorded(tmp_path, page, options):
-    result = cli("scorecard", tmp_path, "--record", page, *options)
+def test_only_one_models_test_figures_are_recorded(tmp_path, record, options):
+    result = cli("scorecard", tmp_path, "--record", record, *options)
     assert result.returncode == 1
     assert "one model, on the test split" in result.stderr

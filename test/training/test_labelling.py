@@ -1,15 +1,20 @@
 """Fitting the rule for labels, and keeping it on the card."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scenes import RULE, reading
 
-from affect_sensing.conversation.labels import label
+from affect_sensing.conversation.labels import LABELS, label
+from affect_sensing.corpora.clips import Clip
+from affect_sensing.corpora.labels import Label
 from affect_sensing.errors import AffectError
+from affect_sensing.evaluation.scoring import Prediction
 from affect_sensing.model.card import Card
 from affect_sensing.settings import parse
 from affect_sensing.stream import Dimension
-from affect_sensing.training.labelling import LABELS, fit_label_rule
+from affect_sensing.training.labelling import fit_label_rule, rule_for_corpora
 
 CENTRES = {"": (0, 0), "anger": (0.6, -0.5), "happiness": (0.5, 0.5), "fear": (0.1, -0.6)}
 CARD = {"format_version": 1, "name": "x", "extractor": {"name": "loudness"}}
@@ -56,3 +61,24 @@ def test_a_card_keeps_a_rule_and_says_nothing_of_an_absent_one():
     wrong = {"classes": RULE["classes"] | {"sad": {"intercept": 0, "weights": {"valense": 1}}}}
     with pytest.raises(AffectError, match="Did you mean 'valence'"):
         parse(Card, CARD | {"labels": wrong}, "card")
+
+
+def predictions(emotion, labels=None, centre=None):
+    readings, _ = turns(0, [emotion if centre is None else centre])
+    return [Prediction(Clip(Path("a"), "a", labels or {}, emotion=emotion), r) for r in readings]
+
+
+def test_a_large_corpus_has_no_more_say_than_a_small_one():
+    plain, angry = predictions(""), predictions("anger")
+    once = rule_for_corpora({"plain": plain, "acted": angry})
+    thrice = rule_for_corpora({"plain": plain, "acted": angry * 3})
+    # Counting clips would move it by log 3. Only the regression's penalty is left to differ.
+    intercepts = [rule.classes["neutral"].intercept for rule in (once, thrice)]
+    assert intercepts[0] == pytest.approx(intercepts[1], abs=0.2)
+    assert once.fitted_on == "800 clips: plain, acted"
+
+
+def test_rated_speech_is_not_taken_for_neutral():
+    rated = predictions("", {"valence": Label(0.8)}, centre="happiness")
+    assert rule_for_corpora({"rated": rated}) is None
+    assert rule_for_corpora({"rated": rated, "acted": predictions("anger")}) is None

@@ -7,7 +7,9 @@ from affect_sensing.evaluation.scorecard.rows import (
     agreement,
     damage,
     emotions,
+    labels,
     memory,
+    moods,
     other_sounds,
     plain_speech,
 )
@@ -28,6 +30,10 @@ ROWS = (
     damage.damage,
     other_sounds.sounds,
     other_sounds.noise,
+    labels.acted,
+    labels.readers,
+    moods.acted,
+    moods.plain,
     emotions.typical_values,
 )
 

@@ -5,19 +5,23 @@ Each takes a model's folder and a job.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, cycle
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from affect_sensing.analysis.stretches import Stretch, per_estimate
+from affect_sensing.analysis.conversations import Conversation, Interpreted
+from affect_sensing.analysis.stretches import Stretch, per_estimate, per_mood, per_turn
 from affect_sensing.audio.source import Block
+from affect_sensing.conversation.labels import UNSURE
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.evaluation import acoustics
 from affect_sensing.evaluation.metrics import mean
 from affect_sensing.evaluation.scorecard import signals
 from affect_sensing.evaluation.scoring import clip_reading, longest_segment, pipeline_for
+from affect_sensing.model.folder import read_card
 from affect_sensing.stream import (
     NO_SAMPLES,
     SAMPLE_NS,
@@ -36,6 +40,8 @@ FAINT_TALK_SECONDS = 3
 CALM_SECONDS = 10
 LOOPS = 10
 PIECE_SECONDS = 5
+
+_card = lru_cache(maxsize=2)(read_card)
 
 
 @dataclass(frozen=True)
@@ -199,6 +205,23 @@ def sound_estimates(model: Path, path: Path) -> list[list[Reading]]:
     sound = acoustics.read_noise(path)
     pieces = np.array_split(sound, max(1, round(len(sound) / to_samples(PIECE_SECONDS))))
     return [[each.reading for each in _estimates(model, piece)] for piece in pieces]
+
+
+def turn_label(model: Path, clip: Clip) -> tuple[str, float]:
+    """The label of the clip's longest turn, and its confidence."""
+    turns = per_turn(_interpret(model, clip.read()))
+    longest = max(turns, key=lambda turn: turn.end - turn.start, default=None)
+    return (longest.label, longest.label_confidence) if longest else (UNSURE, 0.0)
+
+
+def moods(model: Path, clips: Sequence[Clip]) -> list[str]:
+    """The name of each mood that starts, with a second of silence between the clips."""
+    samples = np.concatenate([np.pad(clip.read(), HALF_PAUSE) for clip in clips])
+    return [each.mood for each in per_mood(_interpret(model, samples))]
+
+
+def _interpret(model: Path, samples: Floats) -> Iterator[Interpreted]:
+    return Conversation(_card(model)).run(pipeline_for(model).run_samples(samples))
 
 
 def _read(model: Path, samples: Floats) -> Reading | None:
