@@ -1,6 +1,6 @@
 # The default model. docs/training.md explains each setting and where the data goes.
 name: default
-description: The first two layers of whisper-base's encoder, under five small LSTM networks.
+description: The first two layers of whisper-base's encoder, under three small LSTM networks.
 licence: Apache-2.0. The encoder's weights are OpenAI's, under the MIT licence.
 
 corpora:
@@ -46,8 +46,9 @@ extractor: whisper
 encoder:
   source: openai/whisper-base
   layers: [1, 2]
+  stride: 2
 fine_tuning:
-  steps: 1500
+  steps: 1300
   teacher:
     source: openai/whisper-small
     layers: [4, 6, 8]

@@ -26,6 +26,8 @@ encoder:
   # A commit. Without one, whisper-base and whisper-small are pinned, and others are the latest.
   revision: ""
   layers: [1, 2]
+  # The last layer's mean is taken from one frame in so many, which saves CPU.
+  stride: 1
 fine_tuning:
   # With no steps, the encoder stays as it was pretrained.
   steps: 0

@@ -38,7 +38,7 @@ CARD_FIELDS = {"name", "description", "licence", "extractor", "segments"}
 """The settings that have fields of their own on a card."""
 
 
-class EncoderSettings(Settings):
+class PretrainedSettings(Settings):
     """A pretrained Whisper encoder, and the layers whose states are taken."""
 
     source: str = "openai/whisper-base"
@@ -46,7 +46,13 @@ class EncoderSettings(Settings):
     layers: Layers = [1, 2]
 
 
-class TeacherSettings(EncoderSettings):
+class EncoderSettings(PretrainedSettings):
+    """Only the last layer's mean is needed, so it may be taken from one frame in ``stride``."""
+
+    stride: int = Field(1, ge=1, le=10)
+
+
+class TeacherSettings(PretrainedSettings):
     """A larger encoder, and the share of each derived label that its ridge regression gives."""
 
     source: str = "openai/whisper-small"

@@ -17,7 +17,7 @@ from affect_sensing.training.graph import Graph, Shapes
 MAX_FRAMES = (BLOCK + CONTEXT) // FRAME
 
 
-def build_encoder(weights: Weights, layers: Sequence[int]) -> onnx.ModelProto:
+def build_encoder(weights: Weights, layers: Sequence[int], stride: int = 1) -> onnx.ModelProto:
     """From ``mel`` to the ``mean`` state after each of ``layers``, where 0 is the convolutions.
 
     The first ``context`` frames are heard, but left out of the mean.
@@ -26,20 +26,23 @@ def build_encoder(weights: Weights, layers: Sequence[int]) -> onnx.ModelProto:
     frames = encoder.embed("mel")
     means = [encoder.average(frames)]
     for index in range(max(layers)):
-        is_last = index + 1 == max(layers)
-        frames = encoder.layer(frames, f"layers.{index}", averaged=is_last)
-        means.append(frames if is_last else encoder.average(frames))
+        name = f"layers.{index}"
+        if index + 1 < max(layers):
+            frames = encoder.layer(frames, name)
+            means.append(encoder.average(frames))
+        else:
+            means.append(encoder.add("Add", means[-1], encoder.mean_change(frames, name, stride)))
     encoder.add("Concat", *(means[layer] for layer in layers), axis=1, name="mean")
     width = len(weights["conv1.weight"]) * len(layers)
     inputs: Shapes = {"mel": ["mel_frames", BANDS], "context": [1]}
     return encoder.build("whisper", inputs, {"mean": [1, width]}, integers={"context"})
 
 
-def write_encoder(weights: Weights, layers: Sequence[int], path: Path) -> None:
+def write_encoder(weights: Weights, layers: Sequence[int], path: Path, stride: int = 1) -> None:
     """Write the graph of ``build_encoder``, with its matrices in int8."""
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder) / "float.onnx"
-        onnx.save(build_encoder(weights, layers), source)
+        onnx.save(build_encoder(weights, layers, stride), source)
         logging.disable(logging.WARNING)  # It advises a step that this graph does not need.
         try:
             # Seven bits: with eight, the sums overflow on x86 processors that lack VNNI.
@@ -68,19 +71,34 @@ class _Encoder(Graph):
         count = self.add("Shape", frames, end=1)
         return self.add("Add", frames, self.add("Slice", table, np.array([0]), count))
 
-    def layer(self, frames: str, name: str, *, averaged: bool) -> str:
+    def layer(self, frames: str, name: str) -> str:
         normal = self._normalise(frames, f"{name}.self_attn_layer_norm")
-        frames = self.add("Add", frames, self._attend(normal, f"{name}.self_attn"))
-        wide = self._linear(self._normalise(frames, f"{name}.final_layer_norm"), f"{name}.fc1")
-        wide = self.add("Gelu", wide)
-        if averaged:
-            # The rest is linear, so averaging first saves an eighth of the network's cost.
-            frames, wide = self.average(frames), self.average(wide)
-        return self.add("Add", frames, self._linear(wide, f"{name}.fc2"))
+        frames = self.add("Add", frames, self._attend(normal, normal, f"{name}.self_attn"))
+        return self.add("Add", frames, self._linear(self._widen(frames, name), f"{name}.fc2"))
+
+    def mean_change(self, frames: str, name: str, stride: int) -> str:
+        """What a layer adds to the mean, judged by one frame in ``stride``."""
+        normal = self._normalise(frames, f"{name}.self_attn_layer_norm")
+        change = self._attend(self._own(normal, stride), normal, f"{name}.self_attn")
+        wide = self._widen(self.add("Add", self._own(frames, stride), change), name)
+        # The rest is linear, so averaging first saves an eighth of the network's cost.
+        return self.add("Add", self._mean(change), self._linear(self._mean(wide), f"{name}.fc2"))
 
     def average(self, frames: str) -> str:
-        own = self.add("Slice", frames, "context", np.array([MAX_FRAMES]))
-        return self.add("ReduceMean", own, np.array([0]))
+        return self._mean(self._own(frames, 1))
+
+    def _own(self, frames: str, stride: int) -> str:
+        """Every so many of the frames that follow the context."""
+        return self.add(
+            "Slice", frames, "context", *(np.array([n]) for n in (MAX_FRAMES, 0, stride))
+        )
+
+    def _mean(self, frames: str) -> str:
+        return self.add("ReduceMean", frames, np.array([0]))
+
+    def _widen(self, frames: str, name: str) -> str:
+        normal = self._normalise(frames, f"{name}.final_layer_norm")
+        return self.add("Gelu", self._linear(normal, f"{name}.fc1"))
 
     def _linear(self, frames: str, name: str) -> str:
         product = self.add("MatMul", frames, self._weights[f"{name}.weight"].T)
@@ -103,9 +121,9 @@ class _Encoder(Graph):
         product = self.add("MatMul", stacked, kernel.reshape(-1, kernel.shape[-1]))
         return self.add("Gelu", self.add("Add", product, self._weights[f"{name}.bias"]))
 
-    def _attend(self, frames: str, name: str) -> str:
+    def _attend(self, queries: str, frames: str, name: str) -> str:
         def heads(part: str, order: list[int]) -> str:
-            projected = self._linear(frames, f"{name}.{part}_proj")
+            projected = self._linear(queries if part == "q" else frames, f"{name}.{part}_proj")
             split = self.add("Reshape", projected, np.array([0, -1, HEAD_WIDTH]))
             return self.add("Transpose", split, perm=order)
 

@@ -109,6 +109,7 @@ def _plan(
         recipe.seed,
         file_identity(pretrained),
         recipe.encoder.layers,
+        recipe.encoder.stride,
         recipe.fine_tuning.model_dump(exclude={"teacher"}),
         recipe.augmentation.model_dump(exclude=NOT_FOR_TUNING),
         surroundings_identity(around),

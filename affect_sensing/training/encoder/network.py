@@ -19,9 +19,9 @@ class Encoder(nn.Module):
     Transformers' own encoder takes only 30 s at a time, so just its layers are used.
     """
 
-    def __init__(self, weights: Weights, layers: Sequence[int]) -> None:
+    def __init__(self, weights: Weights, layers: Sequence[int], stride: int = 1) -> None:
         super().__init__()
-        self.taken = list(layers)
+        self.taken, self._stride = list(layers), stride
         positions, width = weights["embed_positions.weight"].shape
         config = WhisperConfig(
             d_model=width,
@@ -48,13 +48,28 @@ class Encoder(nn.Module):
             frames = layer(frames, None)
             means.append(frames[:, context:].mean(1))
         if self.layers:
-            last = cast(WhisperEncoderLayer, self.layers[-1])
-            frames = frames + last.self_attn(last.self_attn_layer_norm(frames))[0]
-            frames = frames[:, context:]
-            wide = functional.gelu(last.fc1(last.final_layer_norm(frames)))
-            # The rest is linear, so averaging first saves an eighth of the network's cost.
-            means.append(frames.mean(1) + last.fc2(wide.mean(1)))
+            means.append(means[-1] + self._mean_change(frames, context))
         return torch.cat([means[layer] for layer in self.taken], dim=1)
+
+    def _mean_change(self, frames: Tensor, context: int) -> Tensor:
+        """What the last layer adds to the mean, judged by one frame in ``stride``."""
+        last, judged = (
+            cast(WhisperEncoderLayer, self.layers[-1]),
+            slice(context, None, self._stride),
+        )
+        attention, normal = last.self_attn, last.self_attn_layer_norm(frames)
+        parts = (
+            attention.q_proj(normal[:, judged]),
+            attention.k_proj(normal),
+            attention.v_proj(normal),
+        )
+        heads = (part.unflatten(2, (-1, HEAD_WIDTH)).transpose(1, 2) for part in parts)
+        mixed = functional.scaled_dot_product_attention(*heads).transpose(1, 2).flatten(2)
+        change = attention.out_proj(mixed)
+        wide = functional.gelu(last.fc1(last.final_layer_norm(frames[:, judged] + change)))
+        # The rest is linear, so averaging first saves an eighth of the network's cost.
+        mean: Tensor = change.mean(1) + last.fc2(wide.mean(1))
+        return mean
 
 
 def fast_arithmetic(device: torch.device) -> torch.autocast:

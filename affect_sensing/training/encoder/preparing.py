@@ -30,7 +30,7 @@ def prepare_features(
         encoders = fine_tune(run, checkpoint, parts, list(omissions.values()))
     prepared: list[tuple[FeatureSpec, Sequence[DatasetPart]]] = []
     for folder, (weights, taught) in zip(omissions, encoders, strict=True):
-        write_encoder(weights, recipe.encoder.layers, folder / EXTRACTOR)
+        write_encoder(weights, recipe.encoder.layers, folder / EXTRACTOR, recipe.encoder.stride)
         network = checksum(folder / EXTRACTOR)
         prepared.append((FeatureSpec(folder, recipe.extractor, recipe.segments, network), taught))
     return prepared

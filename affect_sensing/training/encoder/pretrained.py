@@ -10,7 +10,7 @@ from affect_sensing.errors import AffectError, first_line
 from affect_sensing.features.log_mel import BANDS
 from affect_sensing.stream import Floats
 from affect_sensing.training.dataset import Run
-from affect_sensing.training.recipe import REVISIONS, EncoderSettings
+from affect_sensing.training.recipe import REVISIONS, PretrainedSettings
 
 Weights = Mapping[str, Floats]
 
@@ -19,7 +19,7 @@ PREFIX = "model.encoder."
 HEAD_WIDTH = 64
 
 
-def find_checkpoint(run: Run, settings: EncoderSettings) -> Path:
+def find_checkpoint(run: Run, settings: PretrainedSettings) -> Path:
     """The file in the source's folder if there is one, or else from Hugging Face."""
     if (folder := run.locate(settings.source)).is_dir():
         return folder / CHECKPOINT

@@ -88,12 +88,9 @@ class Tuning:
                 self._run_stretch(speech, device)
 
     def _run_stretch(self, speech: StoredSpeech, device: torch.device) -> None:
-        settings, layers, done = (
-            self.recipe.fine_tuning,
-            self.recipe.encoder.layers,
-            self.steps_done(),
-        )
-        encoder = Encoder(read_encoder(self.pretrained, max(layers)), layers)
+        settings, done = self.recipe.fine_tuning, self.steps_done()
+        layers, stride = self.recipe.encoder.layers, self.recipe.encoder.stride
+        encoder = Encoder(read_encoder(self.pretrained, max(layers)), layers, stride)
         network = TunedNetwork(encoder, self.targets.shape[1]).to(device)
         named = {name: each for name, each in network.named_parameters() if each.requires_grad}
         optimiser = torch.optim.AdamW(named.values(), weight_decay=0, fused=True)
