@@ -66,6 +66,21 @@ def test_the_encoder_matches_whispers_own_in_float_and_nearly_in_int8(tmp_path, 
     assert np.linalg.norm(rough - expected) < 0.1 * np.linalg.norm(expected)
 
 
+@pytest.mark.parametrize("samples", [3 * whisper.FRAME, 4 * whisper.FRAME, SAMPLE_RATE])
+def test_a_stride_is_the_same_in_training_and_on_the_robot(tmp_path, turn, samples):
+    weights, mel = tiny.encoder_weights(layers=2), log_mel(turn[:samples])
+    (tmp_path / "a.onnx").write_bytes(build_encoder(weights, [1, 2], stride=2).SerializeToString())
+    run = open_network(tmp_path / "a.onnx").run(None, {"mel": mel, "context": np.array([2])})[0][0]
+    with torch.no_grad():
+        every, strided = (
+            Encoder(weights, [1, 2], stride)(torch.from_numpy(mel)[None], context=2)[0].numpy()
+            for stride in (1, 2)
+        )
+    assert run == pytest.approx(strided, abs=1e-3)
+    assert run[:128] == pytest.approx(every[:128], abs=1e-3)
+    assert np.allclose(strided, every, atol=1e-4) == (samples == 3 * whisper.FRAME)
+
+
 def test_each_second_is_encoded_once(model, turn, monkeypatch):
     lengths = []
     monkeypatch.setattr(whisper, "log_mel", lambda x: lengths.append(len(x)) or log_mel(x))
