@@ -10,14 +10,14 @@ import click
 
 from affect_sensing.cli.output import write_table
 
-PARTS = ("side_by_side", "live_nodes", "mechanisms", "long_files")
+PARTS = ("side_by_side", "live_nodes", "mechanisms", "long_files", "recordings")
 
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @click.option("--brief", is_flag=True, help="A tenth of the audio: a check, not a measurement.")
 def main(parts: tuple[str, ...], brief: bool) -> None:
-    """Run these parts, or all four. That takes about 25 minutes, on an otherwise idle machine."""
+    """Run these parts, or all five. That takes about 35 minutes, on an otherwise idle machine."""
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"

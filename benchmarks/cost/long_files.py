@@ -1,16 +1,12 @@
 """``analyze`` on a file of one hour, and on one of ten."""
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import signals
 import soundfile
-from timing import Table, peak_memory_mb
+from timing import Table, python_process
 
 from affect_sensing.audio.files import read_mono
 from affect_sensing.stream import SAMPLE_RATE
@@ -36,14 +32,4 @@ def _analyze(hours: float) -> tuple[float, float]:
         with soundfile.SoundFile(path, "w", SAMPLE_RATE, 1, "PCM_16") as file:
             while (left := round(hours * 3600 * SAMPLE_RATE) - file.frames) > 0:
                 file.write(conversation[:left])
-        command = [sys.executable, "-m", "affect_sensing", "analyze", path, "--format", "csv"]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-            # The peak in a child's own record of use would include this process's, from the fork.
-            peak_mb = 0.0
-            while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-                peak_mb = max(peak_mb, peak_memory_mb(process.pid))
-                time.sleep(0.5)
-    _, status, usage = ended
-    if status:
-        sys.exit("analyze failed")
-    return usage.ru_utime + usage.ru_stime, peak_mb
+        return python_process("-m", "affect_sensing", "analyze", path, "--format", "csv")

@@ -1,6 +1,9 @@
 """CPU time over all threads, flat out or at real-time pace, and memory."""
 
+import os
 import re
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -38,3 +41,19 @@ def peak_memory_mb(pid: int) -> float:
     """Resident, with shared libraries, in millions of bytes. 0 once the process has ended."""
     found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
     return int(found[1]) * 1024 / 1e6 if found else 0.0
+
+
+def python_process(*words: object) -> tuple[float, float]:
+    """The CPU seconds of a new Python process and its workers, and its own peak memory in MB."""
+    command = [sys.executable, *map(str, words)]
+    compiling = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # An installed package is compiled.
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=compiling) as process:
+        # The peak in a child's own record of use would include this process's, from the fork.
+        peak_mb = 0.0
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            peak_mb = max(peak_mb, peak_memory_mb(process.pid))
+            time.sleep(0.1)
+    _, status, usage = ended
+    if status:
+        sys.exit(f"this failed: {command}")
+    return usage.ru_utime + usage.ru_stime, peak_mb
