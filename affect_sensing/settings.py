@@ -22,6 +22,7 @@ class Settings(BaseModel):
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
         protected_namespaces=(),
+        defer_build=True,  # Most groups are only parts of others.
     )
 
 
@@ -38,7 +39,7 @@ def parse(kind: type[SettingsT], values: object, origin: str) -> SettingsT:
 
 def read_yaml(
     path: Path,
-    loader: type[yaml.BaseLoader | yaml.SafeLoader] = yaml.SafeLoader,
+    loader: "type[yaml.BaseLoader | yaml.SafeLoader | yaml.CSafeLoader]" = yaml.SafeLoader,
     unique: Container[str] | None = None,
 ) -> Any:
     """Return the file's content. No key may be repeated, or with ``unique`` none of those."""

@@ -123,8 +123,8 @@ class Analyzer:
             plot_fit: Whether each axis fits its data, and does not run from -1 to 1.
             ratings: A ratings table, whose means are laid over the estimates.
             scale: The scale of those ratings, such as ``"1..5"``.
-            jobs: How many processes share the recordings, or None for one a core. With several,
-                a script needs ``if __name__ == "__main__":``.
+            jobs: How many processes share the recordings, or None for up to one a core. With
+                several, a script needs ``if __name__ == "__main__":``.
             keep_going: Whether a recording that cannot be read gives only a ``UserWarning``.
 
         >>> (row,) = Analyzer().analyze("samples/conversation.flac", per="speaker")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
@@ -166,14 +167,28 @@ class RecordingReader:
             clipping += f". If another channel is clean, choose it with {option}"
         return [*self._warnings, clipping] if seconds else self._warnings
 
-    def measure(self, pieces: Iterable[BlockOrMarker]) -> Iterator[BlockOrMarker]:
-        """Hand the pieces on, and note their clipping and the channels in use."""
+    def measure(self, pieces: Iterable[BlockOrMarker]) -> Iterator[BlockOrMarker | Block]:
+        """Hand the pieces on, and note their clipping and the channels in use.
+
+        A file's stereo goes on as the side that was chosen, which is too dear to find twice.
+        """
         self._downmixer.reset()
-        for piece in pieces:
-            if isinstance(piece, Block):
-                self._downmixer.push(piece)
+        for rate, alike in groupby(pieces, self._rate_of_stereo):
+            for piece in alike:
+                if not isinstance(piece, Block):
+                    yield piece
+                    continue
+                mono = self._downmixer.push(piece)
                 start = self.seconds if piece.stamp_ns is None else piece.stamp_ns / SECOND_NS
                 self.seconds = max(self.seconds, start + piece.duration)
-            yield piece
-        self._downmixer.flush()
+                yield Block(mono[:, None], rate) if rate else piece
+            rest = self._downmixer.flush()
+            if rate:
+                yield Block(rest[:, None], rate)
         self._meter.flush()
+
+    def _rate_of_stereo(self, piece: Block | Marker | Speaker) -> int:
+        """0, unless a side is to be chosen. Stamped blocks must keep their lengths."""
+        if isinstance(piece, Block) and piece.stamp_ns is None and self._channel == "auto":
+            return piece.rate * (piece.samples.shape[1:] == (2,))
+        return 0

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from affect_sensing.analysis.conditions import Conditions
 from affect_sensing.analysis.conversations import Conversation, Interpreted
@@ -17,7 +17,6 @@ from affect_sensing.analysis.own_columns import merged, shared
 from affect_sensing.analysis.pipelines import MarkedPipeline, PipelineOptions
 from affect_sensing.analysis.plots.options import PlotOptions
 from affect_sensing.analysis.plots.outline import Numbers, Outline
-from affect_sensing.analysis.speakers.marks import MarkedSpeakers
 from affect_sensing.analysis.stretches import PER_WITH_WORDS, SUMMARIES, Stretch
 from affect_sensing.analysis.totals import per_speaker
 from affect_sensing.analysis.transcripts import Subtitles, with_marked_words, with_words
@@ -28,6 +27,9 @@ from affect_sensing.conversation.words.model import load_text_model
 from affect_sensing.corpora.tables.recordings import duration_of
 from affect_sensing.model.folder import load_model
 from affect_sensing.stream import Marker, Speaker
+
+if TYPE_CHECKING:
+    from affect_sensing.analysis.speakers.marks import MarkedSpeakers
 
 Progress = Callable[[float], None]
 Pieces = Iterable[Block | Marker | Speaker]
@@ -51,7 +53,7 @@ class AnalysisJob:
     bags: BagOptions = field(default_factory=BagOptions)
     voices: str = OFF
     """The embedder that tells people apart, if any."""
-    speakers: MarkedSpeakers | None = None
+    speakers: "MarkedSpeakers | None" = None
     turns: Sequence[Boundary] = ()
     """The user's own turns, in place of the detector's."""
     transcript: Path | None = None

@@ -4,6 +4,7 @@ import os
 import textwrap
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from affect_sensing.analysis.conditions import Conditions, read_conditions
 from affect_sensing.analysis.files_and_bags import (
@@ -20,8 +21,6 @@ from affect_sensing.analysis.pipelines import EACH, PipelineOptions
 from affect_sensing.analysis.plots.options import parse_plot_options
 from affect_sensing.analysis.plots.targets import plot_targets
 from affect_sensing.analysis.request import TIER_SUFFIXES, Request, UsageError
-from affect_sensing.analysis.speakers.folders import read_speakers
-from affect_sensing.analysis.speakers.marks import MarkedSpeakers
 from affect_sensing.analysis.stretches import PER_WITH_WORDS
 from affect_sensing.analysis.targets import prepare_table, tier_targets
 from affect_sensing.analysis.transcript_files import transcripts_of
@@ -29,6 +28,9 @@ from affect_sensing.conversation.voices.stage import OFF, speaker_choices
 from affect_sensing.corpora.tables.columns import meaning
 from affect_sensing.errors import AffectError, counted, some_of, unknown
 from affect_sensing.support.packages import require_packages
+
+if TYPE_CHECKING:
+    from affect_sensing.analysis.speakers.marks import MarkedSpeakers
 
 Tell = Callable[[str], None]
 
@@ -62,8 +64,7 @@ class Plan:
         turns = read_boundaries(request.segments, names) if request.segments else {}
         names = list(turns) or names
         self._paths = paths = [Path(name) for name in names]
-        marks: Sequence[MarkedSpeakers | None]
-        marks = read_speakers(speaker_files, paths, note) if speaker_files else [None] * len(paths)
+        marks = self._marks(speaker_files)
         is_marked = any(turn.speaker for own in turns.values() for turn in own)
         is_told = is_told or is_marked or any(map(holds_ids, paths))
         conditions, values = (
@@ -116,6 +117,13 @@ class Plan:
             else words_topic,
             echo_tail=options.echo_tail,
         )
+
+    def _marks(self, place: Path | None) -> "Sequence[MarkedSpeakers | None]":
+        if not place:
+            return [None] * len(self._paths)
+        from affect_sensing.analysis.speakers.folders import read_speakers  # It loads XML.
+
+        return read_speakers(place, self._paths, self._note)
 
     def _transcripts(self, per: str) -> Sequence[Path | None]:
         if not (place := self._request.transcript) or per not in PER_WITH_WORDS:

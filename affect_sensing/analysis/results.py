@@ -72,7 +72,7 @@ class Results:
             if stretch and per != "group":
                 yield {"file": job.name, **stretch.as_row(), **origin}
             elif per in ("file", "speaker"):
-                nothing = {"speaking_time": 0.0, "turns": 0, **_known(job.conditions.of(None))}
+                nothing: Row = {"speaking_time": 0.0, "turns": 0, **_known(job.conditions.of(None))}
                 yield {"file": job.name, **nothing, **origin}
             if stretch and per == "speaker":
                 own = (turn.cells for turn in job.turns if turn.speaker == stretch.speaker)

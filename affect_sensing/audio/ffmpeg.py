@@ -251,8 +251,14 @@ def _open(path: Path, part: FilePart) -> Any:
 
 
 def _to_block(frame: Any, is_film: bool) -> Block:
-    samples = frame.to_ndarray()
-    samples = samples.T if frame.format.is_planar else samples.reshape(frame.samples, -1)
-    check_format(frame.sample_rate, samples.shape[1])
-    kind = SurroundBlock if is_film and frame.layout.name.startswith(SURROUND_LAYOUTS) else Block
+    form, count = frame.format, frame.samples
+    if form.name == "fltp":  # As lossy codecs give it. to_ndarray would cost more than decoding.
+        samples = np.array([np.frombuffer(plane, np.float32, count) for plane in frame.planes]).T
+    else:
+        samples = frame.to_ndarray()
+        samples = samples.T if form.is_planar else samples.reshape(count, -1)
+    channels = samples.shape[1]
+    check_format(frame.sample_rate, channels)
+    is_surround = is_film and channels > 2 and frame.layout.name.startswith(SURROUND_LAYOUTS)
+    kind = SurroundBlock if is_surround else Block
     return kind(samples if samples.dtype == np.float32 else to_floats(samples), frame.sample_rate)

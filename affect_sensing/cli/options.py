@@ -37,7 +37,7 @@ text_model_option = click.option(
     help="What rates a table's text: a plugin's name, or a text model's folder.",
 )
 jobs_option = click.option(
-    "--jobs", type=click.IntRange(1, 256), help="Worker processes.  [default: one a core]"
+    "--jobs", type=click.IntRange(1, 256), help="Worker processes.  [default: up to one a core]"
 )
 
 

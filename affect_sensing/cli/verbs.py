@@ -1,7 +1,8 @@
 """Lists the verbs, and imports only the one that is used."""
 
-import importlib
+import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -9,6 +10,7 @@ import click
 
 from affect_sensing.errors import AffectError
 from affect_sensing.support.escaping import printable_lines
+from affect_sensing.support.imports import import_quickly
 
 VERBS = (
     "analyze",
@@ -32,7 +34,11 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in VERBS:
             return None
-        command: click.Command = importlib.import_module(f"affect_sensing.cli.{cmd_name}").command
+        name = f"affect_sensing.cli.{cmd_name}"
+        if name not in sys.modules:
+            import_quickly(name)
+            gc.freeze()  # Searching the modules for garbage would be a tenth of a short run.
+        command: click.Command = sys.modules[name].command
         return command
 
     def invoke(self, ctx: click.Context) -> object:
@@ -52,6 +58,7 @@ def run(arguments: Sequence[str] | None) -> int:
     """Run a verb. Return 1 after reporting a fault; otherwise click exits with its own code."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A locale may lack a name's letters.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # It would search every package for one.
     try:
         verbs(arguments, prog_name="affect-sensing")
     except AffectError as error:

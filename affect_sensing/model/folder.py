@@ -6,6 +6,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+import yaml
 from pydantic import Field
 
 from affect_sensing.errors import AffectError, unknown
@@ -114,7 +115,9 @@ def load_model(name_or_path: str | Path) -> Model:
 
 def read_card(folder: Path) -> Card:
     """The card in a model's folder, without a check of the files that it lists."""
-    values = read_yaml(folder / CARD)
+    # libyaml is ten times as fast, but a file that is nested deeply enough would crash it.
+    is_fast = folder.parent == SHIPPED and yaml.__with_libyaml__
+    values = read_yaml(folder / CARD, yaml.CSafeLoader if is_fast else yaml.SafeLoader)
     version = values.get("format_version") if isinstance(values, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise AffectError(f"{folder} has format {version}, which needs a newer affect_sensing")

@@ -89,7 +89,8 @@ def write_wave(path: Path, seconds: int) -> Path:
 
 
 def write_video(path: Path, seconds: int) -> Path:
-    """Stereo AAC, beside pictures of 2 Mbit/s. Those are never decoded, so one is repeated."""
+    """Stereo AAC, beside pictures of 2 Mbit/s. Those are never decoded, so they are noise."""
+    picture = np.random.default_rng(0).bytes(10_000)
     with av.open(str(path), "w") as file:
         video = file.add_stream("mjpeg", FRAME_RATE, width=128, height=96, pix_fmt="yuvj420p")
         sound = file.add_stream("aac", CAMERA_RATE, layout="stereo", options={"aac_coder": "fast"})
@@ -98,7 +99,7 @@ def write_video(path: Path, seconds: int) -> Path:
             frame.rate, frame.pts = CAMERA_RATE, number * CAMERA_RATE
             file.mux(sound.encode(frame))
             for index in range(number * FRAME_RATE, (number + 1) * FRAME_RATE):
-                packet = av.Packet(bytes(10_000))
+                packet = av.Packet(picture)
                 packet.stream, packet.time_base = video, Fraction(1, FRAME_RATE)
                 packet.pts = packet.dts = index
                 file.mux(packet)

@@ -12,12 +12,12 @@ import pytest
 from helpers import COMMAND, SAMPLE, cli, silence, wait_until, write
 from recorder import audio, record
 
-from affect_sensing.analysis import batch
 from affect_sensing.analysis.batch import BatchAnalysis
 from affect_sensing.analysis.files_and_bags import recordings_under
 from affect_sensing.analysis.jobs import AnalysisJob, Runner
 from affect_sensing.analysis.pipelines import PipelineOptions
 from affect_sensing.support import console as progress
+from affect_sensing.support import workers
 
 
 @pytest.fixture(scope="module")
@@ -59,11 +59,18 @@ def test_the_output_does_not_depend_on_the_jobs(folder):
 
 
 def test_one_recording_starts_no_workers_and_shows_its_own_progress(monkeypatch):
-    monkeypatch.delattr(batch, "Workers")
+    monkeypatch.delattr(workers, "Workers")
     work = BatchAnalysis([AnalysisJob(str(SAMPLE))], Runner(PipelineOptions()), 8)
     shares = [work.share_done() for _ in work.results()]
     assert shares == sorted(shares)
     assert 0 < shares[0] < 0.3 < work.share_done() == 1
+
+
+def test_a_few_short_clips_start_no_workers(tmp_path, monkeypatch):
+    monkeypatch.delattr(workers, "Workers")
+    jobs = [AnalysisJob(str(write(tmp_path / f"{name}.wav", silence(1)))) for name in "abc"]
+    found = BatchAnalysis(jobs, Runner(PipelineOptions()), None).results()
+    assert list(found) == [(job, None) for job in jobs]
 
 
 def test_a_pipe_is_read_by_the_process_that_has_it(tmp_path, sentence):
@@ -119,7 +126,6 @@ def test_a_signal_stops_it_quietly_and_leaves_nothing(tmp_path, folder, stop, se
 def test_a_log_gets_progress_as_lines(monkeypatch):
     lines = []
     monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0.01)
-    monkeypatch.setattr(progress, "console", progress.Console(force_terminal=False))
     monkeypatch.setattr(progress, "say", lines.append)
     with progress.watching("Analysing", lambda: 0.25):
         assert wait_until(lambda: lines, "a line")[0] == "Analysing: 25%"

@@ -102,8 +102,9 @@ def _name_groups(axes: Axes, groups: Sequence[Group], letters: int) -> None:
         )
         for own, group in zip(names, groups, strict=True)
     ]
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}
-    axes.set_xticks(range(len(groups)), labels, color=INK, size="small", parse_math=False, **slant)
+    axes.set_xticks(range(len(groups)), labels, color=INK, size="small", parse_math=False)
+    for label in axes.get_xticklabels() if is_slanted else ():
+        label.set(rotation=45, horizontalalignment="right", rotation_mode="anchor")
     axes.set(xlim=(-0.6, len(groups) - 0.4))
     columns = ", ".join(shortened(name, LONGEST_NAME) for name in groups[0].cells)
     axes.set_xlabel(columns, parse_math=False)

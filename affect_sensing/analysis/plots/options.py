@@ -42,11 +42,10 @@ def parse_plot_options(
     fit: bool = False,
 ) -> PlotOptions:
     """From the values of ``--plot-dimensions``, ``--plot-range`` and ``--plot-size``."""
+    start, end = _range(time_range) if time_range else (0.0, math.inf)
+    width, height = _size(size) if size else (None, None)
     return PlotOptions(
-        _panels(dimensions) if dimensions else PANELS,
-        *(_range(time_range) if time_range else (0.0, math.inf)),
-        *(_size(size) if size else (None, None)),
-        fit,
+        _panels(dimensions) if dimensions else PANELS, start, end, width, height, fit
     )
 
 
