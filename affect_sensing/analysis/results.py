@@ -39,7 +39,7 @@ class Results:
         self.by = plan.by
         self.columns = columns_for(request.unit, plan.has_speakers, [*plan.values], plan.by)
         self.failed: set[str] = set()
-        """The recordings that had a fault."""
+        """The recordings that had a fault, and the figure of the groups if it had one."""
         self._groups: list[Group] = []
 
     def stretches(self) -> Generator[Found, None, None]:
@@ -60,10 +60,7 @@ class Results:
         if self._request.unit == "group" or self._plan.comparison:
             self._groups = find_groups(speaking, self.by, self._plan.values, self._warn)
         if self._plan.comparison:
-            from affect_sensing.analysis.plots.comparison import save_comparison  # An extra.
-
-            options, origin = self._plan.plot_options, str(self.origin)
-            save_comparison(self._groups, options, self._plan.comparison, origin)
+            self._compare(self._plan.comparison)
 
     def rows(self, stretches: Iterable[Found]) -> Iterator[Row]:
         """The rows of the table. A cell that is not known may be missing."""
@@ -93,7 +90,7 @@ class Results:
         write = write_csv if self._request.form == "csv" else write_jsonl
         with _opened(self._request.output) as file:
             write(file, self.columns, rows)
-            if self._request.output and self.failed == {job.name for job in self._plan.jobs}:
+            if self._request.output and self.failed >= {job.name for job in self._plan.jobs}:
                 raise AffectError(
                     f"no recording was read, so {self._request.output} is not written"
                 )
@@ -103,7 +100,9 @@ class Results:
         request, jobs = self._request, [j for j in self._plan.jobs if j.name not in self.failed]
         tiers = {job.tiers_target for job in jobs if job.tiers_target}
         table = {request.output} if request.output and request.form not in TIER_SUFFIXES else set()
-        plots = {job.plot.target for job in jobs if job.plot} | {self._plan.comparison} - {None}
+        plots = {job.plot.target for job in jobs if job.plot}
+        if self._plan.comparison and str(self._plan.comparison) not in self.failed:
+            plots.add(self._plan.comparison)
         return [
             str(*paths) if len(paths) == 1 else f"{len(paths):,} {noun} in {place}"
             for paths, noun, place in (
@@ -112,6 +111,15 @@ class Results:
             )
             if paths
         ]
+
+    def _compare(self, target: Path) -> None:
+        from affect_sensing.analysis.plots.comparison import save_comparison  # It is an extra.
+
+        try:
+            save_comparison(self._groups, self._plan.plot_options, target, str(self.origin))
+        except AffectError as error:  # The table is still worth having.
+            self.failed.add(str(target))
+            self._tell(Notice(f"{target}: {error}", "error"))
 
     def _warn(self, text: str) -> None:
         self._tell(Notice(text, "warning"))

@@ -108,3 +108,7 @@ def test_one_command_gives_the_table_of_speakers_and_the_figure_of_groups(tmp_pa
     result = cli("analyze", SAMPLE, *words, "--plot", "arms.svg", cwd=tmp_path)
     assert result.stderr.endswith("Wrote people.csv\nWrote arms.svg\n")
     assert ">rushed<" in (tmp_path / "arms.svg").read_text()
+    (tmp_path / "people.csv").unlink()
+    result = cli("analyze", SAMPLE, *words, "--plot", "--plot-size", "3x3cm", cwd=tmp_path)
+    assert (result.returncode, "does not fit its size" in result.stderr) == (1, True)
+    assert result.stderr.endswith("Wrote people.csv\n")

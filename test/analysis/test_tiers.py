@@ -104,6 +104,9 @@ def test_a_recording_without_speech_is_printed_as_an_empty_tier_of_its_length(tm
     text = cli("analyze", quiet, "--format", "textgrid").stdout
     (tier,) = pympi.TextGrid(saved(tmp_path / "quiet.TextGrid", text)).tiers
     assert tier.intervals == [(0, 1.5, "")]
+    assert cli("analyze", quiet, "--output", tmp_path / "quiet.eaf").returncode == 0
+    for name in ("quiet.TextGrid", "quiet.eaf"):
+        assert cli("analyze", quiet, "--speakers", tmp_path / name).returncode == 0
     assert cli("analyze", quiet, SAMPLE, "--format", "eaf").returncode == 2
 
 

@@ -195,6 +195,8 @@ def _participant(tier: ElementTree.Element) -> str:
 
 def _from_tiers(path: Path, tiers: list[_Tier]) -> SpeakerFile:
     """Either one tier's texts are the speakers, or each tier is a speaker."""
+    if [(tier.name, tier.marks) for tier in tiers] == [(NOBODY, [])]:  # We found no speech.
+        return SpeakerFile(path, {"": [Mark(0, 0, "")]})
     tiers = [tier for tier in tiers if tier.marks]
     for tier in tiers:
         if backwards := [mark for mark in tier.marks if mark.end < mark.start]:
