@@ -21,6 +21,7 @@ SUFFIXES = (".srt", ".vtt")
 MAX_BYTES = 16 * 2**20
 # A line that is meant to hold a cue's times, even if it is damaged.
 TIMES = re.compile(r"^\s*\d+:\d[\d:.,\s]*-*\s*>|^\s*\d+:\d\d:\d\d[.,]\d*(\s|$)|^[^>]*-->")
+TIMES_WIDTH = 100
 SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z][a-z]\.)\s+(?=[A-Z])")
 LANGUAGE = re.compile(r"\.([a-z]{2,3}([-_]\w{2,4})?|transcript)$")
 
@@ -40,7 +41,7 @@ def read_cues(path: Path) -> list[Cue]:
     import webvtt
 
     lines = _lines(path)
-    timed = [number for number, line in enumerate(lines, 1) if TIMES.search(line)]
+    timed = [number for number, line in enumerate(lines, 1) if TIMES.search(line[:TIMES_WIDTH])]
     is_vtt = next(filter(None, lines), "").startswith("WEBVTT")
     if not (timed or is_vtt) and any(map(str.strip, lines)):
         raise AffectError(

@@ -83,6 +83,7 @@ def test_subtitles_as_people_save_them(tmp_path, text, encoding):
     ("text", "fault"),
     [
         (SAD, "neither SRT nor VTT"),
+        ("1:1" + " " * 1_000_000 + SAD, "neither SRT nor VTT"),
         (SRT.replace("03,000 -->", "03,000 ->"), "line 6: the times should look like"),
         (SRT.replace(" --> 00:00:05,000", ""), "line 6: the times should look like"),
         (SRT.replace("00:00:05,000", "husband"), "line 6: the times should look like"),
@@ -90,7 +91,7 @@ def test_subtitles_as_people_save_them(tmp_path, text, encoding):
         (SRT.replace("00:00:05", "00:00:02"), "line 6: the cue ends before it starts"),
         (SRT + "husband " * 130_000, "line 6: over 10,000 characters"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_malformed_subtitles_are_refused_without_their_words(tmp_path, text, fault):
     with pytest.raises(AffectError, match=fault) as caught:

@@ -93,6 +93,11 @@ def test_pieces_are_read_together(stage):
     assert words(found) == [(0, 0), (0, -0.6)]
 
 
+def test_of_an_endless_turn_the_latest_pieces_count(stage):
+    pieces = [arrives(2, "awful"), *(arrives(3 + at, "and so on " * 50) for at in range(5))]
+    assert words(play(stage, turn(0, [PLAIN] * 9), pieces)) == [(0, 0)]
+
+
 def test_a_cough_does_not_take_the_next_turns_first_piece(stage):
     scene = turn(0, [PLAIN]), turn(2, [PLAIN] * 6), arrives(4, "my dear old husband died")
     assert dict(words(play(stage, *scene))) == {0: None, 2: -0.8}

@@ -89,7 +89,8 @@ def test_each_parameter_has_a_meaning_and_each_number_a_range(graph):
         assert ("source_options.coding_format" in names) == (node == "audio_capture")
         request = DescribeParameters.Request(names=names)
         described = graph.call(DescribeParameters, f"/{node}/describe_parameters", request)
-        assert len(described.descriptors) == len(names) >= len(kind.model_fields) - 1
+        plain = [name for name in kind.model_fields if not name.endswith("_options")]
+        assert len(described.descriptors) == len(names) >= len(plain)
         for each in described.descriptors:
             assert each.description
             assert each.read_only == (each.name not in TUNABLE)

@@ -11,6 +11,9 @@ from affect_sensing.errors import AffectError
 from affect_sensing.model.card import WordsWeights
 from affect_sensing.stream import RobotSpeech, TurnText, Words, to_ns
 
+# Each piece has its turn's text rated again, which must not hold up the audio. About two minutes.
+MAX_REREAD = 2000
+
 
 class Worded(Spoken, Protocol):
     words: TurnWords
@@ -53,7 +56,7 @@ class WordReader(Generic[Turn]):
         """Give the latest turns what has come for them. Return those whose valence has changed."""
         before = {}
         for turn, transcript in self.matcher.match(turns, now_ns):
-            turn.words.add(transcript.text)
+            turn.words.add(transcript.text, MAX_REREAD)
             before[turn] = turn.words.valence
         for turn in before:
             self._rate(turn.words)

@@ -18,9 +18,9 @@ class TurnWords:
     valence: Dimension = field(default_factory=Dimension)
     text: str = field(default="", repr=False)
 
-    def add(self, text: str) -> None:
-        """Of an endless turn, the latest words count."""
-        self.text = f"{self.text} {text}".strip()[-MAX_CHARACTERS:]
+    def add(self, text: str, limit: int = MAX_CHARACTERS) -> None:
+        """Of an endless turn, the latest characters count: up to ``limit``, or all of ``text``."""
+        self.text = f"{self.text} {text}".strip()[-max(limit, len(text)) :]
 
     def with_voice(self, voice: Dimension) -> Dimension:
         return overall_valence(voice, self.valence, self.weights)
