@@ -82,7 +82,7 @@ network:
   spread_from_means: true
   dropout: 0.2
   ridge: 2
-  residual: 0.6
+  residual: 0.5
 fitting:
   networks: 3
   input_noise: 0.5

@@ -9,14 +9,14 @@ from helpers import SAMPLE, cli, json_rows
 from safetensors.numpy import save_file
 
 from affect_sensing.corpora.clips import Clip
-from affect_sensing.corpora.labels import POINTS, Label
+from affect_sensing.corpora.labels import ORDINARY_TALK, POINTS, Label, from_intention
 from affect_sensing.model.folder import load_model
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.workers import Workers
 from affect_sensing.training.dataset import Run, read_parts
 from affect_sensing.training.encoder import tuning
 from affect_sensing.training.encoder.fine_tuning import fine_tune
-from affect_sensing.training.encoder.teacher import Labels, Teacher
+from affect_sensing.training.encoder.teacher import Labels, Teacher, for_networks
 from affect_sensing.training.examples import StoredRows
 from affect_sensing.training.recipe import Recipe, read_recipe
 
@@ -134,3 +134,22 @@ def test_a_teacher_keeps_ratings_blends_derived_labels_and_centres_plain_speech(
     assert targets[1, 4] == pytest.approx((0.7 / 3 + 0.85 * 0.7) / 2, abs=1e-3)
     assert targets[20, 4] == pytest.approx(-targets[23, 4], abs=1e-6)
     assert targets[20, 4] < 0
+
+
+def test_the_teacher_only_orders_plain_speech_that_has_labels(tmp_path):
+    clips = [Clip(SAMPLE, "", from_intention(e), emotion=e) for e in ["sadness", "happiness"] * 10]
+    clips += [Clip(SAMPLE, "", ORDINARY_TALK)] * 2
+    np.save(tmp_path / "f.npy", np.float32([[-1], [1]] * 10 + [[-1], [-0.6]]) * np.ones(9, "f"))
+    teacher, labels = Teacher(StoredRows(tmp_path / "f.npy"), 0.8), Labels.of(clips, DIMENSIONS)
+    targets = teacher.targets(labels, np.ones(22), np.repeat([0, 1], [20, 2]))
+    assert targets[20:].mean(axis=0) == pytest.approx(labels.means[20], abs=1e-6, nan_ok=True)
+    assert targets[20, 0] < targets[21, 0]
+
+
+def test_the_networks_get_no_made_up_label_for_acted_speech_and_plain_speech_is_not_intense():
+    clips = [Clip(SAMPLE, "", from_intention("anger"), emotion="anger"), *[Clip(SAMPLE, "", {})] * 2]
+    targets = np.float32([[0.5], [0.2], [0.6]]) * np.ones(5, "f")
+    kept = for_networks(targets, Labels.of(clips, DIMENSIONS), np.array([0, 1, 1]))
+    assert kept[0] == pytest.approx([0.5, 0.5, np.nan, 0.5, 0.5], nan_ok=True)
+    assert kept[1:, 2] == pytest.approx([-0.75, -0.55])
+    assert kept[1:, 0] == pytest.approx([0.2, 0.6])

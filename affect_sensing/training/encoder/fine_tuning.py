@@ -17,7 +17,7 @@ from affect_sensing.training.cache import CHECKPOINTS, identities, surroundings_
 from affect_sensing.training.dataset import DatasetPart, Run
 from affect_sensing.training.encoder.pretrained import Weights
 from affect_sensing.training.encoder.speech import StoredSpeech
-from affect_sensing.training.encoder.teacher import Labels, Teacher, with_targets
+from affect_sensing.training.encoder.teacher import Labels, Teacher, for_networks, with_targets
 from affect_sensing.training.encoder.tuning import Tuning
 from affect_sensing.training.examples import TRAIN, Mask
 from affect_sensing.training.recipe import RECORDINGS
@@ -54,7 +54,8 @@ def fine_tune(
                 raise AffectError(f"fine-tuning needs labelled training clips{where}")
             if teacher:
                 means = teacher.targets(labels, weights * kept, corpora)
-                own = {_place(clips[row]): means[row] for row in np.flatnonzero(kept)}
+                passed_on = for_networks(means, labels, corpora)
+                own = {_place(clips[row]): passed_on[row] for row in np.flatnonzero(kept)}
                 taught.append([_relabelled(part, own) for part in parts])
                 components = _evened(teacher.components(kept, speakers), kept, COMPONENTS_WEIGHT)
                 targets = np.column_stack([_evened(means, kept, 1.0), components])

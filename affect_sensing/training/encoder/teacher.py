@@ -26,12 +26,14 @@ from affect_sensing.training.recipe import TeacherSettings
 from affect_sensing.training.ridge import fit_ridge
 from affect_sensing.training.standardising import standardise
 
-VALENCE = DIMENSIONS.index("valence")
+INTENSITY, VALENCE = (DIMENSIONS.index(name) for name in ("intensity", "valence"))
 SAMPLE_CLIPS = 10_000
 COMPONENTS = 64
 PENALTY = 3.0
 # Much of what a teacher hears in plain speech is the voice itself, so only this share is kept.
 PLAIN_RANGE = 0.5
+# A little above the -0.78 that CREMA-D's listeners give to neutral speech.
+PLAIN_INTENSITY = -0.65
 
 
 @dataclass(frozen=True)
@@ -140,6 +142,19 @@ def _centre_plain_speech(answers: Floats, corpora: Indices, labels: Labels) -> N
         centres = np.ma.masked_invalid(labels.means[corpora == corpus]).mean(0).filled(unlabelled)
         centred = centres + PLAIN_RANGE * (own - own.mean(axis=0))
         answers[corpora == corpus] = np.where(np.isnan(centres), own, centred)
+
+
+def for_networks(targets: Floats, labels: Labels, corpora: Indices) -> Floats:
+    """The targets without the answers that teach an encoder well, but would mislead a user.
+
+    Those stand in for missing labels, and carry each corpus's bias. Plain speech keeps them for
+    want of others, around the intensity of speech without emotion.
+    """
+    kept = np.where(np.isnan(labels.means) & ~labels.plain[:, None], np.nan, targets)
+    for corpus in np.setdiff1d(corpora, corpora[~labels.plain]):
+        own = kept[corpora == corpus, INTENSITY]
+        kept[corpora == corpus, INTENSITY] = PLAIN_INTENSITY + PLAIN_RANGE * (own - own.mean())
+    return np.asarray(np.clip(kept, -1, 1), np.float32)
 
 
 def with_targets(clip: Clip, targets: Floats) -> Clip:
