@@ -54,7 +54,7 @@ def read_cues(path: Path) -> list[Cue]:
         times, *rest = lines[number - 1 : following - 1]
         block = ["WEBVTT", "", times.replace(",", "."), *(rest if is_vtt else _srt_text(rest))]
         try:
-            (caption,) = webvtt.WebVTT.from_buffer(block)
+            (caption,) = webvtt.WebVTT.from_buffer(block).captions
         except (ValueError, webvtt.errors.MalformedCaptionError):
             fault = "the times should look like 00:00:01,000 --> 00:00:02,500"
             raise AffectError(f"{path}, line {number}: {fault}") from None
