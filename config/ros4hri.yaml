@@ -13,3 +13,8 @@
 /**/affect_estimator:
   ros__parameters:
     publish_expression: true
+
+/**/affect_interpreter:
+  ros__parameters:
+    # Each voice's own words, if a recogniser publishes them. "" leaves the words out.
+    transcript_topic: "/humans/voices/*/speech"

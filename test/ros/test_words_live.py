@@ -163,9 +163,7 @@ def test_each_ros4hri_voice_has_its_own_words(graph, sentence, text_plugin):
     publisher(IdsList, "/humans/voices/tracked", topics.LATCHED).publish(IdsList(ids=list(said)))
     audio = [publisher(AudioData, f"/humans/voices/{name}/audio", 1000) for name in said]
     arguments = f"params_file:={ROOT / 'config' / 'ros4hri.yaml'}", "text_model:=word_list"
-    process = graph.start(
-        *arguments, "transcript_topic:=/humans/voices/*/speech", environment=text_plugin
-    )
+    process = graph.start(*arguments, environment=text_plugin)
     graph.wait_until_heard(process)
     hasty = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
     speech = {name: publisher(LiveSpeech, f"/humans/voices/{name}/speech", hasty) for name in said}
