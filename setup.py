@@ -91,7 +91,7 @@ setup(
         "soundfile",
         "soxr",
         "webvtt-py>=0.6",
-        "tokenizers<1",
+        "tokenizers>=0.21,<1",
     ],
     extras_require={
         "opensmile": ["opensmile~=2.6.0"],

@@ -122,6 +122,7 @@ def test_the_wheel_has_the_package_its_notices_and_the_sample_and_nothing_else(b
     notices = {
         "LICENSE",
         "NOTICE",
+        "e5.LICENSE",
         "ge2e.LICENSE",
         "silero.LICENSE",
         "whisper.LICENSE",

@@ -47,6 +47,9 @@ class TextNetwork:
             self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         except Exception as error:  # tokenizers raises nothing narrower.
             raise AffectError(f"{folder / TOKENIZER}: {first_line(error)}") from None
+        # Only some kinds of tokenizer have a cache, which would keep people's words.
+        if resize_cache := getattr(self._tokenizer.model, "_resize_cache", None):
+            resize_cache(0)
         self._network = open_network(folder / NETWORK)
 
     def valence(self, text: str) -> Dimension:

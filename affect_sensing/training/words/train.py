@@ -135,7 +135,6 @@ def _assess(card: TextCard, parts: Sequence[_Part], folder: Path) -> TextCard:
         if part.source.calibrate:
             values += said
             hits += is_hit(said, rated).tolist()
-    origin = f"{len(hits)} left-out lines"
     # One hit and one miss more, so that a small sample never gives certainty.
     signs = [cues(value) for value in (*values, 0, 0)]
     table = np.array([list(sign.values()) for sign in signs])
@@ -143,7 +142,9 @@ def _assess(card: TextCard, parts: Sequence[_Part], folder: Path) -> TextCard:
     calibration = Calibration(
         intercept=round(float(fitted.intercept_[0]), 4),
         weights=dict(zip(signs[0], fitted.coef_[0].round(4).tolist(), strict=True)),
-        fitted_on=origin,
+        # So few lines cannot show that some values are much surer than the rest.
+        ceiling=round((sum(hits) + 1) / (len(hits) + 2), 3),
+        fitted_on=f"{len(hits)} left-out lines",
     )
     changes = {"scores": scores, "calibration": calibration}
     return write_text_card(card.model_copy(update=changes), folder)
