@@ -28,10 +28,7 @@ from affect_sensing.training.examples import (
 from affect_sensing.training.fitting.epochs import NetworkFit
 from affect_sensing.training.fitting.trainer import Trainer
 from affect_sensing.training.saving import write_card
-from affect_sensing.training.scale import Scale
-
-# Estimates that hardly follow a corpus's labels say nothing of how they should be scaled.
-MIN_CORRELATION = 0.3
+from affect_sensing.training.scale import MIN_CORRELATION, Scale
 
 
 class Ensemble:

@@ -14,32 +14,57 @@ from affect_sensing.conversation.labels import (
     mean_confidence,
 )
 from affect_sensing.corpora.clips import Clip
-from affect_sensing.evaluation.scoring import Prediction
+from affect_sensing.evaluation.scoring import Prediction, score
 from affect_sensing.model.card import LabelRule
 from affect_sensing.stream import DIMENSIONS, Reading
+from affect_sensing.training.scale import MIN_CORRELATION
 
 THRESHOLDS = np.arange(50, 96) / 100
-# How likely each class is taken to be. A robot hears plain speech most of all.
-PRIORS = {"neutral": 2.0, "angry": 1.0, "happy": 1.0, "sad": 1.0, "surprised": 0.4, OTHER: 0.4}
-SHARE_RIGHT = 0.8
+PLAIN = "plain"
+# How likely each kind of speech is taken to be. The first two share the label neutral.
+PRIORS = {
+    PLAIN: 0.9,
+    "neutral": 0.3,
+    "angry": 1.0,
+    "happy": 1.0,
+    "sad": 0.8,
+    "surprised": 0.3,
+    OTHER: 0.2,
+}
+# How far a strange voice or microphone moves each value. A rule that is fitted without this leans
+# on small differences, and is surer of strangers than it should be.
+STRANGENESS = dict.fromkeys(DIMENSIONS, 0.15) | {"expectation": 0.5, "intensity": 0.25}
+NOISY_COPIES = 10
+SHARE_RIGHT = 0.74
 
 
 def rule_for_corpora(corpora: Mapping[str, Sequence[Prediction]]) -> LabelRule | None:
-    """Fit the rule on acted and plain clips. The corpora that have a class share it evenly."""
+    """Fit the rule on acted and plain clips. The corpora that have a kind share it evenly."""
     clips = [
-        (title, LABELS.get(each.clip.emotion, OTHER), each.clip.emotion, each.reading)
+        (title, LABELS.get(emotion, OTHER) if emotion else PLAIN, emotion, each.reading)
         for title, predictions in corpora.items()
+        if _is_followed(predictions)
         for each in predictions
-        if each.reading and (each.clip.emotion or is_plain(each.clip))
+        if each.reading and ((emotion := each.clip.emotion) or is_plain(each.clip))
     ]
     if not clips:
         return None
-    titles, classes, emotions, readings = zip(*clips, strict=True)
-    sizes = Counter(zip(titles, classes, strict=True))
-    sharers = Counter(name for _, name in sizes)
-    weights = [PRIORS[name] / sharers[name] / sizes[title, name] for title, name, _, _ in clips]
-    fitted_on = f"{len(clips)} clips: {', '.join(dict.fromkeys(titles))}"
-    return fit_label_rule(readings, emotions, weights, share_right=SHARE_RIGHT, fitted_on=fitted_on)
+    titles, kinds, emotions, readings = zip(*clips, strict=True)
+    sizes = Counter(zip(titles, kinds, strict=True))
+    sharers = Counter(kind for _, kind in sizes)
+    return fit_label_rule(
+        readings,
+        emotions,
+        [PRIORS[kind] / sharers[kind] / sizes[title, kind] for title, kind, _, _ in clips],
+        noise=STRANGENESS,
+        share_right=SHARE_RIGHT,
+        fitted_on=f"{len(clips)} clips: {', '.join(dict.fromkeys(titles))}",
+    )
+
+
+def _is_followed(predictions: Sequence[Prediction]) -> bool:
+    """False if the model's valence has nothing to do with the corpus's labels."""
+    return not any(s.dimension == "valence" and s.r < MIN_CORRELATION for s in score(predictions))
 
 
 def is_plain(clip: Clip) -> bool:
@@ -52,6 +77,7 @@ def fit_label_rule(
     emotions: Sequence[str],
     weights: Sequence[float],
     *,
+    noise: Mapping[str, float] | None = None,
     share_right: float = 0.8,
     share_doubted: float = 0.02,
     use_confidence: bool = False,
@@ -63,6 +89,7 @@ def fit_label_rule(
         readings: Each whole turn's, from a model that did not learn from that turn's speaker.
         emotions: What was acted in each. Give sound that is no speech the emotion ``"other"``.
         weights: How much each counts. They set the classes' prior probabilities too.
+        noise: The standard deviation of the noise that is added to each value while fitting.
         share_right: The least probability is the lowest, from 0.5 to 0.95, at which this share
             of the labels that are given is right.
         share_doubted: The least confidence is that which this share of the labelled turns lacks.
@@ -82,7 +109,10 @@ def fit_label_rule(
         return None
     mean, deviation = table.mean(axis=0), np.maximum(table.std(axis=0), 1e-3)
     fitted = LogisticRegression(max_iter=1000)
-    fitted.fit((table - mean) / deviation, classes, sample_weight=counts / counts.mean())
+    sizes = [(noise or {}).get(cue, 0) for cue in cues]
+    noisy = np.random.default_rng(0).normal(np.tile(table, (NOISY_COPIES, 1)), sizes)
+    shares = np.tile(counts / counts.mean() / NOISY_COPIES, NOISY_COPIES)
+    fitted.fit((noisy - mean) / deviation, np.tile(classes, NOISY_COPIES), sample_weight=shares)
     slopes = fitted.coef_ / deviation
     rows = np.column_stack([fitted.intercept_ - slopes @ mean, slopes])
     if len(rows) == 1:  # Two classes share one row, which is the second's against the first.

@@ -14,6 +14,8 @@ GAINS = (1.0, 2.0)
 # alone counts for as much as this many corpora.
 ZERO_PRIOR = 2.0
 MIN_DEVIATION = 0.03
+# Estimates that hardly follow a corpus's labels say nothing of what the values mean.
+MIN_CORRELATION = 0.3
 
 
 @dataclass(frozen=True)

@@ -147,7 +147,10 @@ def test_the_teacher_only_orders_plain_speech_that_has_labels(tmp_path):
 
 
 def test_the_networks_get_no_made_up_label_for_acted_speech_and_plain_speech_is_not_intense():
-    clips = [Clip(SAMPLE, "", from_intention("anger"), emotion="anger"), *[Clip(SAMPLE, "", {})] * 2]
+    clips = [
+        Clip(SAMPLE, "", from_intention("anger"), emotion="anger"),
+        *[Clip(SAMPLE, "", {})] * 2,
+    ]
     targets = np.float32([[0.5], [0.2], [0.6]]) * np.ones(5, "f")
     kept = for_networks(targets, Labels.of(clips, DIMENSIONS), np.array([0, 1, 1]))
     assert kept[0] == pytest.approx([0.5, 0.5, np.nan, 0.5, 0.5], nan_ok=True)

@@ -82,3 +82,16 @@ def test_rated_speech_is_not_taken_for_neutral():
     rated = predictions("", {"valence": Label(0.8)}, centre="happiness")
     assert rule_for_corpora({"rated": rated}) is None
     assert rule_for_corpora({"rated": rated, "acted": predictions("anger")}) is None
+
+
+def test_a_corpus_that_the_model_does_not_follow_has_no_say():
+    angry, happy = ({"valence": Label(mean, derived=True)} for mean in (-0.5, 0.5))
+    right = predictions("anger", angry) + predictions("happiness", happy)
+    wrong = predictions("anger", angry, "happiness") + predictions("happiness", happy, "anger")
+    assert rule_for_corpora({"a": right, "b": wrong}) == rule_for_corpora({"a": right})
+
+
+def test_noise_makes_the_rule_lean_less_on_that_dimension():
+    rules = (fit_label_rule(*turns(0), np.ones(1600), noise=n) for n in ({}, {"valence": 0.5}))
+    sure, wary = (rule.classes["happy"].weights["valence"] for rule in rules)
+    assert 0 < wary < sure / 2
