@@ -12,6 +12,7 @@ from affect_sensing.conversation.people import ConversationSettings
 from affect_sensing.conversation.words.turn_words import TOO_LONG
 from affect_sensing.model.card import LabelRule
 from affect_sensing.stream import (
+    Dimension,
     Estimate,
     MoodChange,
     RobotSpeech,
@@ -160,6 +161,13 @@ def test_words_stay_with_a_turn_that_changes_hands(stage):
 def test_the_moods_follow_voice_and_words(stage, heard, text, changes):
     found = play(stage, turn(0, [heard] * 4), arrives(6, text))
     assert [m.active for m in found if isinstance(m, MoodChange) and m.mood == "upset"] == changes
+
+
+@pytest.mark.parametrize(("text", "moods"), [(SAD, ["upset"]), (PLAIN_WORDS, []), (WARM, [])])
+def test_by_default_sad_news_in_a_flat_voice_is_upset(text, moods):
+    flat = reading(-0.3, -0.1) | {"intensity": Dimension(-0.8, 0.2, 0.7)}
+    found = play(Interpreter(text_model=WordList()), turn(0, [flat] * 3), arrives(5, text))
+    assert [each.mood for each in found if isinstance(each, MoodChange)] == moods
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """What is known of the words of one turn."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from affect_sensing.conversation.words.combining import overall_valence
 from affect_sensing.conversation.words.model import MAX_CHARACTERS
@@ -24,3 +24,8 @@ class TurnWords:
 
     def with_voice(self, voice: Dimension) -> Dimension:
         return overall_valence(voice, self.valence, self.weights)
+
+    def intensity_with(self, voice: Dimension) -> Dimension:
+        """Strong words are strong emotion, however calmly they are said."""
+        strength = 2 * abs(self.valence.value) - 1
+        return replace(voice, value=strength) if strength > voice.value else voice
