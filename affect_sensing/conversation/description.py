@@ -6,9 +6,9 @@ from affect_sensing.conversation.labels import UNSURE
 from affect_sensing.stream import Dimension, Summary
 
 # A value is worth a word from here, and "very" from there.
-MARKED, STRONG = 0.25, 0.6
+MARKED, STRONG = 0.4, 0.7
 # The least difference from the baseline, or of the ending from the whole turn, that is mentioned.
-NOTABLE_CHANGE = 0.3
+NOTABLE_CHANGE = 0.4
 LEAST_CONFIDENCE = 0.2
 # For each dimension, the words for low, middling and high.
 WORDS = {

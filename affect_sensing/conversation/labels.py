@@ -17,6 +17,8 @@ LABELS = {
     "surprise": "surprised",
 }
 """The label for each acted emotion. Speech without one is plain, and any other is ``OTHER``."""
+SIDES = {"angry": -1, "sad": -1, "happy": 1}
+"""The sign that valence has in each emotion."""
 
 
 def label_cues(reading: Reading) -> dict[str, float]:
@@ -46,6 +48,8 @@ def label(rule: LabelRule | None, reading: Reading) -> tuple[str, float]:
     """A label and the probability that it is right, or ``UNSURE`` and 0."""
     if rule and mean_confidence(reading) >= rule.least_confidence:
         name, probability = likeliest(rule, reading)
-        if name != OTHER and probability >= rule.least_probability:
+        # Loud joy and anger differ in little else, so the rule may not overrule the valence.
+        is_opposed = SIDES.get(name, 0) * reading["valence"].value < 0
+        if name != OTHER and not is_opposed and probability >= rule.least_probability:
             return name, probability
     return UNSURE, 0.0

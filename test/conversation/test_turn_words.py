@@ -176,7 +176,7 @@ def test_by_default_sad_news_in_a_flat_voice_is_upset(text, moods):
         (PLAIN, SAD, "neither positive nor negative, but their words are very negative."),
         (ANGRY, WARM, "very negative, but their words are very positive."),
         (ANGRY, SAD, "very animated and very negative."),
-        (HAPPY, PLAIN_WORDS, "very animated and very positive."),
+        (HAPPY, PLAIN_WORDS, "animated and very positive."),
         (reading(confidence=0.05), SAD, "the speaker sounds, but their words are very negative."),
     ],
 )

@@ -95,3 +95,10 @@ def test_noise_makes_the_rule_lean_less_on_that_dimension():
     rules = (fit_label_rule(*turns(0), np.ones(1600), noise=n) for n in ({}, {"valence": 0.5}))
     sure, wary = (rule.classes["happy"].weights["valence"] for rule in rules)
     assert 0 < wary < sure / 2
+
+
+def test_a_label_never_contradicts_the_valence():
+    readings, acted = turns(0, ("", "anger"))
+    rule = fit_label_rule(readings, acted, np.ones(800))
+    assert label(rule, reading(1, -0.05))[0] == "angry"
+    assert label(rule, reading(1, 0.05)) == ("unsure", 0)
