@@ -21,8 +21,10 @@ from affect_sensing.analysis.pipelines import EACH, PipelineOptions
 from affect_sensing.analysis.plots.options import parse_plot_options
 from affect_sensing.analysis.plots.targets import plot_targets
 from affect_sensing.analysis.request import TIER_SUFFIXES, Request, UsageError
+from affect_sensing.analysis.speakers import SUFFIXES as SPEAKER_SUFFIXES
 from affect_sensing.analysis.stretches import PER_WITH_WORDS
 from affect_sensing.analysis.targets import prepare_table, tier_targets
+from affect_sensing.analysis.transcript_files import SUFFIXES as TRANSCRIPT_SUFFIXES
 from affect_sensing.analysis.transcript_files import transcripts_of
 from affect_sensing.conversation.voices.stage import OFF, speaker_choices
 from affect_sensing.corpora.tables.columns import meaning
@@ -60,7 +62,10 @@ class Plan:
         is_told = bool(voices != OFF or speaker_files or options.channel == EACH)
         bags = self._bag_options(options, per, replays_ids=not is_told)
         names = [*request.paths]
-        names = [name for path in names for name in _recordings(path, note)] if searches else names
+        if searches:
+            used = [*TRANSCRIPT_SUFFIXES] * bool(request.transcript)
+            used += [*SPEAKER_SUFFIXES] * bool(speaker_files)
+            names = [name for path in names for name in _recordings(path, used, note)]
         turns = read_boundaries(request.segments, names) if request.segments else {}
         names = list(turns) or names
         self._paths = paths = [Path(name) for name in names]
@@ -200,11 +205,16 @@ def _column(name: str, values: Values) -> str:
     raise AffectError(f"--by: {unknown('column', name, choices.values())}{advice}")
 
 
-def _recordings(name: str, note: Tell) -> list[str]:
-    """A folder's recordings. Anything else, and a folder without any, stands for itself."""
+def _recordings(name: str, used: Sequence[str], note: Tell) -> list[str]:
+    """A folder's recordings. Anything else, and a folder without any, stands for itself.
+
+    Files with the ``used`` suffixes are read for another option, and so are not called skipped.
+    """
     if not os.path.isdir(name):  # noqa: PTH112
         return [name]
     found, skipped = recordings_under(Path(name))
+    for suffix in used:
+        del skipped[suffix]
     if found and found != [Path(name)]:
         note(f"Found {counted(len(found), 'recording')} in {name}")
     if skipped:

@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from affect_sensing.analysis.namesakes import namesakes_of
+from affect_sensing.analysis.speakers import SUFFIXES
 from affect_sensing.analysis.speakers.formats import read_speaker_file
 from affect_sensing.analysis.speakers.marks import MarkedSpeakers, speakers_of
 from affect_sensing.corpora.tables.recordings import files_under
 from affect_sensing.errors import AffectError
-
-SUFFIXES = (".eaf", ".rttm", ".textgrid")
 
 
 def read_speakers(
