@@ -63,7 +63,8 @@ def test_every_dimension_is_in_range_and_the_unrated_are_marked(results):
 
 def test_a_turns_values_weigh_each_estimate_by_the_audio_it_adds(results):
     assert turn_values(results)[0] == pytest.approx(values(estimates(results)[1:2])[0])
-    long = [e for e in estimates(results) if e.segment.turn_id == 3][4:]
+    long = [e for e in estimates(results) if e.segment.turn_id == 3]
+    long = long[sum(e.segment.start == 0 for e in long) - 1 :]
     weights = np.diff([0, *(e.segment.end for e in long)])
     assert turn_values(results)[3] == pytest.approx(np.average(values(long), 0, weights))
 

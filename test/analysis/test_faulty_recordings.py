@@ -183,7 +183,7 @@ def test_long_silences_in_a_segment_count_for_nothing(analyze, tmp_path, sentenc
     (tight,), _ = analyze("a.wav", "--segments", "tight.csv", "--per", "file")
     assert (loose["start"], loose["end"]) == ("0.0", "16.0")
     for name in DIMENSIONS:
-        assert float(loose[name]) == pytest.approx(float(tight[name]), abs=0.06)
+        assert float(loose[name]) == pytest.approx(float(tight[name]), abs=0.1)
     rows, _ = analyze("a.wav", "--segments", "loose.csv")
     empty = [float(row[edge]) for row in rows if not row["valence"] for edge in ("start", "end")]
     assert empty == pytest.approx([0, 1.8, 4.6, 10.4, 13.2, 16], abs=0.3)

@@ -51,8 +51,11 @@ def mono(pipeline, speech):
 def test_stereo_gives_the_mono_estimates(pipeline, speech, mono, kind):
     frames = np.column_stack(STEREO[kind](speech)).astype(np.float32)
     # A voice that jumps across in mid-word is lost for the moment that it takes to follow it.
-    tolerance = 0.1 if kind == "moves in a turn" else 0.05
-    assert values(estimates(pipeline.run(blocks(frames)))) == pytest.approx(mono, abs=tolerance)
+    # A delay can move a turn's edge by a frame.
+    tolerance = 0.15 if kind in ("moves in a turn", "a metre apart") else 0.05
+    found = values(estimates(pipeline.run(blocks(frames))))
+    assert found == pytest.approx(mono, abs=tolerance)
+    assert np.abs(found - mono).mean() < 0.02
 
 
 @given(rate=st.sampled_from([4_000, 16_000, 44_100]), size=st.integers(30, 20_000))

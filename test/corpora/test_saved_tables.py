@@ -321,7 +321,7 @@ def test_each_columns_reading_is_shown(save, turns, capsys):
     shown = "'Clip' as file, 'Actor' as speaker, 'Begin' as start, 'Stop' as end"
     assert f"{shown}, 'Arousal' as activation. Not used: 'notes'" in capsys.readouterr().err
     turns(text)
-    assert f"{shown}. Not used: 'Arousal', 'notes'" in capsys.readouterr().err
+    assert f"{shown}, Arousal, notes\n" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

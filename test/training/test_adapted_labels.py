@@ -11,7 +11,7 @@ from helpers import cli, json_rows
 
 pytest.importorskip("torch", reason="torch is absent: use scripts/test")
 
-from affect_sensing.conversation.labels import label
+from affect_sensing.conversation.labels import label, likeliest
 from affect_sensing.model.card import LabelRule
 from affect_sensing.model.folder import load_model
 from affect_sensing.stream import DIMENSIONS, Dimension
@@ -46,11 +46,12 @@ def test_a_shift_a_stretch_and_a_new_calibration_are_undone(cues):
     before = readings(*cues)
     after = readings(1.3 * activation - 0.1, 0.6 * valence + 0.4, 0.6 * confidence)
     carried = carry_over(RULE, before, after)
-    wanted = [label(RULE, each) for each in before]
-    assert {name for name, _ in wanted} == {"neutral", "angry", "happy", "unsure"}
+    wanted = [likeliest(RULE, each) for each in before]
+    assert {name for name, _ in wanted} == {"neutral", "angry", "happy"}
+    assert carried.least_confidence == pytest.approx(0.6 * RULE.least_confidence)
 
     def share_kept(rule):
-        found = (label(rule, each) for each in after)
+        found = (likeliest(rule, each) for each in after)
         return np.mean(
             [a[0] == b[0] and abs(a[1] - b[1]) < 0.02 for a, b in zip(wanted, found, strict=True)]
         )
@@ -103,7 +104,10 @@ def test_the_adapted_model_labels_as_its_base_did_or_says_why_not(tiny_corpus, t
     assert "unsure" not in adapt("shifted", shifted)
     pairs = list(zip(turns(base), turns(tmp_path / "shifted"), strict=True))
     assert np.mean([old["valence"] - new["valence"] for old, new in pairs]) > 0.2
-    assert np.mean([old["label"] == new["label"] for old, new in pairs]) >= 0.85
+    # Nobody is called happy whose valence is now below zero, and no other label changes.
+    labelled = [(old["label"], new["label"]) for old, new in pairs if old["label"] != "unsure"]
+    assert np.mean([new == "sad" for old, new in labelled if old == "sad"]) >= 0.85
+    assert np.mean([new != "sad" for old, new in labelled if old == "happy"]) >= 0.85
 
     # Listeners who hear something else altogether: the pace, less what the model knows of it.
     paces = np.array([tiny.PACES[clip.name[5]] for clip in said])

@@ -19,13 +19,14 @@ from affect_sensing.model.folder import load_model
 from affect_sensing.pipeline import Pipeline
 from affect_sensing.studies.recipe import StudyNetworkSettings, StudyRecipe
 from affect_sensing.studies.trainer import FloatingSearch, StudyGraph, StudyNetwork
-from affect_sensing.training.examples import OUTPUTS, Examples
+from affect_sensing.training.examples import DAMAGES, OUTPUTS, Examples
 from affect_sensing.training.fitting.epochs import NetworkFit, fitting_device
 from affect_sensing.training.fitting.network import AffectNetwork
 from affect_sensing.training.fitting.selection import FeatureSearch
 from affect_sensing.training.recipe import NetworkSettings, read_recipe
 from affect_sensing.training.standardising import Standardiser
 
+TARGETS = slice(DAMAGES.start)
 ZEROS = np.zeros((1, 3), np.float32)
 UNCHANGED = Standardiser(np.arange(3), ZEROS[0], ZEROS[0] + 1, ZEROS[:0])
 PAPER = {"loss": "squared", "averaged_epochs": 0, "input_noise": 0, "clips_in_sequence": 1}
@@ -97,7 +98,7 @@ def test_a_padded_bidirectional_batch_equals_torchs_own_layer(random, kind, refe
     lengths, inputs = [2, 5, 1], torch.randn(8, 3)
     expected = torch.cat([network.output(own(each)[0]) for each in inputs.split(lengths)])
     present = torch.arange(5) < torch.tensor(lengths)[:, None]
-    assert torch.allclose(network(inputs, present), expected, atol=1e-6)
+    assert torch.allclose(network(inputs, present)[:, TARGETS], expected[:, TARGETS], atol=1e-6)
 
 
 @pytest.mark.parametrize("kind", ["rnn", "feedforward"])
@@ -110,7 +111,7 @@ def test_the_plain_networks_follow_their_equations(random, kind):
         hidden = np.tanh(layer[0] @ row + rest)
         expected.append(output @ hidden + bias)
     found = network(inputs, torch.ones(1, 6, dtype=torch.bool)).detach().numpy()
-    assert found == pytest.approx(np.array(expected), abs=1e-6)
+    assert found[:, TARGETS] == pytest.approx(np.array(expected)[:, TARGETS], abs=1e-6)
 
 
 def test_rprop_steps_by_the_signs_of_the_whole_gradient(tmp_path, random):
@@ -290,7 +291,9 @@ def test_the_shipped_weights_still_load():
         len(weights["inputs.columns"]), NetworkSettings(**model.card.recipe["network"])
     )
     assert {name: value.shape for name, value in network.state_dict().items()} == {
-        name: value.shape[1:] for name, value in weights.items() if not name.startswith("inputs.")
+        name: value.shape[1:]
+        for name, value in weights.items()
+        if not name.startswith(("inputs.", "scale."))
     }
 
 

@@ -98,9 +98,14 @@ def test_a_released_recipe_opens_whole_and_trains(tmp_path, tiny_corpus):
     assert json_rows("analyze", SAMPLE, "--model", tmp_path / "released")
 
 
-def test_a_released_model_can_be_adapted_and_keeps_its_doubt_of_damage(tmp_path, folder):
+def test_a_released_model_can_be_adapted_and_keeps_its_doubt_of_damage(
+    tmp_path, folder, tiny_corpus
+):
+    clips = sorted((tiny_corpus / "wav").glob("0*a.wav"))
+    rows = [f"{clip},{clip.name[:2]},{tiny.PACES[clip.name[5]] - 1:.2f}" for clip in clips]
+    (tmp_path / "ratings.csv").write_text("\n".join(["file,speaker,valence", *rows]))
     arguments = ["--from", RELEASED, "--output", tmp_path / "x", "--cache", folder / "cache"]
-    result = cli("train", folder / "ratings.csv", *arguments)
+    result = cli("train", tmp_path / "ratings.csv", *arguments)
     assert result.returncode == 0, result.stderr
     new, old = (
         load_model(model).card.dimensions["valence"].calibration.weights["disturbance"]
