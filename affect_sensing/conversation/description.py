@@ -2,7 +2,7 @@
 
 import math
 
-from affect_sensing.conversation.labels import UNSURE
+from affect_sensing.conversation.labels import SIDES, UNSURE
 from affect_sensing.stream import Dimension, Summary
 
 # A value is worth a word from here, and "very" from there.
@@ -37,7 +37,10 @@ def _disagreement(words: Dimension, values: dict[str, float]) -> str:
 
 
 def _voice(summary: Summary, values: dict[str, float]) -> str:
-    tone = " and ".join(_word(name, value) for name, value in values.items())
+    words = {name: _word(name, value) for name, value in values.items()}
+    if summary.label in SIDES and abs(values.get("valence", 1)) < MARKED:
+        del words["valence"]  # The label has told its side.
+    tone = " and ".join(words.values())
     if summary.label != UNSURE:
         sound = f"{summary.label}, in a tone that is {tone}" if tone else summary.label
     elif not (sound := tone):
@@ -45,10 +48,10 @@ def _voice(summary: Summary, values: dict[str, float]) -> str:
     changes = {name: getattr(summary, f"{name}_change") for name in values}
     endings = {name: getattr(summary, f"{name}_ending") - values[name] for name in values}
     clauses = [f"The speaker sounds {sound}"]
-    if words := _comparison(changes):
-        clauses.append(f"{words} than in their earlier turns")
-    if words := _comparison(endings):
-        clauses.append(f"and {words} towards the end")
+    if change := _comparison(changes):
+        clauses.append(f"{change} than in their earlier turns")
+    if change := _comparison(endings):
+        clauses.append(f"and {change} towards the end")
     return ", ".join(clauses)
 
 

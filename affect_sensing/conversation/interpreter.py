@@ -121,6 +121,11 @@ class Interpreter:
         self._settled, self._people = People(), People()
         return self._announce(())
 
+    def forget_with_ids(self) -> list[Finding]:
+        """Also forget who is talking, so that the next visitor does not get the last one's id."""
+        self._ids = SpeakerIds()
+        return self.forget()
+
     @property
     def people(self) -> int:
         """How many are remembered."""
@@ -236,6 +241,7 @@ class Interpreter:
         """The ends of all moods that no longer hold, and the starts for these people."""
         ready: list[Finding] = []
         timeout_ns = to_ns(self.settings.mood_timeout)
+        latest_ns = max(self._time_ns, self._speech_ns)
         for (voice_id, mood), start_ns in list(self._announced.items()):
             person = self._people.get(voice_id)
             state, end_ns = person.moods[mood], person.heard_ns + timeout_ns
@@ -244,7 +250,7 @@ class Interpreter:
             if not state.active:
                 # Unless calm speech ended it, it was forgotten or was never this person's.
                 changed_ns = state.changed_ns or 0
-                end_ns = changed_ns if changed_ns > start_ns else max(self._time_ns, start_ns)
+                end_ns = changed_ns if changed_ns > start_ns else max(latest_ns, start_ns)
             del self._announced[voice_id, mood]
             ready.append(MoodChange(end_ns, voice_id, mood, active=False, strength=0.0))
         for voice_id in heard:

@@ -19,6 +19,7 @@ LABELS = {
 """The label for each acted emotion. Speech without one is plain, and any other is ``OTHER``."""
 SIDES = {"angry": -1, "sad": -1, "happy": 1}
 """The sign that valence has in each emotion."""
+LEAST_VALENCE = 0.3
 
 
 def label_cues(reading: Reading) -> dict[str, float]:
@@ -48,8 +49,8 @@ def label(rule: LabelRule | None, reading: Reading) -> tuple[str, float]:
     """A label and the probability that it is right, or ``UNSURE`` and 0."""
     if rule and mean_confidence(reading) >= rule.least_confidence:
         name, probability = likeliest(rule, reading)
-        # Loud joy and anger differ in little else, so the rule may not overrule the valence.
-        is_opposed = SIDES.get(name, 0) * reading["valence"].value < 0
-        if name != OTHER and not is_opposed and probability >= rule.least_probability:
+        # Loud joy and anger differ in little else, so the valence must bear the label out.
+        is_doubtful = name in SIDES and SIDES[name] * reading["valence"].value < LEAST_VALENCE
+        if name != OTHER and not is_doubtful and probability >= rule.least_probability:
             return name, probability
     return UNSURE, 0.0

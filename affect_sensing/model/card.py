@@ -64,7 +64,7 @@ class WordsWeights(Settings):
 
     share: float = Field(0.5, ge=0, lt=1)
     """The words' share of the weight, when they are as confident as the voice."""
-    emphasis: float = Field(0.75, ge=0, le=1)
+    emphasis: float = Field(0.9, ge=0, le=1)
     """At 0 the two are averaged. At 1 the stronger counts in full, unless the other opposes it."""
     fitted_on: str = ""
 

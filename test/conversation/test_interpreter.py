@@ -146,6 +146,23 @@ def test_forgetting_ends_moods_and_a_late_id_brings_nothing_back(stage):
     assert math.isnan(summary.valence_change)
 
 
+def test_after_a_reset_nobody_gets_the_last_visitors_id(stage):
+    play(stage, said("ann", 0), turn(0, [PLAIN]))
+    stage.forget_with_ids()
+    assert [s.voice_id for s in summaries(play(stage, turn(5, [PLAIN])))] == [""]
+
+
+def test_a_forgotten_mood_ends_no_earlier_than_the_last_speech(stage):
+    play(stage, turn(0, [ANGRY] * 9))
+    stage.advance(to_ns(4))
+    assert moods(stage.forget()) == [(9, "", "upset", False)]
+
+
+def test_a_label_is_not_followed_by_a_valence_that_seems_to_deny_it(stage):
+    (summary,) = summaries(play(stage, turn(0, [reading(0.9, -0.35)])))
+    assert summary.description == "The speaker sounds angry, in a tone that is very animated."
+
+
 def test_an_id_that_is_a_second_late_gives_nobody_the_others_anger(stage):
     angry, happy = turn(0, [ANGRY] * 4), turn(5, [HAPPY] * 2)
     found = play(stage, angry[:2], said("ann", 0.2), angry[2:], happy[:2], said("bob", 5.2))

@@ -104,7 +104,7 @@ def test_the_adapted_model_labels_as_its_base_did_or_says_why_not(tiny_corpus, t
     assert "unsure" not in adapt("shifted", shifted)
     pairs = list(zip(turns(base), turns(tmp_path / "shifted"), strict=True))
     assert np.mean([old["valence"] - new["valence"] for old, new in pairs]) > 0.2
-    # Nobody is called happy whose valence is now below zero, and no other label changes.
+    # Nobody is called happy whose valence is now low, and no other label changes.
     labelled = [(old["label"], new["label"]) for old, new in pairs if old["label"] != "unsure"]
     assert np.mean([new == "sad" for old, new in labelled if old == "sad"]) >= 0.85
     assert np.mean([new != "sad" for old, new in labelled if old == "happy"]) >= 0.85

@@ -43,7 +43,7 @@ def test_on_new_turns_the_labels_are_as_often_right_as_they_say(use_confidence):
 def test_weights_move_the_border_and_an_unlearned_dimension_is_left_out():
     readings, acted = turns(0, ("", "anger"))
     readings = [each | {"power": Dimension()} for each in readings]
-    between = reading(0.3, -0.25) | {"power": Dimension()}
+    between = reading(0.25, -0.31) | {"power": Dimension()}
     for heavy, expected in [("", "neutral"), ("anger", "angry")]:
         rule = fit_label_rule(readings, acted, [9 if each == heavy else 1 for each in acted])
         assert label(rule, between)[0] == expected
@@ -97,8 +97,8 @@ def test_noise_makes_the_rule_lean_less_on_that_dimension():
     assert 0 < wary < sure / 2
 
 
-def test_a_label_never_contradicts_the_valence():
+def test_a_label_needs_a_valence_that_bears_it_out():
     readings, acted = turns(0, ("", "anger"))
     rule = fit_label_rule(readings, acted, np.ones(800))
-    assert label(rule, reading(1, -0.05))[0] == "angry"
-    assert label(rule, reading(1, 0.05)) == ("unsure", 0)
+    assert label(rule, reading(1, -0.35))[0] == "angry"
+    assert label(rule, reading(1, -0.25)) == ("unsure", 0)

@@ -13,6 +13,8 @@ FULL_SHARE = 1 / 3
 """With this share of the weight, the voice or the words can be heard in full."""
 # Added to the voice's confidence, so that the voice decides when neither has any.
 VOICE_HEAD_START = 0.01
+MILD = 0.25
+"""Words this near to zero, such as a polite greeting, take nothing from a voice's opposite sign."""
 USUAL_WEIGHTS = WordsWeights()
 
 Numbers = float | NDArray[Any]
@@ -54,6 +56,9 @@ def blend(voice: Numbers, words: Numbers, share: Numbers, weights: WordsWeights)
     In a mean, a neutral source would halve the other. So the mean is mixed with the stronger of
     the two, from which only a source of the opposite sign takes away.
     """
+    firm = np.sign(words) * np.clip(2 * (np.abs(words) - MILD), 0, np.abs(words))
+    opposed = np.clip(-np.sign(words) * voice / MILD, 0, 1)
+    words = words + opposed * (firm - words)
     mean = (1 - share) * voice + share * words
     heard = (
         voice * np.minimum((1 - share) / FULL_SHARE, 1),

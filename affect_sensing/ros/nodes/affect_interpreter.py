@@ -90,7 +90,7 @@ class AffectInterpreter(StageNode[InterpreterNodeSettings, Result, Finding]):
         self._interpreter = None
 
     def forget_people(self) -> None:
-        self._ask(Interpreter.forget)
+        self._ask(Interpreter.forget_with_ids)
 
     def tick(self) -> None:
         super().tick()
