@@ -159,6 +159,14 @@ class Pipeline(Chain[Block, Result]):
         finally:
             self.reset()  # No voice print outlasts its recording.
 
+    def rule_out_speech(self, is_ruled_out: bool) -> None:
+        """Say whether the audio that follows counts as a pause, whatever it holds.
+
+        It has no effect with ``speakers``.
+        """
+        if isinstance(self._taker, TurnTaker):
+            self._taker.is_ruled_out = is_ruled_out
+
     def reset(self) -> None:
         super().reset()
         self._people.clear()

@@ -1,19 +1,40 @@
 """A recording in which each channel is a speaker."""
 
 import math
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
 
-from affect_sensing.audio.capture import check_format
+import numpy as np
+
+from affect_sensing.analysis.leaks import FRAME, Flags, LeakFinder
+from affect_sensing.audio.capture import Capture, check_format
 from affect_sensing.audio.source import Block
 from affect_sensing.pipeline import Chain, Pipeline
-from affect_sensing.stream import Estimate, Result, TurnEnd, TurnStart
+from affect_sensing.stream import (
+    SAMPLE_NS,
+    SAMPLE_RATE,
+    Audio,
+    Estimate,
+    Floats,
+    Result,
+    TurnEnd,
+    TurnStart,
+)
+
+MONO = "there is only one channel, so everybody counts as channel_0"
+ALIKE = (
+    "the channels are too alike to separate, so the same speech may count for several speakers. "
+    "Tell them apart by voice instead"
+)
 
 
 class EachChannel(Chain[Block, Result]):
     """A pipeline for each channel, whose voice is ``channel_0`` and so on.
 
-    The turns of all channels are numbered together, in the order in which they are found.
+    What leaks in from another channel is not speech. The turns of all channels are numbered
+    together, in the order in which they are found.
     """
 
     def __init__(self, create: Callable[[], Pipeline]) -> None:
@@ -24,9 +45,17 @@ class EachChannel(Chain[Block, Result]):
     def due_ns(self) -> float:
         return -math.inf
 
+    @property
+    def doubt(self) -> str:
+        """Why the channels so far may not be a speaker each, if there is a reason."""
+        return MONO if len(self._captures) == 1 else ALIKE * self._leaks.are_alike
+
     def reset(self) -> None:
         self._turn_ids: dict[str, int] = {}
-        self._turns = self._channels = 0
+        self._turns = self._end_ns = 0
+        self._held: deque[tuple[int, Floats]] = deque()
+        """The stamps and the samples, a row a channel, that wait for a verdict on leaks."""
+        self._begin(0)
         for pipeline in self._pipelines:
             pipeline.reset()
 
@@ -34,23 +63,60 @@ class EachChannel(Chain[Block, Result]):
         frames = piece.samples[:, None] if piece.samples.ndim == 1 else piece.samples
         count = frames.shape[1]
         check_format(piece.rate, count)
-        ready = self.flush() if count < self._channels else []
-        self._pipelines += [self._create() for _ in range(len(self._pipelines), count)]
-        self._channels = count
-        results = [
-            result
-            for number, pipeline in enumerate(self._pipelines[:count])
-            for result in pipeline.push(
-                Block(frames[:, number], piece.rate, piece.stamp_ns, f"channel_{number}")
-            )
-        ]
-        return ready + self._in_order(results)
+        ready, stamp_ns = [], piece.stamp_ns
+        if count != len(self._captures):
+            ready = self.flush()
+            self._begin(count)
+            stamp_ns = self._end_ns if stamp_ns is None else stamp_ns
+        self._hold(
+            capture.push(Block(frames[:, number], piece.rate, stamp_ns))
+            for number, capture in enumerate(self._captures)
+        )
+        return ready + self._in_order(self._release(self._judge()))
 
     def hear(self, _speaker: object) -> None:
         """The channels say who is talking."""
 
     def flush(self) -> list[Result]:
-        return self._in_order([result for each in self._pipelines for result in each.flush()])
+        self._hold(capture.flush() for capture in self._captures)
+        self._unjudged = np.pad(self._unjudged, [(0, 0), (0, -self._unjudged.shape[1] % FRAME)])
+        results = self._release(self._judge() + self._leaks.flush())
+        return self._in_order(results + [r for each in self._pipelines for r in each.flush()])
+
+    def _begin(self, channels: int) -> None:
+        self._pipelines += [self._create() for _ in range(len(self._pipelines), channels)]
+        self._captures = [Capture() for _ in range(channels)]
+        self._leaks = LeakFinder(channels)
+        self._unjudged: Floats = np.empty((channels, 0), np.float32)
+
+    def _hold(self, channels: Iterable[Sequence[Audio]]) -> None:
+        for together in zip(*channels, strict=True):
+            samples = np.stack([audio.samples for audio in together])
+            self._held.append((together[0].stamp_ns, samples))
+            self._end_ns = together[0].stamp_ns + samples.shape[1] * SAMPLE_NS
+            self._unjudged = np.hstack([self._unjudged, samples])
+
+    def _judge(self) -> list[Flags]:
+        whole = self._unjudged.shape[1] // FRAME * FRAME
+        frames, self._unjudged = np.hsplit(self._unjudged, [whole])
+        starts = range(0, whole, FRAME)
+        return [leaks for at in starts for leaks in self._leaks.push(frames[:, at : at + FRAME])]
+
+    def _release(self, verdicts: Iterable[Flags]) -> list[Result]:
+        """Hand a held frame to the pipelines for each verdict."""
+        results = []
+        for leaks, alike in groupby(verdicts, np.ndarray.tolist):
+            wanted = FRAME * len(list(alike))
+            while wanted and self._held:
+                stamp_ns, samples = self._held.popleft()
+                if samples.shape[1] > wanted:
+                    self._held.appendleft((stamp_ns + wanted * SAMPLE_NS, samples[:, wanted:]))
+                for number, own in enumerate(samples[:, :wanted]):
+                    pipeline = self._pipelines[number]
+                    pipeline.rule_out_speech(leaks[number])
+                    results += pipeline.push(Block(own, SAMPLE_RATE, stamp_ns, f"channel_{number}"))
+                wanted -= min(wanted, samples.shape[1])
+        return results
 
     def _in_order(self, results: list[Result]) -> list[Result]:
         """Merge the channels by time, but keep the order within each."""

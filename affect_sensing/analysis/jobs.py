@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from affect_sensing.analysis.conditions import Conditions
 from affect_sensing.analysis.conversations import Conversation, Interpreted
+from affect_sensing.analysis.each_channel import EachChannel
 from affect_sensing.analysis.files_and_bags import BagOptions, RecordingReader, is_bag
 from affect_sensing.analysis.marked_turns import Boundary
 from affect_sensing.analysis.origin import Origin
@@ -163,6 +164,8 @@ class Runner:
         )
         yield from map(outline.add_result, found) if outline else found
         reader.has_speech = conversation.has_speech
+        if isinstance(stages, EachChannel) and stages.doubt:
+            reader.warn(stages.doubt)
 
     def _tiers(self, job: AnalysisJob, stretches: Sequence[Stretch], seconds: float) -> str:
         from affect_sensing.analysis.speakers import tiers  # It loads pympi.

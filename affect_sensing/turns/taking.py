@@ -112,6 +112,8 @@ class TurnTaker:
     def reset(self) -> None:
         self._ids, self._turn_id = self._shared_ids or TurnIds(), 0
         self._voice_id = ""
+        self.is_ruled_out = False
+        """While this is set, no audio is speech, whatever the detector says."""
         self._speakers: SpeakerIds | None = None
         self._forget_stream()
 
@@ -142,7 +144,7 @@ class TurnTaker:
             levels = frame_levels(frames)
             for frame, probability, level in zip(frames, probabilities, levels, strict=True):
                 is_distant = floor_db > SILENCE_DB and level_db(frame) < floor_db
-                heard = 0.0 if is_distant else probability
+                heard = 0.0 if is_distant or self.is_ruled_out else probability
                 ready += self._follow_ids(stamp_ns)
                 ready += self._hear(Audio(frame, stamp_ns), heard, level)
                 stamp_ns += self._frame_length * SAMPLE_NS
