@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from affect_sensing.errors import AffectError
 from affect_sensing.support.outputs import Output
 
 OUTPUT = Output("output", inputs_are="read", marked_bytes=2**20)
+TIERS = replace(OUTPUT, is_sealed=True)
 TABLE_MARK = "model_checksum"
 TIERS_MARK = "Made by affect_sensing"
 """It is in a comment, which Praat and ELAN drop. So a file that they saved is never replaced."""
@@ -24,7 +26,7 @@ def tier_targets(
 ) -> list[Path]:
     """A TextGrid or EAF file for each recording. Each is tried now."""
     targets = one_each(place, recordings, [suffix], OUTPUT.option)
-    OUTPUT.prepare(dict.fromkeys(targets, TIERS_MARK.encode()), inputs)
+    TIERS.prepare(dict.fromkeys(targets, TIERS_MARK.encode()), inputs)
     return targets
 
 

@@ -1,12 +1,22 @@
 """A file that a command writes replaces an earlier one of its kind, and no other file."""
 
+import hashlib
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from affect_sensing.errors import AffectError
+
+SEAL = "checksum="
+SEAL_DIGITS = 16
+
+
+def sealed(text: str) -> str:
+    """The text with its own checksum after the first ``SEAL``, so that any edit shows."""
+    return text.replace(SEAL, SEAL + _checksum(text.encode()), 1)
 
 
 @dataclass(frozen=True)
@@ -19,6 +29,8 @@ class Output:
     """What happens to the command's inputs, such as "scored"."""
     marked_bytes: int
     """An earlier output has its mark within this many bytes of its start."""
+    is_sealed: bool = False
+    """Whether it is written ``sealed``, as users edit it. It is then replaced only as it was."""
 
     def prepare(
         self, marks: Mapping[Path, bytes], inputs: Iterable[Path], prefix: str = ""
@@ -48,9 +60,22 @@ class Output:
         if path.is_file():
             with path.open("rb") as file:
                 start = file.read(self.marked_bytes)
+            if mark in start and self.is_sealed and not _is_intact(path.read_bytes()):
+                return "has been edited"
             if mark in start or not start:
                 return None if os.access(path, os.W_OK) else "is read-only"
         return f"is not from an earlier {self.option}"
+
+
+def _is_intact(content: bytes) -> bool:
+    found = re.search(f"{SEAL}([0-9a-f]{{{SEAL_DIGITS}}})".encode(), content)
+    if not found:
+        return False
+    return found[1].decode() == _checksum(content[: found.start(1)] + content[found.end(1) :])
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:SEAL_DIGITS]
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -117,3 +117,14 @@ def test_a_folder_of_speaker_files_names_what_it_lacks_or_has_twice(tmp_path):
     saved(tmp_path / "a.eaf", "")
     with pytest.raises(AffectError, match="are for the same recording"):
         read_speakers(tmp_path, [Path("a.wav")], print)
+
+
+@pytest.mark.parametrize("name", ["a.eaf", "a.TextGrid"])
+def test_a_file_is_replaced_only_until_it_is_edited(tmp_path, sentence, name):
+    talk, target = write(tmp_path / "talk.wav", sentence), tmp_path / name
+    for _ in range(2):
+        assert cli("analyze", talk, "--output", target).returncode == 0
+    edited = target.read_text().replace("unknown speaker", "P01")
+    result = cli("analyze", talk, "--output", saved(target, edited))
+    assert "which has been edited" in result.stderr
+    assert (result.returncode, target.read_text()) == (1, edited)

@@ -16,6 +16,7 @@ from affect_sensing.analysis.speakers.formats import ANNOTATOR, NOBODY, OVERLAP
 from affect_sensing.analysis.stretches import Stretch
 from affect_sensing.analysis.targets import TIERS_MARK
 from affect_sensing.support.escaping import printable
+from affect_sensing.support.outputs import SEAL, sealed
 
 MEDIA_TYPES = {".wav": "audio/x-wav", ".mp4": "video/mp4"}
 
@@ -40,7 +41,7 @@ def to_textgrid(stretches: Iterable[Stretch], duration: float, origin: Origin) -
     with tempfile.NamedTemporaryFile("r", encoding="utf-8") as file:
         grid.to_file(file.name)
         # Other programs count a TextGrid's lines, so the comment goes on one that they skip.
-        return file.read().replace("item []:", f"item []: ! Made by {origin}", 1)
+        return sealed(file.read().replace("item []:", f"item []: ! {SEAL} Made by {origin}", 1))
 
 
 def to_eaf(stretches: Iterable[Stretch], media: Path | None, folder: Path, origin: Origin) -> str:
@@ -60,7 +61,8 @@ def to_eaf(stretches: Iterable[Stretch], media: Path | None, folder: Path, origi
     for interval, name in sorted((each, tier.name) for tier in tiers for each in tier.intervals):
         eaf.add_annotation(name, *interval)
     eaf.properties = [("lastUsedAnnotationId", eaf.maxaid), ("made_by", str(origin))]
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n<!-- {TIERS_MARK} -->\n{Elan.to_string(eaf)}'
+    head = f'<?xml version="1.0" encoding="UTF-8"?>\n<!-- {TIERS_MARK}, {SEAL} -->'
+    return sealed(f"{head}\n{Elan.to_string(eaf)}")
 
 
 def _tiers(stretches: Iterable[Stretch]) -> list[_Tier]:
