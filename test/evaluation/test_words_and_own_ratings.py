@@ -161,6 +161,14 @@ def test_adapting_fits_the_weights_to_listeners_who_ignore_the_words(table, tmp_
     assert json.loads(lines[-1])["r"] > before["r"] + 0.2
 
 
+def test_the_row_before_adapting_is_that_of_evaluate(table, tmp_path):
+    path = table("Valence_R1", "text", step=1)
+    before, _ = (scores["overall_valence"] for scores in adapt(path, tmp_path)[1].scores.values())
+    options = ["--text-model", "word_list", "--split", "all", "--format", "jsonl"]
+    row = json.loads(run("evaluate", path, *options).stdout.splitlines()[-1])
+    assert before == pytest.approx({name: row[name] for name in before}, abs=2e-3)
+
+
 @pytest.mark.parametrize(
     ("lines", "remark"),
     [

@@ -1,7 +1,7 @@
 """Tries a correction of one dimension on left-out speech, and keeps it only if it helps."""
 
 import enum
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -109,6 +109,8 @@ class AdaptedDimension:
     spread: Correction = UNCHANGED
     estimates: dict[int, Dimension] = field(default_factory=dict)
     """For the same rows, the left-out values and confidences as adapting leaves them."""
+    base_estimates: dict[int, Dimension] = field(default_factory=dict)
+    """The same from the unadapted model."""
 
 
 @dataclass(frozen=True)
@@ -146,6 +148,9 @@ class CrossValidation:
         # What no listener has taught may be no surer than it was.
         old_ceiling = old.calibration.ceiling if old else UNCHECKED_CEILING
         ceiling = 1.0 if rated and not derived else old_ceiling
+        base = (
+            _estimates(series, predictions, old) if old else dict.fromkeys(predictions, Dimension())
+        )
         series |= {"value": after, "spread": spreads}
         rows = np.arange(len(targets))
         outcomes = Outcomes.of(series, self.examples, rows, column, rated=rated, origin=self.origin)
@@ -157,12 +162,11 @@ class CrossValidation:
             before=old.calibration if old else None,
         )
         learned = LearnedDimension(derived=derived, has_spread=has_spread, calibration=calibration)
-        estimates = {}
-        for row in predictions:
-            signs = cues(**{cue: float(values[row]) for cue, values in series.items()})
-            estimates[row] = Dimension(signs["value"], confidence=confidence(calibration, signs))
+        estimates = _estimates(series, predictions, learned)
         spread = spread or UNCHANGED
-        return AdaptedDimension(change, figures, predictions, learned, value, spread, estimates)
+        return AdaptedDimension(
+            change, figures, predictions, learned, value, spread, estimates, base
+        )
 
     def _adapt_value(
         self, scored: ScoredSegments, before: Floats, *, trusted: bool
@@ -214,3 +218,14 @@ class CrossValidation:
                 own = own[[longest_segment(examples.durations[own])]]
             rows += own.tolist()
         return ScoredSegments(np.array(rows, np.int64), targets, examples.takes, self.folds)
+
+
+def _estimates(
+    series: Mapping[str, Floats], rows: Iterable[int], learned: LearnedDimension
+) -> dict[int, Dimension]:
+    estimates = {}
+    for row in rows:
+        signs = cues(**{cue: float(values[row]) for cue, values in series.items()})
+        sure = confidence(learned.calibration, signs)
+        estimates[row] = Dimension(signs["value"], confidence=sure)
+    return estimates

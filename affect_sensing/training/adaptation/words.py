@@ -2,10 +2,16 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from affect_sensing.conversation.words.combining import USUAL_WEIGHTS, blend, words_share
+from affect_sensing.conversation.words.combining import (
+    USUAL_WEIGHTS,
+    blend,
+    overall_valence,
+    words_share,
+)
 from affect_sensing.evaluation.metrics import concordance
 from affect_sensing.model.card import WordsWeights
 from affect_sensing.stream import Dimension
@@ -16,7 +22,7 @@ from affect_sensing.training.adaptation.cross_validation import (
     CrossValidation,
     ScoredSegments,
 )
-from affect_sensing.training.examples import Indices, Mask
+from affect_sensing.training.examples import Indices
 
 CANDIDATES = [
     WordsWeights(share=share / 20, emphasis=emphasis / 4)
@@ -34,13 +40,16 @@ def adapt_words(
     """The evidence on the overall valence, and the weights that the card is to have.
 
     ``words`` has their valence for each row that the voice's ``valence`` was scored on. The old
-    weights and the new are both tried with the adapted voice's left-out estimates.
+    weights and the new are both tried with the adapted voice's left-out estimates. The
+    figures are as in ``evaluate``: they cover clips without words too, and ``before`` is the
+    unadapted model's.
     """
-    rows = np.array([row for row in valence.estimates if math.isfinite(words[row].value)], np.int64)
+    rows = np.array([*valence.estimates], np.int64)
+    worded = np.flatnonzero([math.isfinite(words[row].value) for row in rows])
     targets = np.array([valence.predictions[row][0] for row in rows], np.float32)
     folds = validation.folds[rows]
-    scored = ScoredSegments(np.arange(len(rows)), targets, validation.examples.takes[rows], folds)
-    if scored.clips < MIN_CLIPS or len(np.unique(folds)) < 2:
+    scored = ScoredSegments(worded, targets, validation.examples.takes[rows], folds)
+    if scored.clips < MIN_CLIPS or len(np.unique(folds[worded])) < 2:
         return AdaptedDimension(Change.NOT_TRIED), old
 
     pairs = [(valence.estimates[row], words[row]) for row in rows]
@@ -51,17 +60,21 @@ def adapt_words(
     overall = np.empty((len(candidates), len(rows)), np.float32)
     for at, each in enumerate(candidates):
         share = words_share(confidences[0], confidences[1], each)
-        overall[at] = blend(values[0], values[1], share, each)
+        overall[at] = values[0]
+        overall[at, worded] = blend(values[0], values[1], share, each)[worded]
 
-    def best(among: Mask | Indices) -> int:
+    def best(among: Indices) -> int:
         found = [concordance(estimates[among], targets[among]) for estimates in overall]
         return int(np.argmax(np.nan_to_num(found, nan=-1)))
 
-    before, after = overall[0], np.empty_like(targets)
+    after = np.empty_like(targets)
     for fold in np.unique(folds):
-        after[folds == fold] = overall[best(folds != fold), folds == fold]
-    change = Change.CORRECTED if scored.raises_ccc(after, before) else Change.NOT_KEPT
-    figures = {"before": scored.figures(before), "after": scored.figures(after)}
+        after[folds == fold] = overall[best(worded[folds[worded] != fold]), folds == fold]
+    change = Change.CORRECTED if scored.raises_ccc(after, overall[0]) else Change.NOT_KEPT
+    base = (overall_valence(valence.base_estimates[row], words[row], old) for row in rows)
+    before = np.array([each.value for each in base], np.float32)
+    shown = replace(scored, rows=np.arange(len(rows)))
+    figures = {"before": shown.figures(before), "after": shown.figures(after)}
     numbers = np.column_stack([targets, before, after]).tolist()
     evidence = AdaptedDimension(change, figures, dict(zip(rows.tolist(), numbers, strict=True)))
     if change is Change.NOT_KEPT:
