@@ -71,7 +71,8 @@ def command(
         raise AffectError("--data is for a recipe. A table's files are found from its own folder")
     else:
         corpus = CorpusEntry(path=str(path.absolute()), reader=reader, options=reader_options)
-        recipe = recipe_for_corpus(corpus, adapting=base is not None)
+        name = output.expanduser().resolve().name if output else ""
+        recipe = recipe_for_corpus(corpus, adapting=base is not None, name=name)
     model = None if base is None else load_model(base)
     output = (output or Path(recipe.name)).expanduser()
     require_packages(*(("adapting", *ADAPTING) if model else ("training", *TRAINING)))
@@ -89,6 +90,8 @@ def command(
             save_model(folder, output, overwrite=overwrite)
     if isinstance(result, Card):
         _show_scores(result)
+        if not result.labels:
+            say("Every label of this model will be unsure. A rule for labels needs acted emotions")
     else:
         _show_adaptation(result)
     say(f"Wrote the model to {output.resolve()}")
@@ -143,7 +146,8 @@ def _show_scores(card: Card) -> None:
         if figures.get("labels", "none") != "none" and test.rpartition(", ")[2] not in SEXES
     ]
     if rows:
-        write_rows("table", ["test", "dimension", "labels", "coverage", "r", "ccc", "mse"], rows)
+        columns = ["test", "dimension", "labels", "clips", "coverage", "r", "ccc", "mse"]
+        write_rows("table", columns, rows)
 
 
 def _show_adaptation(adaptation: "Adaptation") -> None:

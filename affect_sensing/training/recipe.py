@@ -234,11 +234,11 @@ def read_recipe(path: Path, kind: type[RecipeT], corpus: CorpusEntry | None = No
     return parse(kind, values, str(path))
 
 
-def recipe_for_corpus(corpus: CorpusEntry, *, adapting: bool) -> Recipe:
+def recipe_for_corpus(corpus: CorpusEntry, *, adapting: bool, name: str = "") -> Recipe:
     """For a corpus that comes without a recipe. From scratch, it gets the default's network."""
-    stem = re.sub(r"[^\w. -]+|^\W+", "_", Path(corpus.path).resolve().stem)
+    name = name or f"{Path(corpus.path).resolve().stem}-model"
     values: dict[str, Any] = {
-        "name": f"{stem}-model",
+        "name": re.sub(r"[^\w. -]+|^\W+", "_", name),
         "corpora": [corpus],
         "augmentation": {"copies": 2},
     }
@@ -246,7 +246,7 @@ def recipe_for_corpus(corpus: CorpusEntry, *, adapting: bool) -> Recipe:
         card = read_card(shipped_models()["default"])
         shipped = card.recipe
         values |= {"segments": card.segments, "augmentation": {"copies": 2, **WITHOUT_RECORDINGS}}
-        values |= {name: shipped[name] for name in ("selection", "network")}
+        values |= {part: shipped[part] for part in ("selection", "network")}
         # A small corpus has short epochs, so it may need many. A large one stops early.
         values["fitting"] = shipped["fitting"] | {"max_epochs": 100, "patience": 8}
     return parse(Recipe, values, corpus.path)

@@ -112,6 +112,7 @@ def test_a_released_model_can_be_adapted_and_keeps_its_doubt_of_damage(
         for model in (tmp_path / "x", RELEASED)
     )
     assert new <= old < 0
+    assert load_model(tmp_path / "x").card.name == "x"
 
 
 @pytest.mark.parametrize("option", SAVED)
@@ -120,6 +121,8 @@ def test_a_recipe_with_an_option_of_the_papers_still_trains(tmp_path, folder, op
     result = cli("train", path, "--cache", folder / "cache", cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     card = load_model(tmp_path / "x").card
+    assert "Every label of this model will be unsure" in result.stderr
+    assert result.stdout.split()[:4] == ["test", "dimension", "labels", "clips"]
     assert card.recipe == read_live_recipe(path).for_card()
     assert card.scores["table, test speakers"]["valence"]["mse"] < 4
 
