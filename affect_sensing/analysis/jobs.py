@@ -146,7 +146,7 @@ class Runner:
         outline: Outline | None,
     ) -> Iterator[Interpreted]:
         path = Path(job.name)
-        subtitles = Subtitles.read(job.transcript) if job.transcript else None
+        subtitles = Subtitles.read(job.transcript, reader.warn) if job.transcript else None
         if job.turns:
             results = stages.run(partial(reader.read_excerpt, path), job.turns, on_progress)
             if outline:

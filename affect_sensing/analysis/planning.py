@@ -111,7 +111,7 @@ class Plan:
         request = self._request
         words_topic = request.transcript_topic
         if per not in PER_WITH_WORDS and (request.transcript or words_topic not in (None, OFF)):
-            self._note(f"--per {per} is of the voice alone. For the words, add --per turn")
+            self._warn(f"--per {per} is of the voice alone. For the words, add --per turn")
         return BagOptions(
             topic=request.topic,
             audio_format=parse_format(request.audio_format),

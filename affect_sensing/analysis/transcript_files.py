@@ -3,7 +3,7 @@
 import html
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -35,7 +35,7 @@ class Cue:
     text: str = field(repr=False)
 
 
-def read_cues(path: Path) -> list[Cue]:
+def read_cues(path: Path, warn: Callable[[str], None]) -> list[Cue]:
     """An SRT or VTT file's sentences, in the order of time. The format is known by the content."""
     require_packages("a transcript", "webvtt", "chardet")
     import webvtt
@@ -65,7 +65,8 @@ def read_cues(path: Path) -> list[Cue]:
         if end_ns < start_ns:
             raise AffectError(f"{path}, line {number}: the cue ends before it starts")
         if sum(map(len, caption.lines)) > MAX_CHARACTERS:
-            raise AffectError(f"{path}, line {number}: over {MAX_CHARACTERS:,} characters in a cue")
+            warn(f"{path}, line {number}: a cue of over {MAX_CHARACTERS:,} characters is left out")
+            continue
         cues += _sentences(start_ns, end_ns, spoken_words(html.unescape(caption.text)))
     return sorted(cues, key=lambda cue: cue.start_ns)
 

@@ -99,8 +99,8 @@ class Subtitles:
     has_words = True
 
     @classmethod
-    def read(cls, path: Path) -> "Subtitles":
-        return cls(path, read_cues(path))
+    def read(cls, path: Path, warn: Warn) -> "Subtitles":
+        return cls(path, read_cues(path, warn))
 
     def place(self, turns: Sequence[Span], warn: Warn) -> Iterator[tuple[Span, str]]:
         starts = [turn.start_ns for turn in turns]

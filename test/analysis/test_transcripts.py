@@ -74,7 +74,7 @@ def values(turns):
     ],
 )
 def test_subtitles_as_people_save_them(tmp_path, text, encoding):
-    cues = read_cues(saved(tmp_path / "words.txt", text, encoding))
+    cues = read_cues(saved(tmp_path / "words.txt", text, encoding), pytest.fail)
     found = [(cue.start_ns / 1e9, cue.end_ns / 1e9, cue.text) for cue in cues]
     assert found == [(0.5, 1.8, WARM), (3, 5, SAD)]
 
@@ -89,14 +89,21 @@ def test_subtitles_as_people_save_them(tmp_path, text, encoding):
         (SRT.replace("00:00:05,000", "husband"), "line 6: the times should look like"),
         (SRT.replace("00:00:05", "00:00:75"), "line 6: the times should look like"),
         (SRT.replace("00:00:05", "00:00:02"), "line 6: the cue ends before it starts"),
-        (SRT + "husband " * 130_000, "line 6: over 10,000 characters"),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_malformed_subtitles_are_refused_without_their_words(tmp_path, text, fault):
     with pytest.raises(AffectError, match=fault) as caught:
-        read_cues(saved(tmp_path / "words.srt", text))
+        read_cues(saved(tmp_path / "words.srt", text), pytest.fail)
     assert "husband" not in str(caught.value)
+
+
+def test_words_that_are_not_used_give_a_warning(analyzer, talk, tmp_path):
+    words = saved(tmp_path / "words.srt", SRT + "husband " * 130_000)
+    with pytest.warns(UserWarning, match="line 6: a cue of over 10,000 characters is left out"):
+        assert values(analyzer.analyze_file(talk, per="turn", transcript=words)) == [0.8, None]
+    with pytest.warns(UserWarning, match="of the voice alone"):
+        analyzer.analyze_file(talk, transcript=words)
 
 
 def test_a_transcript_moves_only_the_overall_valence(talk, tmp_path):
