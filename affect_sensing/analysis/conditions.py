@@ -23,7 +23,11 @@ from affect_sensing.corpora.tables.faults import quoted
 from affect_sensing.corpora.tables.table import Table, name_key
 from affect_sensing.errors import AffectError, some_of
 
-LAYOUT = Layout(("file", "speaker"), needs=[["file", "speaker"]])
+LAYOUT = Layout(
+    ("file", "speaker"),
+    needs=[["file", "speaker"]],
+    hint="Rename the one that names the recordings to 'file'",
+)
 
 Entry = tuple[int, str, Cells]
 """A row's line, its speaker if it names one, and its other cells."""

@@ -86,6 +86,10 @@ class Request:
                 "--format table is for the screen. With --output, choose csv or another format.",
             ),
             (
+                suffix in (".xlsx", ".xls", ".ods"),
+                "Tables are written as CSV, which opens in Excel: give --output a .csv name.",
+            ),
+            (
                 self.output and self.form == "table",
                 f"--output needs --format, or a name that ends in {', '.join(SUFFIXES.values())}.",
             ),

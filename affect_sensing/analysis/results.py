@@ -58,6 +58,11 @@ class Results:
                         speaking.append(Speaking(job.name, job.conditions, result))
                     yield job, result
         if self._request.unit == "group" or self._plan.comparison:
+            if not self._plan.has_speakers:
+                self._warn(
+                    "each whole recording counts as one speaker, as nothing says who speaks. "
+                    "To count people, add --speakers"
+                )
             self._groups = find_groups(speaking, self.by, self._plan.values, self._warn)
         if self._plan.comparison:
             self._compare(self._plan.comparison)
@@ -65,6 +70,7 @@ class Results:
     def rows(self, stretches: Iterable[Found]) -> Iterator[Row]:
         """The rows of the table. A cell that is not known may be missing."""
         per, origin, blank = self._request.unit, asdict(self.origin), set[str]()
+        unassigned: dict[str, None] = {}
         for job, stretch in stretches:
             if stretch and per != "group":
                 yield {"file": job.name, **stretch.as_row(), **origin}
@@ -72,8 +78,13 @@ class Results:
                 nothing: Row = {"speaking_time": 0.0, "turns": 0, **_known(job.conditions.of(None))}
                 yield {"file": job.name, **nothing, **origin}
             if stretch and per == "speaker":
+                if self._plan.has_speakers and not stretch.speaker:
+                    unassigned[job.name] = None
                 own = (turn.cells for turn in job.turns if turn.speaker == stretch.speaker)
                 blank |= {n for cells in own for n in cells if cells[n] and not stretch.columns[n]}
+        if unassigned:
+            text = "A row without a speaker holds the speech that was assigned to nobody"
+            self._tell(Notice(f"{text}: {some_of(unassigned, 3)}"))
         if blank and not self.by:
             names = some_of(sorted(blank), 5)
             self._tell(

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePath
 
 from affect_sensing.audio.files import AUDIO_SUFFIXES
+from affect_sensing.corpora.tables.faults import quoted
 from affect_sensing.corpora.tables.recordings import AudioIndex, locate
 from affect_sensing.corpora.tables.table import Row, Table
-from affect_sensing.errors import AffectError
+from affect_sensing.errors import AffectError, some_of
 
 
 def rows_for(
@@ -38,4 +39,5 @@ def rows_for(
         others += not meant[row["file"]]
         yield from ((row, recording) for recording in meant[row["file"]])
     if others:
-        table.faults.note(f"rows for other files are left out: {others:,}")
+        names = some_of((quoted(name) for name, found in meant.items() if not found), 3)
+        table.faults.note(f"rows for other files are left out: {others:,} ({names})")

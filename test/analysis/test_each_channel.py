@@ -45,7 +45,8 @@ def test_a_leak_is_nobodys_turn(analyzer, voices, leak_db, gain_db):
 
 @pytest.mark.parametrize(("leak_db", "gain_db"), [(16, 0), (200, -20)])
 def test_people_who_talk_at_once_are_both_heard(analyzer, voices, leak_db, gain_db):
-    first, second = turns(analyzer, microphones(voices, leak_db, gain_db, second_at=0.3))
+    found = turns(analyzer, microphones(voices, leak_db, gain_db, second_at=0.3))
+    first, second = sorted(found, key=lambda turn: turn.speaker)
     assert (first.speaker, second.speaker) == ("channel_0", "channel_1")
     assert first.end - first.start > 2.2
     assert second.end - second.start > 1.2

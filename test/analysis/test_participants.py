@@ -171,11 +171,11 @@ def test_what_a_table_says_of_ann(tmp_path, text, has_speakers, cells, only_spea
         ("file,arm\na,x\na,y\n", {}, "line 3: line 2 has another 'arm' for this file"),
         ("file,arm\nzz,x\n", {}, "no row is for in/a.wav"),
         ("file,speaker\na,Ann\na,Bo\n", {}, "so say who speaks when"),
-        ("dyad,arm\na,x\n", {}, "no header that names at least one of file, speaker"),
+        ("dyad,arm\na,x\n", {}, "headings are 'dyad', 'arm'. Rename the one .* to 'file'"),
         ("file,arm\na,x\nb,y\n", {"by": "ram"}, "unknown column 'ram'. Did you mean 'arm'"),
         ("file,arm\na,x\nb,y\n", {"by": "arm", "per": "turn"}, "--by goes with"),
         ("file,arm\na,x\nb,y\n", {"output": "table.csv"}, "which is being read"),
-        ("file,arm\na,x\nb,y\n", {"output": "rows.xlsx"}, "a name that ends in .csv"),
+        ("file,arm\na,x\nb,y\n", {"output": "rows.xlsx"}, "CSV, which opens in Excel"),
         ("file,arm\na,x\nb,y\n", {"output": "in", "output_format": "csv"}, "is a folder"),
         ("file,arm\na,x\nb,y\n", {"output": "a.eaf", "output_format": "csv"}, "does not go with"),
     ],
@@ -227,3 +227,15 @@ def test_every_row_ends_with_the_model_and_the_version(study):
     assert ours["model_checksum"] != theirs["model_checksum"]
     for per in ("turn", "speaker"):
         assert ours["model_checksum"] in cli("analyze", "in/b.flac", "--per", per).stdout
+
+
+def test_the_user_is_told_what_is_not_a_person_and_which_rows_are_left_out(study):
+    words = "analyze", "in/b.flac", "--conditions", table(study, "file,arm\nb,x\nzz,y\n")
+    told = cli(*words, "--by", "arm").stderr
+    assert "warning: each whole recording counts as one speaker" in told
+    assert "rows for other files are left out: 1 ('zz')" in told
+    assert "whole recording" not in cli(*words, "--by", "arm", "--speakers", "who.rttm").stderr
+    assert "nobody" not in cli(*words, "--per", "speaker", "--speakers", "who.rttm").stderr
+    table(study, "SPEAKER b 1 0 2 <NA> <NA> Ann <NA> <NA>\n", "who.rttm")
+    told = cli(*words, "--per", "speaker", "--speakers", "who.rttm").stderr
+    assert "assigned to nobody: in/b.flac" in told

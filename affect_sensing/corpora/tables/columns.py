@@ -65,6 +65,8 @@ class Layout:
     """By column, the one heading to take for it. Other columns are found by their synonyms."""
     ratings: Sequence[str] = ()
     """Those of the columns that a table may have once for each rater."""
+    hint: str = ""
+    """What to do if none of a table's headings is known."""
 
     def meanings(self, headings: Sequence[str]) -> list[str | None]:
         """The column that each heading stands for, or None."""

@@ -12,7 +12,7 @@ from affect_sensing.audio.files import AUDIO_SUFFIXES
 from affect_sensing.corpora.tables.columns import Column, Layout, find_columns, meaning
 from affect_sensing.corpora.tables.faults import quoted
 from affect_sensing.corpora.tables.sheets import Lines, Sheet
-from affect_sensing.errors import AffectError
+from affect_sensing.errors import AffectError, some_of
 from affect_sensing.stream import DIMENSIONS
 from affect_sensing.support.escaping import printable
 
@@ -54,6 +54,9 @@ def find_header(path: Path, sheets: Sequence[Sheet], layout: Layout) -> Header:
         needs = " and ".join("at least one of " * (len(g) > 1) + ", ".join(g) for g in layout.needs)
         known, above, cells = nearest
         seen = f". Line {-above} has {quoted(', '.join(filter(None, cells)))}" if known else ""
+        firsts = (row for sheet in sheets for _, row in islice(sheet.lines_after(0), HEADER_LINES))
+        if not known and layout.hint and (row := max(firsts, key=_width, default=None)):
+            seen = f". Its headings are {some_of(map(quoted, filter(None, row)), 8)}. {layout.hint}"
         advice = layout.advice(cells, layout.meanings(cells))
         advice += OWN_RATING_ADVICE * bool(known and layout.ratings == DIMENSIONS)
         raise AffectError(printable(f"{path}: found no header that names {needs}{seen}{advice}"))
@@ -65,6 +68,11 @@ def find_header(path: Path, sheets: Sequence[Sheet], layout: Layout) -> Header:
         return Header(sheet, line, headings, find_columns(headings, layout))
     except AffectError as error:
         raise AffectError(printable(f"{path}, line {line}: {error}")) from None
+
+
+def _width(cells: Sequence[str]) -> int:
+    """The first of the widest rows is taken for the header, and not a title above it."""
+    return sum(map(bool, cells))
 
 
 def find_export(path: Path, sheets: Sequence[Sheet]) -> Header | None:
