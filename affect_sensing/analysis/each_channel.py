@@ -37,6 +37,8 @@ class EachChannel(Chain[Block, Result]):
     together, in the order in which they are found.
     """
 
+    _unjudged: Floats
+
     def __init__(self, create: Callable[[], Pipeline]) -> None:
         self._create, self._pipelines = create, [create()]
         self.reset()
@@ -87,7 +89,7 @@ class EachChannel(Chain[Block, Result]):
         self._pipelines += [self._create() for _ in range(len(self._pipelines), channels)]
         self._captures = [Capture() for _ in range(channels)]
         self._leaks = LeakFinder(channels)
-        self._unjudged: Floats = np.empty((channels, 0), np.float32)
+        self._unjudged = np.empty((channels, 0), np.float32)
 
     def _hold(self, channels: Iterable[Sequence[Audio]]) -> None:
         for together in zip(*channels, strict=True):

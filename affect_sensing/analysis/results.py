@@ -60,7 +60,7 @@ class Results:
         if self._request.unit == "group" or self._plan.comparison:
             if not self._plan.has_speakers:
                 self._warn(
-                    "each whole recording counts as one speaker, as nothing says who speaks. "
+                    "each whole recording counts as one speaker's, as nothing says who speaks. "
                     "To count people, add --speakers"
                 )
             self._groups = find_groups(speaking, self.by, self._plan.values, self._warn)

@@ -67,3 +67,10 @@ def test_channels_that_cannot_be_speakers_give_a_warning(analyzer, voices):
     with pytest.warns(UserWarning, match="only one channel"):
         assert len(turns(analyzer, voices[0])) == 1
     assert turns(analyzer, np.column_stack([silence(2), silence(2)])) == []
+
+
+def test_time_goes_on_after_a_break(analyzer, voices):
+    samples, stream = microphones(voices, 16)[:-100], analyzer.stream(16_000, per="turn")
+    before, after = (stream.feed(samples) + stream.flush() for _ in range(2))
+    assert [turn.speaker for turn in after] == ["channel_0", "channel_1"]
+    assert [turn.end - 6 for turn in after] == pytest.approx([t.end for t in before], abs=0.1)
