@@ -142,7 +142,7 @@ def test_without_the_nodes_the_words_still_get_a_prompt(graph, installed):
     dialogue = start(graph, installed, "dialogue_prompt")
 
     def say():
-        for text in ("x" * 10_001, " ", "Hello"):
+        for text in ("x" * 10_001, " ", "[BLANK_AUDIO]", "Hello"):
             words.publish(String(data=text))
 
     wait_until(lambda: say() or ("Refused" in dialogue.log() and dialogue.printed()), "a prompt")
