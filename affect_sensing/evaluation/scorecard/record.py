@@ -27,7 +27,9 @@ def write_record(path: Path, figures: Sequence[Figure]) -> None:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(HEADER)
         for figure in figures:
-            quartiles = [round(each, DECIMALS) for each in figure.quartiles or ()] or ["", ""]
+            quartiles = [
+                each and round(each, DECIMALS) for each in figure.quartiles or (None, None)
+            ]
             value = round(figure.value, DECIMALS)
             writer.writerow([figure.test, figure.direction(), value, *quartiles])
 

@@ -211,13 +211,13 @@ def turn_label(model: Path, clip: Clip) -> tuple[str, float]:
     """The label of the clip's longest turn, and its confidence."""
     turns = per_turn(_interpret(model, clip.read()))
     longest = max(turns, key=lambda turn: turn.end - turn.start, default=None)
-    return (longest.label, longest.label_confidence) if longest else (UNSURE, 0.0)
+    return (longest.label or UNSURE, longest.label_confidence or 0.0) if longest else (UNSURE, 0.0)
 
 
 def moods(model: Path, clips: Sequence[Clip]) -> list[str]:
     """The name of each mood that starts, with a second of silence between the clips."""
     samples = np.concatenate([np.pad(clip.read(), HALF_PAUSE) for clip in clips])
-    return [each.mood for each in per_mood(_interpret(model, samples))]
+    return [each.mood for each in per_mood(_interpret(model, samples)) if each.mood]
 
 
 def _interpret(model: Path, samples: Floats) -> Iterator[Interpreted]:

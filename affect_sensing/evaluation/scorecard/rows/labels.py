@@ -43,5 +43,5 @@ def readers(player: Player, data: ScorecardData) -> Iterator[Figure]:
     said = player.play(streams.turn_label, list(chain(*data.readers.values())))
     for name in ("neutral", "angry", "sad"):
         share = mean([label == name for label, _ in said])
-        better = "higher" if name == "neutral" else "lower"
-        yield Figure(f"Labels, readers: share that are {name}", share, better)
+        test = f"Labels, readers: share that are {name}"
+        yield Figure(test, share, "higher" if name == "neutral" else "lower")
