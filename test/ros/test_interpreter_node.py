@@ -53,7 +53,7 @@ class Desk(Robot):
 
 @both_modes
 def test_a_files_summaries_equal_those_of_analyze(graph, tmp_path, composed):
-    model = model_that_says("sad", tmp_path / "model")
+    model = model_that_says("surprised", tmp_path / "model")
     graph.listen_to_results()
     summaries = graph.listen(TurnSummary, "/affect/summary")
     expressions = graph.listen(Expression, "/humans/voices/anonymous_speaker/expression")
@@ -67,7 +67,7 @@ def test_a_files_summaries_equal_those_of_analyze(graph, tmp_path, composed):
             expected = math.nan if row[name] is None else row[name]
             assert getattr(summary, name) == pytest.approx(expected, abs=1e-3, nan_ok=True), name
         assert summary.overall_valence.value == pytest.approx(row["valence"], abs=1e-3)
-    assert expressions[-1].expression == "sad"
+    assert expressions[-1].expression == "surprised"
 
 
 @both_modes

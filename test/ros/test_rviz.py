@@ -20,7 +20,7 @@ def test_markers_follow_a_late_id_and_go_on_reset(graph, sentence, tmp_path):
     arrays = graph.listen(messages.MarkerArray, "/affect/markers")
     settings = ALWAYS_UPSET | {"cheerful_valence_above": 1.0}
     settings |= {"publish_markers": True, "marker_frame": "head"}
-    model = model_that_says("sad", tmp_path / "model")
+    model = model_that_says("surprised", tmp_path / "model")
     robot = Robot(graph, f"model:={model}", graph.parameters(affect_interpreter=settings))
     ids, start_ns = robot.publisher(Speaker, "/affect/speaker"), robot.feed.stamp_ns
 
@@ -28,12 +28,12 @@ def test_markers_follow_a_late_id_and_go_on_reset(graph, sentence, tmp_path):
         wait_until(lambda: arrays and tuple(m.text for m in arrays[-1].markers[1:]) == texts, texts)
 
     robot.feed.play(np.concatenate([sentence, silence(1.024)]))
-    wait_for("no id: sad 88%, mood upset")
+    wait_for("no id: surprised 88%, mood upset")
     clear, line = arrays[-1].markers
     assert (clear.action, line.type) == (line.DELETEALL, line.TEXT_VIEW_FACING)
     assert (line.header.frame_id, line.color.a, line.lifetime.sec) == ("head", 1, 2)
     ids.publish(Speaker(header=to_header(start_ns), voice_id="Zoë\n"))
-    wait_for(r"Zo\xeb\n: sad 88%, mood upset")
+    wait_for(r"Zo\xeb\n: surprised 88%, mood upset")
     assert graph.call(Trigger, "/affect/reset", Trigger.Request()).success
     wait_for()
 
