@@ -72,7 +72,7 @@ def saved(folder, text, encoding="utf-8"):
 
 
 def test_a_turns_row_ends_with_its_summary_as_in_python(tmp_path):
-    model = model_that_says("sad", tmp_path / "model")
+    model = model_that_says("surprised", tmp_path / "model")
     rows = json_rows("analyze", SAMPLE, "--per", "turn", "--model", model)
     turns = Analyzer(model=model, step=0.5).analyze_file(SAMPLE, per="turn")
     assert tuple(rows[0])[24:] == (*SUMMARY_COLUMNS, *ORIGIN_COLUMNS)
@@ -80,7 +80,7 @@ def test_a_turns_row_ends_with_its_summary_as_in_python(tmp_path):
     for row, turn in zip(rows, turns, strict=True):
         expected = {k: None if v != v else v for k, v in turn.as_row().items()}
         assert {name: row[name] for name in expected} == pytest.approx(expected, abs=1e-4)
-        assert (turn.label, round(turn.label_confidence, 2)) == ("sad", 0.88)
+        assert (turn.label, round(turn.label_confidence, 2)) == ("surprised", 0.88)
         assert (row["words_valence"], row["overall_valence"]) == (None, row["valence"])
 
 
