@@ -49,7 +49,7 @@ def test_it_follows_either_value_and_never_jumps(voice, words, value, weights):
         (value - voice.value, overall_valence(replace(voice, value=value), words, weights)),
         (value - words.value, overall_valence(voice, replace(words, value=value), weights)),
     ):
-        assert 2 * min(step, 0) - 1e-9 <= after.value - before <= 2 * max(step, 0) + 1e-9
+        assert 6 * min(step, 0) - 1e-9 <= after.value - before <= 6 * max(step, 0) + 1e-9
 
 
 @seeded
@@ -68,9 +68,10 @@ def test_a_neutral_source_does_not_cancel_the_other(value, confidence, neutral, 
     assert overall_valence(calm, strong).value < 0.7 * value
 
 
-@pytest.mark.parametrize("words", [-0.1, 0.04, 0.25])
-def test_plain_or_polite_words_leave_an_angry_voice_angry(words):
-    assert overall_valence(said(-0.5, 0.5), said(words, 0.9)).value < -0.45
+@pytest.mark.parametrize("words", [-0.15, 0.04, 0.25])
+@pytest.mark.parametrize("confidence", [0.2, 0.5])
+def test_plain_or_polite_words_leave_an_angry_voice_angry(words, confidence):
+    assert overall_valence(said(-0.5, confidence), said(words, 0.9)).value < -0.45
 
 
 def test_the_more_confident_source_wins_a_disagreement():

@@ -60,8 +60,11 @@ def blend(voice: Numbers, words: Numbers, share: Numbers, weights: WordsWeights)
     opposed = np.clip(-np.sign(words) * voice / MILD, 0, 1)
     words = words + opposed * (firm - words)
     mean = (1 - share) * voice + share * words
+    # Words that do not oppose the voice give no reason to doubt it, however sure they are.
+    against = np.clip(-np.sign(voice) * words / (2 * MILD), 0, 1)
+    doubt = against * np.maximum(1 - (1 - share) / FULL_SHARE, 0)
     heard = (
-        voice * np.minimum((1 - share) / FULL_SHARE, 1),
+        voice * (1 - doubt),
         words * np.minimum(share / FULL_SHARE, 1),
     )
     stronger = np.maximum(np.maximum(*heard), 0) + np.minimum(np.minimum(*heard), 0)
