@@ -245,7 +245,8 @@ def _open(path: Path, part: FilePart) -> Any:
             start, name = start + len(part.header), codec.name.removeprefix("pcm_")
             layout = {"sample_rate": str(codec.sample_rate), "ch_layout": f"{codec.channels}C"}
             options |= {"format_whitelist": name, **layout}
-    if part.end:
+    # FFmpeg's subfile cannot seek past 2 GB, where a long video has its index.
+    if part.end and (start or part.end < path.stat().st_size):
         url = f"subfile,,start,{start},end,{part.end},,:{url}"
     return av.open(url, format=name, container_options=options, metadata_errors="replace")
 
