@@ -1,6 +1,10 @@
 """Names the emotion that a whole turn sounds like, by the rule on the model's card."""
 
 import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 from affect_sensing.model.card import LabelRule
 from affect_sensing.stream import Reading
@@ -26,6 +30,11 @@ def label_cues(reading: Reading) -> dict[str, float]:
     """What a rule may weigh: each value, and each confidence."""
     values = {name: dimension.value for name, dimension in reading.items()}
     return values | {f"{name}_confidence": each.confidence for name, each in reading.items()}
+
+
+def cue_table(readings: Sequence[Reading], cues: Sequence[str]) -> NDArray[np.float64]:
+    """Readings by cues."""
+    return np.array([[known[cue] for cue in cues] for known in map(label_cues, readings)])
 
 
 def mean_confidence(reading: Reading) -> float:

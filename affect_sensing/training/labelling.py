@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from affect_sensing.conversation.labels import (
     LABELS,
     OTHER,
-    label_cues,
+    cue_table,
     likeliest,
     mean_confidence,
 )
@@ -98,7 +98,7 @@ def fit_label_rule(
     """
     names = [n for n in DIMENSIONS if any(np.isfinite(each[n].value) for each in readings)]
     cues = names + [f"{name}_confidence" for name in names] * use_confidence
-    table = np.array([[label_cues(each)[cue] for cue in cues] for each in readings])
+    table = cue_table(readings, cues)
     classes, counts = np.array([LABELS.get(each, OTHER) for each in emotions]), np.array(weights)
     if not cues:
         return None

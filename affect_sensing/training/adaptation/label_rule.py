@@ -6,9 +6,8 @@ The user's ratings name no emotions, so the rule is made to give the labels that
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from affect_sensing.conversation.labels import UNSURE, label, label_cues, likeliest, mean_confidence
+from affect_sensing.conversation.labels import UNSURE, cue_table, label, likeliest, mean_confidence
 from affect_sensing.model.card import LabelClass, LabelRule
 from affect_sensing.model.folder import Model
 from affect_sensing.model.lstm import Lstm
@@ -45,7 +44,7 @@ def carry_over(
     weights = np.array([[c.weights.get(cue, 0.0) for c in rule.classes.values()] for cue in cues])
     if not cues:
         return rule
-    old, new = _table(before, cues), _table(after, cues)
+    old, new = cue_table(before, cues), cue_table(after, cues)
     centred, scores = new - new.mean(axis=0), (old - old.mean(axis=0)) @ weights
     squares = centred.T @ centred + len(new) * MIN_DEVIATION**2 * np.eye(len(cues))
     slopes = weights + np.linalg.solve(squares, centred.T @ (scores - centred @ weights))
@@ -70,10 +69,6 @@ def carry_over(
         if label(rule, first)[0] != UNSURE or label(carried, second)[0] != UNSURE
     ]
     return carried if sum(agreed) >= MIN_AGREEMENT * len(agreed) else None
-
-
-def _table(readings: Sequence[Reading], cues: Sequence[str]) -> NDArray[np.float64]:
-    return np.array([[known[cue] for cue in cues] for known in map(label_cues, readings)])
 
 
 def _readings(model: Model, examples: Examples) -> list[Reading]:
