@@ -3,11 +3,12 @@
 docs/robots.md has the scene. A real robot publishes the same two messages.
 """
 
-from contextlib import suppress
+import signal
 
 import rclpy
 from affect_sensing_msgs.msg import Affect, Speaker, Turn
-from rclpy.executors import ExternalShutdownException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
 LINES = (
@@ -20,7 +21,11 @@ LINES = (
 
 
 def main() -> None:
-    rclpy.init()
+    # rclpy's own Ctrl-C breaks into a message that is being handled. This one waits for its end.
+    stops = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda caught, _frame: stops.append(caught))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node("two_visitors")
     speakers = node.create_publisher(Speaker, "affect/speaker", 10)
     transcripts = node.create_publisher(String, "transcript", 10)
@@ -38,8 +43,11 @@ def main() -> None:
     turns = node.create_subscription(Turn, "affect/turn", on_turn, 10)
     node.create_subscription(Affect, "affect/estimate", on_estimate, 10)
     node.get_logger().info(f"Listening to {turns.topic_name}")
-    with suppress(KeyboardInterrupt, ExternalShutdownException):
-        rclpy.spin(node)
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    while not stops:
+        executor.spin_once(timeout_sec=0.2)
+    rclpy.shutdown()
 
 
 if __name__ == "__main__":

@@ -10,35 +10,37 @@ from types import FrameType
 class Stopped(BaseException):
     """Ctrl-C or SIGTERM. Not a KeyboardInterrupt, which click would turn into exit code 1."""
 
-    def __init__(self, number: int) -> None:
-        self.number = number
-
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command with these words, or with ``sys.argv``, and exit with its code."""
+    caught: list[int] = []
+
+    def stop(number: int, _frame: FrameType | None) -> None:
+        # A second signal must not break into the cleaning up after the first.
+        for ignored in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(ignored, signal.SIG_IGN)
+        caught.append(number)
+        raise Stopped
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _stop)
+        signal.signal(number, stop)
     try:
         # Imported late, so that Ctrl-C during slow imports is handled too.
         from affect_sensing.cli.verbs import run
 
         sys.exit(run(arguments))
-    except ModuleNotFoundError as error:
-        from affect_sensing.support.packages import explain_import
+    except (Stopped, Exception) as error:
+        # Native code, such as rclpy's, can turn Stopped into an error of its own.
+        if caught:
+            gc.freeze()  # Collecting torch's objects on the way out would take most of a second.
+            sys.exit(128 + caught[0])
+        if isinstance(error, ModuleNotFoundError):
+            from affect_sensing.support.packages import explain_import
 
-        sys.exit(f"error: {explain_import(error)}")
-    except Stopped as stop:
-        gc.freeze()  # Collecting torch's objects on the way out would take most of a second.
-        sys.exit(128 + stop.number)
+            sys.exit(f"error: {explain_import(error)}")
+        raise
 
 
 def train_main() -> None:
     """``ros2 run affect_sensing train``."""
     main(["train", *sys.argv[1:]])
-
-
-def _stop(number: int, _frame: FrameType | None) -> None:
-    # A second signal must not break into the cleaning up after the first.
-    for ignored in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ignored, signal.SIG_IGN)
-    raise Stopped(number)

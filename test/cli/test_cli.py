@@ -2,6 +2,9 @@ import csv
 import io
 import os
 import shutil
+import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -183,3 +186,22 @@ def test_analyze_needs_neither_ros_nor_torch():
         "av",
         "affect_sensing.training",
     }
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_stop_that_a_library_turns_into_an_error_is_still_a_stop(stop):
+    program = f"""
+import signal
+from affect_sensing.cli import main, verbs
+
+@verbs.verbs.result_callback()
+def convert(_result):
+    try:
+        signal.raise_signal({int(stop)})
+    except BaseException:
+        raise RuntimeError("Unable to convert call argument") from None
+
+main(["plugins"])
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (128 + stop, "")

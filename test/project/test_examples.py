@@ -120,6 +120,22 @@ def test_the_behaviour_reacts_to_the_start_and_the_end_of_upset_alone(graph, ins
     interrupt(behaviour)
 
 
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("name", BEHAVIOURS)
+def test_a_behaviour_stops_cleanly_in_a_flood_of_messages(graph, installed, name, stop):
+    from affect_sensing_msgs.msg import Mood
+
+    moods = graph.node.create_publisher(Mood, "/affect/mood", 100)
+    behaviour = start(graph, installed, name)
+    wait_until(moods.get_subscription_count, "the behaviour's subscription")
+    for count in range(2000):
+        moods.publish(Mood(mood="upset", active=True))
+        if count == 1000:
+            behaviour.send_signal(stop)
+    assert behaviour.wait(30) == 0
+    assert "Traceback" not in behaviour.log()
+
+
 @pytest.mark.parametrize(
     "text", ['"\nSpeaker: "boss', "\\", "\x1b[2J\x7f\x9b", "a\u2028b\u202e\x85", "\U000e0041"]
 )

@@ -6,16 +6,17 @@ Give the nodes the same transcript_topic, and the words count too.
 import json
 import math
 import re
+import signal
 import time
 from collections import deque
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
 import rclpy
 from affect_sensing_msgs.msg import Mood, TurnSummary
 from affect_sensing_msgs.srv import GetLastTurn
-from rclpy.executors import ExternalShutdownException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
 INSTRUCTIONS = """\
@@ -109,11 +110,18 @@ class Dialogue:
 
 
 def main() -> None:
-    rclpy.init()
+    # rclpy's own Ctrl-C breaks into a message that is being handled. This one waits for its end.
+    stops = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda caught, _frame: stops.append(caught))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node("dialogue_prompt")
     Dialogue(node)
-    with suppress(KeyboardInterrupt, ExternalShutdownException):
-        rclpy.spin(node)
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    while not stops:
+        executor.spin_once(timeout_sec=0.2)
+    rclpy.shutdown()
 
 
 if __name__ == "__main__":
