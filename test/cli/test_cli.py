@@ -203,5 +203,6 @@ def convert(_result):
 
 main(["plugins"])
 """
-    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    command = [sys.executable, "-c", program]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (result.returncode, result.stderr) == (128 + stop, "")
