@@ -16,7 +16,7 @@ from affect_sensing.analysis.files_and_bags import RecordingReader
 from affect_sensing.analysis.jobs import AnalysisJob, Pieces, Runner
 from affect_sensing.analysis.pipelines import gather_options
 from affect_sensing.analysis.planning import Plan
-from affect_sensing.analysis.request import Request
+from affect_sensing.analysis.request import Request, as_path
 from affect_sensing.analysis.results import Results
 from affect_sensing.analysis.stretches import SUMMARIES, Per, Stretch, Summariser
 from affect_sensing.audio.arrays import ArrayReader
@@ -76,7 +76,7 @@ class Analyzer:
         given |= {"model": _name_or_path(model), "text_model": _name_or_path(text_model)}
         given |= {"step": step, "channel": None if channel is None else str(channel)}
         given |= {"detector": detector, "memory": memory, "speakers": speakers}
-        self._runner = Runner(gather_options(given, _path(params_file), warnings.warn))
+        self._runner = Runner(gather_options(given, as_path(params_file), warnings.warn))
         self._runner.prepare(AnalysisJob("", voices=self._runner.options.speakers))
 
     def analyze(
@@ -131,28 +131,7 @@ class Analyzer:
         >>> row["turns"], round(row["speaking_time"]), row["model"]
         (4, 12, 'default')
         """
-        request = Request(
-            paths=[os.path.expanduser(path) for path in paths],  # noqa: PTH111
-            per=per,
-            by=[by] if isinstance(by, str) else by,
-            speakers=_name_or_path(speakers),
-            segments=_path(segments),
-            conditions=_path(conditions),
-            transcript=_path(transcript),
-            transcript_topic=transcript_topic,
-            topic=topic,
-            audio_format=audio_format,
-            mute=mute,
-            output=_path(output),
-            output_format=output_format,
-            plot=_path(plot),
-            plot_dimensions=plot_dimensions,
-            plot_range=plot_range,
-            plot_size=plot_size,
-            plot_fit=plot_fit,
-            ratings=_path(ratings),
-            scale=scale,
-        )
+        request = Request.of(paths, locals())
         if output_format and not output:
             raise AffectError("output_format is that of output, so give both")
 
@@ -216,18 +195,8 @@ class Analyzer:
         >>> [round(turn.start) for turn in turns[1:]]
         [3, 6, 8]
         """
-        request = Request(
-            paths=[os.path.expanduser(path)],  # noqa: PTH111
-            per=_checked_per(per),
-            speakers=_name_or_path(speakers),
-            segments=_path(segments),
-            conditions=_path(conditions),
-            transcript=_path(transcript),
-            transcript_topic=transcript_topic,
-            topic=topic,
-            audio_format=audio_format,
-            mute=mute,
-        )
+        _checked_per(per)
+        request = Request.of([path], locals())
         options = self._runner.options
         (job,) = Plan(request, options, lambda _note: None, warnings.warn, searches=False).jobs
         return self._run(job, RecordingReader(options.metered_channel), None, f"{path}: ")
@@ -382,10 +351,6 @@ def _checked_per(per: str, choices: Sequence[str] = get_args(Per)) -> str:
     if per not in choices:
         raise AffectError(unknown("per", str(per), choices))
     return per
-
-
-def _path(path: FilePath | None) -> Path | None:
-    return Path(path).expanduser() if path else None
 
 
 def _name_or_path(given: FilePath | None) -> str | Path | None:

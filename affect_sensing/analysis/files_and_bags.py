@@ -9,19 +9,21 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from affect_sensing.analysis.transcripts import Arrivals
 from affect_sensing.audio.channels import Downmixer
 from affect_sensing.audio.files import looks_like_audio, naming_faults, read_blocks
-from affect_sensing.audio.formats import Decoder, Format
 from affect_sensing.audio.meter import Meter
 from affect_sensing.audio.source import Block, CaptureSettings
 from affect_sensing.conversation.voices.stage import OFF
-from affect_sensing.corpora.tables.recordings import files_under
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import SECOND_NS, Marker, Speaker
+from affect_sensing.support.files import files_under
 from affect_sensing.support.packages import require_packages
+
+if TYPE_CHECKING:
+    from affect_sensing.audio.formats import Format
 
 BAG_SUFFIXES = (".mcap", ".db3")
 BAG_METADATA = "metadata.yaml"
@@ -36,27 +38,13 @@ class BagOptions:
     """As the arguments of ``Analyzer.analyze_file``."""
 
     topic: str | None = None
-    audio_format: Format | None = None
+    audio_format: "Format | None" = None
     mute: bool = True
     ids: bool = True
     """Whether to replay the ids that the bag holds."""
     transcript_topic: str | None = OFF
     """None to take the one that the bag has, if any."""
     echo_tail: float = CaptureSettings().echo_tail
-
-
-def parse_format(text: str | None) -> Format | None:
-    """``mp3``, or a sample format, rate and channel count such as ``S16LE:16000:1``."""
-    if text is None:
-        return None
-    if text.strip().lower() == "mp3":
-        return Format("mp3")
-    if match := re.fullmatch(r"\s*(\w+)[:, ]+(\d{1,9})[:, ]+(\d{1,9})\s*", text):
-        return Decoder(Format("wave", match[1], int(match[2]), int(match[3]))).format
-    raise AffectError(
-        "the audio format should be mp3, or a sample format, rate and channel count "
-        f"such as S16LE:16000:1, not {text!r:.60}"
-    )
 
 
 def _is_bag_folder(path: Path) -> bool:

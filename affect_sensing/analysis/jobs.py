@@ -1,7 +1,7 @@
 """One recording's analysis: what is to be done, and the stages that do it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -10,37 +10,29 @@ from typing import TYPE_CHECKING, Any
 
 from affect_sensing.analysis.conditions import Conditions
 from affect_sensing.analysis.conversations import Conversation, Interpreted
-from affect_sensing.analysis.each_channel import EachChannel
 from affect_sensing.analysis.files_and_bags import BagOptions, RecordingReader, is_bag
-from affect_sensing.analysis.marked_turns import Boundary
 from affect_sensing.analysis.origin import Origin
 from affect_sensing.analysis.own_columns import merged, shared
-from affect_sensing.analysis.pipelines import MarkedPipeline, PipelineOptions
-from affect_sensing.analysis.plots.options import PlotOptions
-from affect_sensing.analysis.plots.outline import Numbers, Outline
+from affect_sensing.analysis.pipelines import EACH, PipelineOptions
 from affect_sensing.analysis.stretches import PER_WITH_WORDS, SUMMARIES, Stretch
 from affect_sensing.analysis.totals import per_speaker
-from affect_sensing.analysis.transcripts import Subtitles, with_marked_words, with_words
-from affect_sensing.audio.files import read_blocks
+from affect_sensing.analysis.transcripts import with_marked_words, with_words
+from affect_sensing.audio.files import duration_of, read_blocks
 from affect_sensing.audio.source import Block
 from affect_sensing.conversation.voices.stage import OFF
 from affect_sensing.conversation.words.model import load_text_model
-from affect_sensing.corpora.tables.recordings import duration_of
 from affect_sensing.model.folder import load_model
 from affect_sensing.stream import Marker, Speaker
 
+# What only an option needs is imported on use, as all of it would slow a short run.
 if TYPE_CHECKING:
+    from affect_sensing.analysis.marked_turns import Boundary
+    from affect_sensing.analysis.plots.options import PlotJob
+    from affect_sensing.analysis.plots.outline import Outline
     from affect_sensing.analysis.speakers.marks import MarkedSpeakers
 
 Progress = Callable[[float], None]
 Pieces = Iterable[Block | Marker | Speaker]
-
-
-@dataclass(frozen=True)
-class PlotJob:
-    target: Path
-    options: PlotOptions
-    ratings: Mapping[str, Numbers] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -55,12 +47,12 @@ class AnalysisJob:
     voices: str = OFF
     """The embedder that tells people apart, if any."""
     speakers: "MarkedSpeakers | None" = None
-    turns: Sequence[Boundary] = ()
+    turns: "Sequence[Boundary]" = ()
     """The user's own turns, in place of the detector's."""
     transcript: Path | None = None
     """An SRT or VTT file, in place of any words that the turns or the bag have."""
     conditions: Conditions = field(default_factory=Conditions)
-    plot: PlotJob | None = None
+    plot: "PlotJob | None" = None
     tiers: str = ""
     """``textgrid`` or ``eaf``, if such a file is wanted."""
     tiers_target: Path | None = None
@@ -105,8 +97,11 @@ class Runner:
         pieces: Pieces | None = None,
     ) -> Iterator[Stretch | Tiers]:
         """The job's results. With ``pieces``, those are its audio in place of a file's."""
-        outline = Outline(self.options.metered_channel, job.plot.options) if job.plot else None
-        kept = []
+        outline, kept = None, []
+        if job.plot:
+            from affect_sensing.analysis.plots.outline import Outline
+
+            outline = Outline(self.options.metered_channel, job.plot.options)
         with self._stages(job) as stages:
             found = self._interpret(job, stages, reader, on_progress, pieces, outline)
             for stretch in _summarise(job, found, reader.warn):
@@ -115,7 +110,7 @@ class Runner:
         if job.tiers:
             yield Tiers(self._tiers(job, kept, reader.seconds))
         if job.plot and outline:
-            from affect_sensing.analysis.plots.drawing import save_plot  # matplotlib is an extra.
+            from affect_sensing.analysis.plots.drawing import save_plot
 
             title = Path(job.name).absolute().name
             save_plot(outline, title, job.plot.target, str(self.origin), job.plot.ratings)
@@ -126,15 +121,19 @@ class Runner:
         try:
             stages = idle.pop()
         except IndexError:  # It is the first job of its kind, or another thread has them.
-            options = self.options.model_copy(update={"speakers": job.voices})
-            create = (
-                partial(MarkedPipeline, options=options) if job.turns else options.create_pipeline
-            )
-            stages = create(self.model)
+            stages = self._create_stages(job)
         try:
             yield stages
         finally:
             idle.append(stages)
+
+    def _create_stages(self, job: AnalysisJob) -> Any:
+        options = self.options.model_copy(update={"speakers": job.voices})
+        if not job.turns:
+            return options.create_pipeline(self.model)
+        from affect_sensing.analysis.marked_turns import MarkedPipeline
+
+        return MarkedPipeline(self.model, options)
 
     def _interpret(
         self,
@@ -143,10 +142,13 @@ class Runner:
         reader: RecordingReader,
         on_progress: Progress,
         pieces: Pieces | None,
-        outline: Outline | None,
+        outline: "Outline | None",
     ) -> Iterator[Interpreted]:
-        path = Path(job.name)
-        subtitles = Subtitles.read(job.transcript, reader.warn) if job.transcript else None
+        path, subtitles = Path(job.name), None
+        if job.transcript:
+            from affect_sensing.analysis.subtitles import Subtitles
+
+            subtitles = Subtitles.read(job.transcript, reader.warn)
         if job.turns:
             results = stages.run(partial(reader.read_excerpt, path), job.turns, on_progress)
             if outline:
@@ -164,11 +166,11 @@ class Runner:
         )
         yield from map(outline.add_result, found) if outline else found
         reader.has_speech = conversation.has_speech
-        if isinstance(stages, EachChannel) and stages.doubt:
+        if self.options.channel == EACH and stages.doubt:
             reader.warn(stages.doubt)
 
     def _tiers(self, job: AnalysisJob, stretches: Sequence[Stretch], seconds: float) -> str:
-        from affect_sensing.analysis.speakers import tiers  # It loads pympi.
+        from affect_sensing.analysis.speakers import tiers
 
         path = Path(job.name)
         if job.tiers == "textgrid":

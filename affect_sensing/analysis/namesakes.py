@@ -1,12 +1,12 @@
 """Finds the file that goes with a recording by its name, such as talk.eaf for talk.wav."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from affect_sensing.errors import AffectError, some_of
+from affect_sensing.support.names import file_key
 
 
 def namesakes_of(
@@ -19,13 +19,13 @@ def namesakes_of(
     exact: dict[str, list[Path]] = defaultdict(list)
     longer: dict[str, list[Path]] = defaultdict(list)
     for path in files:
-        exact[_plain(path.stem)].append(path)
+        exact[file_key(path.stem)].append(path)
         if ending:
-            longer[ending.sub("", _plain(path.stem))].append(path)
+            longer[ending.sub("", file_key(path.stem))].append(path)
     found: list[Path | None] = []
     users: dict[Path, Path] = {}
     for recording in (each.absolute() for each in recordings):
-        names = _plain(recording.name), _plain(recording.stem)
+        names = file_key(recording.name), file_key(recording.stem)
         namesakes = [index[name] for index in (exact, longer) for name in names if name in index]
         found.append(chosen := _nearest(recording, [path for each in namesakes for path in each]))
         if chosen:
@@ -42,7 +42,7 @@ def _nearest(recording: Path, namesakes: Sequence[Path]) -> Path | None:
         return None
     ranks = {path: (_likeness(path, recording), -len(path.parts)) for path in namesakes}
     best = max(ranks, key=ranks.__getitem__)
-    is_exact = _plain(best.stem) in (_plain(recording.name), _plain(recording.stem))
+    is_exact = file_key(best.stem) in (file_key(recording.name), file_key(recording.stem))
     rivals = {
         path.with_suffix(""): str(path)
         for path in namesakes
@@ -64,7 +64,3 @@ def _owner(file: Path, one: Path, other: Path) -> Path:
 def _likeness(file: Path, recording: Path) -> int:
     """How many names of folders their paths share."""
     return len({*file.absolute().parent.parts} & {*recording.parent.parts})
-
-
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

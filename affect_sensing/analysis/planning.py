@@ -1,4 +1,7 @@
-"""Turns a request into a job for each recording. Its faults show here, before any work."""
+"""Turns a request into a job for each recording. Its faults show here, before any work.
+
+What only an option needs is imported on use, as all of it would slow a short run.
+"""
 
 import os
 import textwrap
@@ -6,32 +9,27 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from affect_sensing.analysis.conditions import Conditions, read_conditions
+from affect_sensing.analysis.conditions import Conditions
 from affect_sensing.analysis.files_and_bags import (
     BagOptions,
     holds_ids,
-    is_bag,
-    parse_format,
     recordings_under,
 )
-from affect_sensing.analysis.jobs import AnalysisJob, PlotJob
-from affect_sensing.analysis.marked_turns import read_boundaries
+from affect_sensing.analysis.jobs import AnalysisJob
 from affect_sensing.analysis.own_columns import Values, values_of
 from affect_sensing.analysis.pipelines import EACH, PipelineOptions
-from affect_sensing.analysis.plots.options import parse_plot_options
-from affect_sensing.analysis.plots.targets import plot_targets
 from affect_sensing.analysis.request import TIER_SUFFIXES, Request, UsageError
 from affect_sensing.analysis.speakers import SUFFIXES as SPEAKER_SUFFIXES
 from affect_sensing.analysis.stretches import PER_WITH_WORDS
 from affect_sensing.analysis.targets import prepare_table, tier_targets
-from affect_sensing.analysis.transcript_files import SUFFIXES as TRANSCRIPT_SUFFIXES
-from affect_sensing.analysis.transcript_files import transcripts_of
+from affect_sensing.analysis.transcripts import SUBTITLE_SUFFIXES
 from affect_sensing.conversation.voices.stage import OFF, speaker_choices
-from affect_sensing.corpora.tables.columns import meaning
 from affect_sensing.errors import AffectError, counted, some_of, unknown
 from affect_sensing.support.packages import require_packages
 
 if TYPE_CHECKING:
+    from affect_sensing.analysis.marked_turns import Boundary
+    from affect_sensing.analysis.plots.options import PlotJob
     from affect_sensing.analysis.speakers.marks import MarkedSpeakers
 
 Tell = Callable[[str], None]
@@ -54,37 +52,30 @@ class Plan:
     ) -> None:
         self._request, self._note, self._warn = request, note, warn
         request.check()
-        self.plot_options = parse_plot_options(
-            request.plot_dimensions, request.plot_range, request.plot_size, request.plot_fit
-        )
         per = "speaker" if request.unit == "group" else request.unit
         voices, speaker_files = _who_speaks(request, options)
         is_told = bool(voices != OFF or speaker_files or options.channel == EACH)
         bags = self._bag_options(options, per, replays_ids=not is_told)
         names = [*request.paths]
         if searches:
-            used = [*TRANSCRIPT_SUFFIXES] * bool(request.transcript)
+            used = [*SUBTITLE_SUFFIXES] * bool(request.transcript)
             used += [*SPEAKER_SUFFIXES] * bool(speaker_files)
             names = [name for path in names for name in _recordings(path, used, note)]
-        turns = read_boundaries(request.segments, names) if request.segments else {}
+        turns = self._turns(names)
         names = list(turns) or names
         self._paths = paths = [Path(name) for name in names]
         marks = self._marks(speaker_files)
         is_marked = any(turn.speaker for own in turns.values() for turn in own)
         is_told = is_told or is_marked or any(map(holds_ids, paths))
-        conditions, values = (
-            read_conditions(request.conditions, paths, is_told, warn)
-            if request.conditions
-            else ([Conditions()] * len(paths), {})
-        )
+        conditions, values = self._conditions(is_told)
         self.has_speakers = is_told or any(each.only_speaker for each in conditions)
         self.values: Values = values | values_of(
             each.cells for own in turns.values() for each in own
         )
         """The user's own columns."""
         self.by = list(dict.fromkeys(_column(name, self.values) for name in request.by))
-        self.comparison: Path | None = None
-        """Where the figure of the groups goes."""
+        self.comparison: PlotJob | None = None
+        """The figure of the groups."""
         texts = self._transcripts(per)
         inputs = [*paths, *request.inputs, *{each.path for each in marks if each}]
         plots, targets = self._plots(inputs), self._outputs(inputs)
@@ -112,9 +103,14 @@ class Plan:
         words_topic = request.transcript_topic
         if per not in PER_WITH_WORDS and (request.transcript or words_topic not in (None, OFF)):
             self._warn(f"--per {per} is of the voice alone. For the words, add --per turn")
+        audio_format = None
+        if request.audio_format is not None:
+            from affect_sensing.audio.formats import parse_format
+
+            audio_format = parse_format(request.audio_format)
         return BagOptions(
             topic=request.topic,
-            audio_format=parse_format(request.audio_format),
+            audio_format=audio_format,
             mute=request.mute and options.mute_while_speaking,
             ids=replays_ids,
             transcript_topic=OFF
@@ -123,42 +119,48 @@ class Plan:
             echo_tail=options.echo_tail,
         )
 
+    def _turns(self, names: Sequence[str]) -> "dict[str, list[Boundary]]":
+        if not (table := self._request.segments):
+            return {}
+        from affect_sensing.analysis.tables.segments import read_boundaries
+
+        return read_boundaries(table, names)
+
+    def _conditions(self, has_speakers: bool) -> tuple[list[Conditions], Values]:
+        if not (table := self._request.conditions):
+            return [Conditions()] * len(self._paths), {}
+        from affect_sensing.analysis.tables.conditions import read_conditions
+
+        return read_conditions(table, self._paths, has_speakers, self._warn)
+
     def _marks(self, place: Path | None) -> "Sequence[MarkedSpeakers | None]":
         if not place:
             return [None] * len(self._paths)
-        from affect_sensing.analysis.speakers.folders import read_speakers  # It loads XML.
+        from affect_sensing.analysis.speakers.folders import read_speakers
 
         return read_speakers(place, self._paths, self._note)
 
     def _transcripts(self, per: str) -> Sequence[Path | None]:
         if not (place := self._request.transcript) or per not in PER_WITH_WORDS:
             return [None] * len(self._paths)
+        from affect_sensing.analysis.transcript_files import transcripts_of
+
         found = transcripts_of(place, self._paths)
         if without := [str(path) for path, own in zip(self._paths, found, strict=True) if not own]:
             self._warn(f"{place} has no transcript for {some_of(without, 5)}")
         return found
 
-    def _plots(self, inputs: Sequence[Path]) -> Sequence[PlotJob | None]:
-        request, paths, options = self._request, self._paths, self.plot_options
+    def _plots(self, inputs: Sequence[Path]) -> "Sequence[PlotJob | None]":
+        request, paths = self._request, self._paths
         if not request.plot:
             return [None] * len(paths)
-        if is_bag(request.plot):
-            raise UsageError("--plot takes the next word as its place, and that is a bag.")
-        require_packages("--plot", "matplotlib")
-        if request.by:
-            if not options.dimensions:
-                raise UsageError("With --by, --plot-dimensions needs one of the five dimensions.")
-            (self.comparison,) = plot_targets(request.plot, [Path("groups")], inputs)
-            return [None] * len(paths)
-        plots = [PlotJob(target, options) for target in plot_targets(request.plot, paths, inputs)]
-        if not request.ratings:
-            return plots
-        from affect_sensing.analysis.plots.ratings import read_ratings  # It loads the corpora.
+        from affect_sensing.analysis.plots.planning import plan_plots
 
-        ratings = read_ratings(request.ratings, request.scale, paths, options)
-        return [
-            PlotJob(plot.target, options, own) for plot, own in zip(plots, ratings, strict=True)
-        ]
+        plots = plan_plots(request, request.plot, paths, inputs)
+        if not request.by:
+            return plots
+        (self.comparison,) = plots
+        return [None] * len(paths)
 
     def _outputs(self, inputs: Sequence[Path]) -> Sequence[Path | None]:
         output, form = self._request.output, self._request.form
@@ -199,6 +201,8 @@ def _column(name: str, values: Values) -> str:
     key = " ".join(name.split()).casefold()
     if column := choices.get(f"user_{key}") or choices.get(key):
         return column
+    from affect_sensing.corpora.tables.columns import meaning
+
     if meaning(name) in ("file", "speaker"):  # Such as participant.
         return str(meaning(name))
     advice = ". Your own columns come from --conditions or --segments" * (not values)

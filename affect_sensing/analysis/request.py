@@ -1,8 +1,10 @@
 """What a user asks of ``analyze`` or ``Analyzer.analyze``, and which wishes go together."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any
 
 from affect_sensing.analysis.columns import COLUMNS
 from affect_sensing.conversation.voices.stage import OFF
@@ -11,6 +13,12 @@ from affect_sensing.errors import AffectError, unknown
 TIER_SUFFIXES = {"textgrid": ".TextGrid", "eaf": ".eaf"}
 SUFFIXES = {"csv": ".csv", "jsonl": ".jsonl", **TIER_SUFFIXES}
 """The formats in which results can be saved."""
+PLACES = ("segments", "conditions", "transcript", "output", "plot", "ratings")
+"""The fields of a request that name a file or a folder."""
+
+
+def as_path(path: str | os.PathLike[str] | None) -> Path | None:
+    return Path(os.path.expanduser(path)) if path else None  # noqa: PTH111
 
 
 class UsageError(AffectError):
@@ -24,7 +32,7 @@ class Request:
     paths: Sequence[str] = ()
     per: str | None = None
     by: Sequence[str] = ()
-    speakers: str | Path | None = None
+    speakers: str | os.PathLike[str] | None = None
     segments: Path | None = None
     conditions: Path | None = None
     transcript: Path | None = None
@@ -41,6 +49,16 @@ class Request:
     plot_fit: bool = False
     ratings: Path | None = None
     scale: str | dict[str, str] | None = None
+
+    @classmethod
+    def of(cls, paths: Iterable[str | os.PathLike[str]], arguments: Mapping[str, Any]) -> "Request":
+        """From those of a call's arguments that are named as the fields. It expands ~."""
+        given = {each.name: arguments[each.name] for each in fields(cls) if each.name in arguments}
+        given["paths"] = [os.path.expanduser(path) for path in paths]  # noqa: PTH111
+        given |= {name: as_path(given[name]) for name in PLACES if name in given}
+        if isinstance(given.get("by"), str):
+            given["by"] = [given["by"]]
+        return cls(**given)
 
     @property
     def form(self) -> str:

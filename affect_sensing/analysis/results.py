@@ -5,11 +5,10 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from affect_sensing.analysis.batch import BatchAnalysis, Notice
 from affect_sensing.analysis.columns import columns_for
-from affect_sensing.analysis.groups import Group, Speaking, find_groups
 from affect_sensing.analysis.jobs import AnalysisJob, Runner, Tiers
 from affect_sensing.analysis.own_columns import Cells
 from affect_sensing.analysis.planning import Plan
@@ -18,6 +17,10 @@ from affect_sensing.analysis.stretches import Stretch
 from affect_sensing.errors import AffectError, some_of
 from affect_sensing.support.files import replacing
 from affect_sensing.support.rows import Row, write_csv, write_jsonl
+
+if TYPE_CHECKING:
+    from affect_sensing.analysis.groups import Group
+    from affect_sensing.analysis.plots.options import PlotJob
 
 Found = tuple[AnalysisJob, Stretch | None]
 """None stands for a recording without speech, or without a mood if those were asked for."""
@@ -44,7 +47,7 @@ class Results:
 
     def stretches(self) -> Generator[Found, None, None]:
         """Each stretch with its recording's job. Closing it stops the work."""
-        speaking = []
+        totals = []
         with closing(self.batch.results()) as results:
             for job, result in results:
                 if isinstance(result, Notice):
@@ -55,15 +58,10 @@ class Results:
                         file.write(result.text)
                 else:
                     if result and self.by:
-                        speaking.append(Speaking(job.name, job.conditions, result))
+                        totals.append((job, result))
                     yield job, result
         if self._request.unit == "group" or self._plan.comparison:
-            if not self._plan.has_speakers:
-                self._warn(
-                    "each whole recording counts as one speaker's, as nothing says who speaks. "
-                    "To count people, add --speakers"
-                )
-            self._groups = find_groups(speaking, self.by, self._plan.values, self._warn)
+            self._groups = self._find_groups(totals)
         if self._plan.comparison:
             self._compare(self._plan.comparison)
 
@@ -112,8 +110,8 @@ class Results:
         tiers = {job.tiers_target for job in jobs if job.tiers_target}
         table = {request.output} if request.output and request.form not in TIER_SUFFIXES else set()
         plots = {job.plot.target for job in jobs if job.plot}
-        if self._plan.comparison and str(self._plan.comparison) not in self.failed:
-            plots.add(self._plan.comparison)
+        if (figure := self._plan.comparison) and str(figure.target) not in self.failed:
+            plots.add(figure.target)
         return [
             str(*paths) if len(paths) == 1 else f"{len(paths):,} {noun} in {place}"
             for paths, noun, place in (
@@ -123,14 +121,25 @@ class Results:
             if paths
         ]
 
-    def _compare(self, target: Path) -> None:
+    def _find_groups(self, totals: Iterable[tuple[AnalysisJob, Stretch]]) -> "list[Group]":
+        from affect_sensing.analysis.groups import Speaking, find_groups  # Few runs need them.
+
+        if not self._plan.has_speakers:
+            self._warn(
+                "each whole recording counts as one speaker's, as nothing says who speaks. "
+                "To count people, add --speakers"
+            )
+        speaking = [Speaking(job.name, job.conditions, total) for job, total in totals]
+        return find_groups(speaking, self.by, self._plan.values, self._warn)
+
+    def _compare(self, plot: "PlotJob") -> None:
         from affect_sensing.analysis.plots.comparison import save_comparison  # It is an extra.
 
         try:
-            save_comparison(self._groups, self._plan.plot_options, target, str(self.origin))
+            save_comparison(self._groups, plot.options, plot.target, str(self.origin))
         except AffectError as error:  # The table is still worth having.
-            self.failed.add(str(target))
-            self._tell(Notice(f"{target}: {error}", "error"))
+            self.failed.add(str(plot.target))
+            self._tell(Notice(f"{plot.target}: {error}", "error"))
 
     def _warn(self, text: str) -> None:
         self._tell(Notice(text, "warning"))

@@ -9,14 +9,14 @@ from itertools import pairwise
 from pathlib import Path
 
 from affect_sensing.analysis.namesakes import namesakes_of
+from affect_sensing.analysis.transcripts import SUBTITLE_SUFFIXES
 from affect_sensing.conversation.words.model import MAX_CHARACTERS, spoken_words
-from affect_sensing.corpora.tables.recordings import files_under
-from affect_sensing.corpora.tables.sheets import decode
 from affect_sensing.errors import AffectError
 from affect_sensing.stream import SECOND_NS
+from affect_sensing.support.files import files_under
 from affect_sensing.support.packages import require_packages
+from affect_sensing.support.text_files import decode
 
-SUFFIXES = (".srt", ".vtt")
 # Ten hours of speech with a cue for each word take 5 MB.
 MAX_BYTES = 16 * 2**20
 # A line that is meant to hold a cue's times, even if it is damaged.
@@ -72,14 +72,7 @@ def read_cues(path: Path, warn: Callable[[str], None]) -> list[Cue]:
 
 
 def _lines(path: Path) -> list[str]:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise AffectError(f"{path}: larger than the limit of {MAX_BYTES // 2**20} MB")
-        text = decode(path)[0]
-    except OSError as error:
-        raise AffectError(f"{path}: {error.strerror}") from None
-    except AffectError as error:
-        raise AffectError(str(error).replace("CSV UTF-8", "UTF-8 text")) from None
+    text, _ = decode(path, MAX_BYTES)
     return [line.lstrip("\ufeff") for line in re.split(r"\r*\n|\r", text)]
 
 
@@ -111,7 +104,7 @@ def transcripts_of(place: Path, recordings: Sequence[Path]) -> list[Path | None]
                 "in which each transcript has its recording's name"
             )
         return [place]
-    files = [path for path in files_under(place) if path.suffix.lower() in SUFFIXES]
+    files = [path for path in files_under(place) if path.suffix.lower() in SUBTITLE_SUFFIXES]
     found = namesakes_of(recordings, files, LANGUAGE)
     if not any(found):
         example = f"{recordings[0].absolute().stem}.srt"

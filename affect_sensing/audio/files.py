@@ -11,7 +11,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -204,6 +204,19 @@ def read_mono(
     blocks = read_blocks(path, start=start, end=end, warn=warn)
     pieces = [audio for block in blocks for audio in capture.push(block)] + capture.flush()
     return np.concatenate([NO_SAMPLES, *(audio.samples for audio in pieces)])
+
+
+def duration_of(path: Path) -> float:
+    """An audio file's length in seconds."""
+    with naming_faults(path):
+        status = path.stat()
+    return _duration(path, status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+@cache
+def _duration(path: Path, *_version: int) -> float:
+    with open_audio(path) as sound:
+        return sound.duration
 
 
 @lru_cache(maxsize=1024)

@@ -1,5 +1,6 @@
 """The format of a driver's bytes, and the decoding that follows from it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -156,3 +157,15 @@ class Decoder:
             raise AffectError(f"by its stamps, {fault}")
         else:
             self._warn(f"{fault}, unless it is a recording that is played faster")
+
+
+def parse_format(text: str) -> Format:
+    """``mp3``, or a sample format, rate and channel count such as ``S16LE:16000:1``."""
+    if text.strip().lower() == "mp3":
+        return Format("mp3")
+    if match := re.fullmatch(r"\s*(\w+)[:, ]+(\d{1,9})[:, ]+(\d{1,9})\s*", text):
+        return Decoder(Format("wave", match[1], int(match[2]), int(match[3]))).format
+    raise AffectError(
+        "the audio format should be mp3, or a sample format, rate and channel count "
+        f"such as S16LE:16000:1, not {text!r:.60}"
+    )

@@ -12,7 +12,7 @@ from affect_sensing.analysis.batch import Notice
 from affect_sensing.analysis.columns import COLUMNS
 from affect_sensing.analysis.jobs import Runner
 from affect_sensing.analysis.pipelines import gather_options
-from affect_sensing.analysis.request import SUFFIXES, Request, UsageError
+from affect_sensing.analysis.request import SUFFIXES, Request, UsageError, as_path
 from affect_sensing.analysis.results import Results
 from affect_sensing.cli.analyze_table import show_results
 from affect_sensing.cli.options import jobs_option, scales_by_name
@@ -161,17 +161,15 @@ def command(
     params_file: Path | None, scales: Sequence[str], no_mute: bool, jobs: int | None, **given: Any
 ) -> None:
     """Estimate how the speech sounds in audio and video files, ROS 2 bags and folders of them."""
-    # A shell does not expand the ~ in --output=~/rows.csv.
-    given = {
-        name: each.expanduser() if isinstance(each, Path) else each for name, each in given.items()
-    }
     stages = {name: given.pop(name) for name in STAGE_OPTIONS}
     if given["segments"] and stages["detector"]:
         raise click.UsageError("--segments takes the detector's place, so give only one of them.")
-    request = Request(mute=not no_mute, scale=scales_by_name(scales), **given)
+    request = Request.of(
+        given["paths"], given | {"mute": not no_mute, "scale": scales_by_name(scales)}
+    )
     try:
         request.check()
-        options = gather_options(stages, params_file, lambda text: _tell(Notice(text, "warning")))
+        options = gather_options(stages, as_path(params_file), _warn)
         results = Results(request, Runner(options), jobs, _tell)
     except UsageError as fault:
         raise click.UsageError(str(fault)) from None
@@ -187,6 +185,10 @@ def command(
     for written in results.written():
         say(f"Wrote {written}")
     sys.exit(1 if results.failed else 0)
+
+
+def _warn(text: str) -> None:
+    _tell(Notice(text, "warning"))
 
 
 def _tell(notice: Notice) -> None:

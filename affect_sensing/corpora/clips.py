@@ -1,9 +1,7 @@
 """A corpus and its clips, and how the reader of a corpus is found."""
 
-import gc
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
@@ -12,15 +10,15 @@ from typing import Any, Protocol
 import numpy as np
 from pydantic import Field
 
-from affect_sensing.audio.files import read_mono
+from affect_sensing.audio.files import duration_of, read_mono
 from affect_sensing.corpora.labels import Label
-from affect_sensing.corpora.tables.recordings import duration_of
 from affect_sensing.corpora.traces import Traces, for_each_rater, mean_labels
 from affect_sensing.errors import AffectError, unknown
 from affect_sensing.settings import Settings
 from affect_sensing.stream import DIMENSIONS, Floats
 from affect_sensing.support import registry
 from affect_sensing.support.console import say
+from affect_sensing.support.imports import without_collecting
 
 OWN_SPLITS = ("train", "dev", "test")
 GENERAL_READERS = ("table", "unrated")
@@ -184,7 +182,7 @@ def read_corpus(
         reader_name, options = reader_name or "table", {**(options or {}), "ratings": own_ratings}
     name = reader_name or _recognise(path)
     reader: CorpusReader = registry.create("corpus", name, options=options)
-    with _without_collecting():
+    with without_collecting():  # A large table makes millions of objects.
         clips = sorted(reader.read(path), key=lambda clip: (clip.path.name, clip.path, clip.start))
     if not clips:
         raise AffectError(f"{path}: the reader '{name}' found no labelled audio here")
@@ -197,18 +195,6 @@ def read_corpus(
             "training and test, and the scores may be too good"
         )
     return corpus
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """A large table makes millions of objects, which the collector would search again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _check_clips(path: Path, clips: Sequence[Clip], own_ratings: Sequence[str]) -> None:

@@ -1,11 +1,11 @@
 """Divides a corpus's speakers between training, development and test."""
 
 from affect_sensing.corpora.clips import OWN_SPLITS, Clip, Corpus, CorpusEntry
-from affect_sensing.corpora.tables.table import name_key
 from affect_sensing.errors import AffectError, some_of, unknown
 from affect_sensing.model.card import Card, TrainingCorpus
 from affect_sensing.support.console import say
 from affect_sensing.support.files import fingerprint
+from affect_sensing.support.names import name_key
 
 HELD_OUT_SHARE = 0.125
 SPLITS = ("unseen", "test", "dev", "train", "all")

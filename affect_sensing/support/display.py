@@ -6,7 +6,6 @@ from affect_sensing.stream import DIMENSIONS, Dimension, Reading, Summary
 
 CELL_WIDTH = 13
 LEGEND = "Value from -1 to 1, then confidence. * is derived: no listener rated it."
-# What -1 and 1 mean on each dimension.
 NO_ID = "no id"
 # Of the labels and the moods. Dark text is legible on them, and they are on RViz's dark grey.
 COLOURS = {
@@ -19,6 +18,7 @@ COLOURS = {
     "upset": "#e0482c",
     "cheerful": "#2fa66a",
 }
+# What -1 and 1 mean on each dimension.
 POLES = {
     "activation": ("calm", "aroused"),
     "expectation": ("surprised", "expecting"),

@@ -67,3 +67,16 @@ def uninterrupted() -> Iterator[None]:
         for number in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, number, signal.signal(number, signal.SIG_IGN))
         yield
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    """Every file that is not hidden, in a fixed order, through links too."""
+    visited = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        visited.add(Path(parent).resolve())
+        folders[:] = sorted(
+            name
+            for name in folders
+            if not name.startswith(".") and Path(parent, name).resolve() not in visited
+        )
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))

@@ -1,16 +1,24 @@
-"""Imports a large part of the package at the start of a program."""
+"""Saves the garbage collector's time while many objects are made that all last."""
 
 import gc
 import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 
 
-def import_quickly(name: str) -> ModuleType:
-    """Import a module without searching for garbage meanwhile, as what is imported lasts."""
+@contextmanager
+def without_collecting() -> Iterator[None]:
     was_enabled = gc.isenabled()
     gc.disable()
     try:
-        return importlib.import_module(name)  # noqa: TID251
+        yield
     finally:
         if was_enabled:
             gc.enable()
+
+
+def import_quickly(name: str) -> ModuleType:
+    """Import a large part of the package at the start of a program."""
+    with without_collecting():
+        return importlib.import_module(name)  # noqa: TID251

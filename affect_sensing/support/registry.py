@@ -4,7 +4,7 @@ import inspect
 import traceback
 from collections.abc import Callable, Mapping
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint, distribution, entry_points
 from typing import Any, get_type_hints
 
 from pydantic import create_model
@@ -36,6 +36,13 @@ _scan = cache(entry_points)
 
 
 @cache
+def _built_in(kind: str) -> dict[str, EntryPoint]:
+    """These are found without a scan, and no other package's plugin can take their names."""
+    entries = distribution("affect_sensing").entry_points.select(group=GROUPS[kind])
+    return {entry.name: entry for entry in entries}
+
+
+@cache
 def _registered(kind: str) -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in _scan().select(group=GROUPS[kind])}
 
@@ -47,10 +54,11 @@ def names(kind: str) -> list[str]:
 
 def load(kind: str, name: str) -> Callable[..., Any]:
     """Import and return a plugin's class. Raise ``AffectError`` if it is unknown or broken."""
-    if name not in _registered(kind):
+    entry = _built_in(kind).get(name) or _registered(kind).get(name)
+    if not entry:
         raise AffectError(unknown(kind, name, names(kind)))
     try:
-        factory: Callable[..., Any] = _registered(kind)[name].load()
+        factory: Callable[..., Any] = entry.load()
     except Exception as error:  # Importing outside code can raise anything.
         raise AffectError(f"the {kind} '{name}' failed to load: {_reason(error)}") from error
     return factory

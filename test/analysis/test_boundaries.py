@@ -3,8 +3,9 @@ import shutil
 import pytest
 from helpers import SAMPLE, cli, estimates, json_rows, values
 
-from affect_sensing.analysis.marked_turns import Boundary, read_boundaries
-from affect_sensing.analysis.pipelines import MarkedPipeline, PipelineOptions
+from affect_sensing.analysis.marked_turns import Boundary, MarkedPipeline
+from affect_sensing.analysis.pipelines import PipelineOptions
+from affect_sensing.analysis.tables.segments import read_boundaries
 from affect_sensing.audio.files import read_blocks
 from affect_sensing.errors import AffectError
 from affect_sensing.model.folder import load_model

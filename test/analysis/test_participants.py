@@ -12,8 +12,9 @@ from helpers import cli, json_rows, silence, write
 from scenes import model_that_says, reading
 
 from affect_sensing import AffectError, Analyzer, Stretch
-from affect_sensing.analysis.conditions import Conditions, read_conditions
+from affect_sensing.analysis.conditions import Conditions
 from affect_sensing.analysis.groups import Speaking, find_groups, interval
+from affect_sensing.analysis.tables.conditions import read_conditions
 from affect_sensing.analysis.totals import per_speaker
 
 SEGMENTS = """file,speaker,start,end,phase,Label,site,text,text_en,context

@@ -171,7 +171,7 @@ def test_a_damaged_model_names_the_cause(tmp_path, damage, message):
         Pipeline(load_model(folder))
 
 
-def test_analyze_needs_neither_ros_nor_torch():
+def test_analyze_imports_only_what_its_options_need():
     result = cli("analyze", SAMPLE, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "onnxruntime" in imported
@@ -185,6 +185,10 @@ def test_analyze_needs_neither_ros_nor_torch():
         "matplotlib",
         "av",
         "affect_sensing.training",
+        "affect_sensing.corpora",
+        "affect_sensing.analysis.plots",
+        "affect_sensing.analysis.marked_turns",
+        "affect_sensing.analysis.transcript_files",
     }
 
 

@@ -10,7 +10,8 @@ import openpyxl
 import pytest
 from helpers import tone, write
 
-from affect_sensing.analysis.marked_turns import Boundary, read_boundaries
+from affect_sensing.analysis.marked_turns import Boundary
+from affect_sensing.analysis.tables.segments import read_boundaries
 from affect_sensing.corpora.clips import read_corpus
 from affect_sensing.errors import AffectError
 
@@ -287,7 +288,7 @@ def test_fractions_of_a_day_are_read_as_times(turns, save, capsys, name, make):
 
 
 def test_times_that_fit_as_days_and_as_seconds_are_refused(turns, monkeypatch):
-    monkeypatch.setattr("affect_sensing.analysis.marked_turns.duration_of", lambda _: 7200.0)
+    monkeypatch.setattr("affect_sensing.analysis.tables.segments.duration_of", lambda _: 7200.0)
     with pytest.raises(AffectError, match="could be seconds or a fraction of a day"):
         turns(xlsx(in_days(["start", "end"], (10, 7000))), "t.xlsx")
 

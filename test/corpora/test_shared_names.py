@@ -6,7 +6,8 @@ import pytest
 from helpers import tone, write
 from media import encode
 
-from affect_sensing.analysis.marked_turns import Boundary, read_boundaries
+from affect_sensing.analysis.marked_turns import Boundary
+from affect_sensing.analysis.tables.segments import read_boundaries
 from affect_sensing.corpora.clips import read_corpus
 from affect_sensing.corpora.tables.recordings import AudioIndex
 from affect_sensing.errors import AffectError

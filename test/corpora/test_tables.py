@@ -202,7 +202,7 @@ def test_a_table_over_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(sheets, "MAX_BYTES", 2**20)
     packed = workbook(Data=[[f"{row}" + "x" * 30_000] for row in range(40)])
     assert len(packed) < 2**20
-    with pytest.raises(AffectError, match="more than the limit of 1 MB"):
+    with pytest.raises(AffectError, match="larger than the limit of 1 MB"):
         read(packed, "ratings.xlsx")
 
 

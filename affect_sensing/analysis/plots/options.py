@@ -2,8 +2,12 @@
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
 
 from affect_sensing.corpora.tables.columns import meaning
 from affect_sensing.errors import AffectError, unknown
@@ -33,6 +37,16 @@ class PlotOptions:
     @property
     def dimensions(self) -> list[str]:
         return [name for name in self.panels if name in DIMENSIONS]
+
+
+@dataclass(frozen=True)
+class PlotJob:
+    """A figure, and where it goes."""
+
+    target: Path
+    options: PlotOptions
+    ratings: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
+    """By dimension, rows of a start and an end in seconds and a value."""
 
 
 def parse_plot_options(

@@ -8,8 +8,8 @@ from affect_sensing.analysis.namesakes import namesakes_of
 from affect_sensing.analysis.speakers import SUFFIXES
 from affect_sensing.analysis.speakers.formats import read_speaker_file
 from affect_sensing.analysis.speakers.marks import MarkedSpeakers, speakers_of
-from affect_sensing.corpora.tables.recordings import files_under
 from affect_sensing.errors import AffectError
+from affect_sensing.support.files import files_under
 
 
 def read_speakers(

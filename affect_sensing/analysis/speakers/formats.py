@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
-from affect_sensing.corpora.tables.sheets import decode
 from affect_sensing.errors import AffectError, first_line, some_of
+from affect_sensing.support.text_files import decode
 from affect_sensing.turns.speaker_ids import MAX_ID_LENGTH
 
 MAX_BYTES = 64 * 2**20
@@ -61,14 +61,7 @@ class _Tier:
 
 def read_speaker_file(path: Path) -> SpeakerFile:
     """The format is known by the content."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise AffectError(f"{path}: larger than the limit of {MAX_BYTES // 2**20} MB")
-        text = decode(path)[0].lstrip("\ufeff \t\r\n")
-    except OSError as error:
-        raise AffectError(f"{path}: {error.strerror}") from None
-    except AffectError as error:
-        raise AffectError(str(error).replace("CSV UTF-8", "UTF-8 text")) from None
+    text = decode(path, MAX_BYTES)[0].lstrip("\ufeff \t\r\n")
     try:
         if text.startswith("ooBinaryFile"):
             raise ValueError("a binary TextGrid. In Praat, save it as a text file")

@@ -1,7 +1,6 @@
 """Turns one recording's marks into the stamped ids that the stages take."""
 
 import re
-import unicodedata
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from affect_sensing.analysis.speakers.formats import Mark, SpeakerFile
 from affect_sensing.audio.source import Block
 from affect_sensing.errors import AffectError, counted, some_of
 from affect_sensing.stream import Marker, Speaker, to_ns
+from affect_sensing.support.names import file_key
 
 # Speech this long after a mark is still its speaker's, as marks are seldom exact.
 HOLD_SECONDS = 0.5
@@ -99,4 +99,4 @@ def speakers_of(file: SpeakerFile, recordings: Sequence[Path]) -> list[MarkedSpe
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"\s", "_", unicodedata.normalize("NFC", name)).casefold()
+    return re.sub(r"\s", "_", file_key(name))

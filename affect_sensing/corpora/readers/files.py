@@ -14,12 +14,13 @@ import numpy as np
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.corpora.scales import Scale, normalise
 from affect_sensing.corpora.tables.columns import Layout
-from affect_sensing.corpora.tables.recordings import AudioIndex, files_under, only_one
+from affect_sensing.corpora.tables.recordings import AudioIndex, only_one
 from affect_sensing.corpora.tables.table import Table
 from affect_sensing.corpora.traces import Delay, Trace
 from affect_sensing.errors import AffectError, first_line, some_of
 from affect_sensing.support.console import say
 from affect_sensing.support.escaping import printable
+from affect_sensing.support.files import files_under
 
 MAX_NAMED_FILES = 100
 

@@ -6,10 +6,11 @@ from pathlib import Path
 from affect_sensing.corpora.clips import OWN_SPLITS, Clip
 from affect_sensing.corpora.readers.files import CorpusFolder, TraceReader
 from affect_sensing.corpora.scales import UNIT_SCALE
-from affect_sensing.corpora.tables.recordings import files_under, only_one
-from affect_sensing.corpora.tables.sheets import decode
+from affect_sensing.corpora.tables.recordings import only_one
 from affect_sensing.corpora.traces import Trace
 from affect_sensing.errors import AffectError
+from affect_sensing.support.files import files_under
+from affect_sensing.support.text_files import decode
 
 RATINGS_FOLDERS = ("emotional_behaviour", "ratings_individual")
 FOLDERS = {"arousal": "activation", "valence": "valence"}

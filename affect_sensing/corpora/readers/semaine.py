@@ -12,11 +12,12 @@ import numpy as np
 from affect_sensing.corpora.clips import Clip
 from affect_sensing.corpora.readers.files import CorpusFolder, TraceReader, audio_by_stem
 from affect_sensing.corpora.scales import UNIT_SCALE, Scale
-from affect_sensing.corpora.tables.recordings import files_under, only_one
-from affect_sensing.corpora.tables.sheets import decode
+from affect_sensing.corpora.tables.recordings import only_one
 from affect_sensing.corpora.traces import Trace, Traces
 from affect_sensing.errors import AffectError, first_line
 from affect_sensing.support.console import say
+from affect_sensing.support.files import files_under
+from affect_sensing.support.text_files import decode
 
 # The first and last session of each run.
 SESSION_RUNS = {

@@ -6,14 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from affect_sensing.audio.files import duration_of
 from affect_sensing.corpora.clips import LONG_CLIP_SECONDS, Clip
 from affect_sensing.corpora.readers.files import CorpusFolder
 from affect_sensing.corpora.readers.table_rows import SEXES, SPLITS
 from affect_sensing.corpora.tables.columns import Layout
-from affect_sensing.corpora.tables.recordings import duration_of
-from affect_sensing.corpora.tables.table import Table, name_key
+from affect_sensing.corpora.tables.table import Table
 from affect_sensing.errors import AffectError
 from affect_sensing.support.escaping import printable
+from affect_sensing.support.names import name_key
 
 SPEAKERS = "speakers.csv"
 LAYOUT = Layout(("speaker", "age", "sex", "split"), [["speaker"]])

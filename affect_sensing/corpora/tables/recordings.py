@@ -3,19 +3,20 @@
 import filecmp
 import math
 import os
-import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from affect_sensing.audio.files import AUDIO_SUFFIXES, naming_faults, open_audio
+from affect_sensing.audio.files import AUDIO_SUFFIXES, duration_of
 from affect_sensing.corpora.tables.faults import quoted
 from affect_sensing.corpora.tables.headers import ELAN_SUFFIX
 from affect_sensing.corpora.tables.table import Row, Table
 from affect_sensing.errors import AffectError
 from affect_sensing.support.escaping import printable
+from affect_sensing.support.files import files_under
+from affect_sensing.support.names import file_key
 
 # Seconds that a time may pass the end of its recording, as it was rounded to a tenth.
 ROUNDING = 0.05
@@ -29,32 +30,6 @@ class Recording:
 
     path: Path
     duration: float
-
-
-def duration_of(path: Path) -> float:
-    """An audio file's length in seconds."""
-    with naming_faults(path):
-        status = path.stat()
-    return _duration(path, status.st_ino, status.st_size, status.st_ctime_ns)
-
-
-@cache
-def _duration(path: Path, *_version: int) -> float:
-    with open_audio(path) as sound:
-        return sound.duration
-
-
-def files_under(folder: Path) -> Iterator[Path]:
-    """Every file that is not hidden, in a fixed order, through links too."""
-    visited = set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        visited.add(Path(parent).resolve())
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not name.startswith(".") and Path(parent, name).resolve() not in visited
-        )
-        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 
 
 def only_one(name: str, paths: Sequence[Path], *, copies: bool = False) -> Path | None:
@@ -176,5 +151,5 @@ def span(
 
 
 def _parts(name: str) -> tuple[str, ...]:
-    path = PurePosixPath(unicodedata.normalize("NFC", name.replace("\\", "/")).casefold())
+    path = PurePosixPath(file_key(name).replace("\\", "/"))
     return (*path.parent.parts, path.stem if path.suffix in AUDIO_SUFFIXES else path.name)

@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from affect_sensing.errors import AffectError, first_line
+from affect_sensing.support.text_files import MAX_BYTES, check_size, decode
 
-# The libraries are imported on use, as a node's plugins import this file and read no table.
+# It is imported on use, as a node's plugins import this file and read no table.
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
@@ -24,13 +25,6 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # Apple's is listed so that it is refused with advice.
 TABLE_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, ".numbers")
 DELIMITERS = ",;\t|"
-MAX_BYTES = 256 * 2**20
-# Unicode, and the code pages in which Excel saves a plain CSV file.
-ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "mac-roman"),
-    *("cp932", "cp949", "gb18030"),
-]
 UNTYPED_CELL = re.compile(rb"<table:table-cell(?![^>]*office:value-type)(?=[^>]*>\s*<text:p)")
 AS_TEXT = b'<table:table-cell office:value-type="string"'
 MERGED_ROWS = re.compile(rb'table:number-rows-spanned="(?!1")')
@@ -61,27 +55,9 @@ def read_sheets(path: Path) -> list[Sheet]:
         raise AffectError(f"{path}: a table should be saved as .csv, .tsv, .xlsx, .xls or .ods")
     if suffix in WORKBOOK_SUFFIXES:
         return _worksheets(path)
-    _, encoding = decode(path)  # The rows are read from the file, so a long table is not held.
+    # The rows are read from the file, so a long table is not held.
+    _, encoding = decode(path, MAX_BYTES, remedy="CSV UTF-8")
     return [Sheet(partial(_csv_lines, path, encoding, d), "", d, encoding) for d in DELIMITERS]
-
-
-def decode(path: Path) -> tuple[str, str]:
-    """A file's text, and the name of the encoding that it was read in."""
-    import chardet
-
-    _check_size(path, path.stat().st_size)
-    data = path.read_bytes()
-    found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)
-    encoding = found["encoding"] or "utf-8"
-    try:
-        return data.decode(encoding), encoding.lower()
-    except UnicodeDecodeError:
-        raise AffectError(f"{path}: not text in a known encoding. Save it as CSV UTF-8") from None
-
-
-def _check_size(path: Path, size: int) -> None:
-    if size > MAX_BYTES:
-        raise AffectError(f"{path}: holds more than the limit of {MAX_BYTES // 2**20} MB")
 
 
 def _csv_lines(path: Path, encoding: str, delimiter: str, skipped: int, **dialect: Any) -> Lines:
@@ -103,7 +79,7 @@ def _csv_lines(path: Path, encoding: str, delimiter: str, skipped: int, **dialec
 def _worksheets(path: Path) -> list[Sheet]:
     import python_calamine as calamine
 
-    _check_size(path, path.stat().st_size)
+    check_size(path, path.stat().st_size, MAX_BYTES)
     try:
         file, ods = _for_calamine(path)
         # Its releases for Python 3.10 always load merged cells, and take no such argument.
@@ -128,7 +104,7 @@ def _for_calamine(path: Path) -> tuple[BinaryIO, bytes]:
     """The workbook's bytes, if they do not unpack to too many, and its XML if it is ODS."""
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
-            _check_size(path, sum(member.file_size for member in archive.infolist()))
+            check_size(path, sum(member.file_size for member in archive.infolist()), MAX_BYTES)
             if "content.xml" in archive.namelist():
                 # Scripts write ODS cells that state no type, which calamine would take as empty.
                 typed = io.BytesIO()

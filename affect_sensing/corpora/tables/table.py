@@ -19,6 +19,7 @@ from affect_sensing.corpora.tables.headers import (
 )
 from affect_sensing.corpora.tables.sheets import read_sheets
 from affect_sensing.errors import AffectError, some_of
+from affect_sensing.support.names import name_key
 
 MISSING = {"", "-", "--", "?", ".", "na", "n/a", "#n/a", "nan", "none", "null"}
 DASHES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}", "---")
@@ -235,11 +236,6 @@ class Table:
                     f"'{text}' could be a decimal or thousands. "
                     "Use one decimal mark throughout, and no thousands separator",
                 )
-
-
-def name_key(name: str) -> str:
-    """What two spellings of a name share: it ignores letter case, and a number's leading zeros."""
-    return (name.lstrip("0") or "0") if name.isdecimal() else name.casefold()
 
 
 def _reading(name: str, columns: Sequence[Column]) -> str:

@@ -1,0 +1,13 @@
+"""Tells when two spellings are one name."""
+
+import unicodedata
+
+
+def name_key(name: str) -> str:
+    """What two spellings of a name share: it ignores letter case, and a number's leading zeros."""
+    return (name.lstrip("0") or "0") if name.isdecimal() else name.casefold()
+
+
+def file_key(name: str) -> str:
+    """The same for a file's name, in which systems differ in letter case and in accents' form."""
+    return unicodedata.normalize("NFC", name).casefold()
