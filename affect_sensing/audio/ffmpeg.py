@@ -4,10 +4,11 @@ import io
 import math
 import textwrap
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import dropwhile
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
@@ -227,13 +228,32 @@ class _Track:
             self._warn(early)
 
 
-def _open(path: Path, part: FilePart) -> Any:
+class _ByteRange:
+    """A part of an open file, as a file. FFmpeg's own subfile cannot seek past 2 GB."""
+
+    def __init__(self, file: BinaryIO, start: int, end: int) -> None:
+        self._file, self._start, self._end = file, start, end
+        self.name = file.name  # Its suffix helps FFmpeg to tell the format.
+        file.seek(start)
+
+    def read(self, size: int) -> bytes:
+        return self._file.read(max(0, min(size, self._end - self._file.tell())))
+
+    def seek(self, offset: int, whence: int) -> int:
+        origin = (self._start, self._file.tell(), self._end)[whence]
+        return self._file.seek(max(self._start, origin + offset)) - self._start
+
+    def tell(self) -> int:
+        return self._file.tell() - self._start
+
+
+@contextmanager
+def _open(path: Path, part: FilePart) -> Iterator[Any]:
     options = {
         "format_whitelist": ",".join(FORMATS),
-        "protocol_whitelist": "file,subfile",
+        "protocol_whitelist": "file",
         "ignore_length": str(int(not part.has_length)),
     }
-    url = f"file:{path}"  # Without this, a name such as 10:30.mp3 would be a protocol's.
     start, name = part.start, None
     if part.header:
         # FFmpeg can ignore the length only in a WAV header, so these are read as bare samples.
@@ -245,10 +265,14 @@ def _open(path: Path, part: FilePart) -> Any:
             start, name = start + len(part.header), codec.name.removeprefix("pcm_")
             layout = {"sample_rate": str(codec.sample_rate), "ch_layout": f"{codec.channels}C"}
             options |= {"format_whitelist": name, **layout}
-    # FFmpeg's subfile cannot seek past 2 GB, where a long video has its index.
-    if part.end and (start or part.end < path.stat().st_size):
-        url = f"subfile,,start,{start},end,{part.end},,:{url}"
-    return av.open(url, format=name, container_options=options, metadata_errors="replace")
+    with ExitStack() as stack:
+        # Without the prefix, a name such as 10:30.mp3 would be a protocol's.
+        source: str | _ByteRange = f"file:{path}"
+        if part.end and (start or part.end < path.stat().st_size):
+            source = _ByteRange(stack.enter_context(path.open("rb")), start, part.end)
+        yield stack.enter_context(
+            av.open(source, format=name, container_options=options, metadata_errors="replace")
+        )
 
 
 def _to_block(frame: Any, is_film: bool) -> Block:

@@ -112,8 +112,8 @@ def _find_starts(file: BinaryIO, size: int) -> list[int]:
         pattern = ID3_TAG
     if not pattern or WAV.chunk_at(file, 0) == (b"RIFF", 8, size - 8):
         return starts
-    if header[4:8] == b"ftyp" and _is_one_mp4(file, size):  # A video can be gigabytes to search.
-        return starts
+    if header[4:8] == b"ftyp" and (found := _mp4_starts(file, size)):
+        return found  # A video can be gigabytes to search.
     for offset in range(0, size, SCAN_BYTES):
         data = _read(file, offset, SCAN_BYTES + HEADER_BYTES)
         for match in re.finditer(pattern, data, re.DOTALL):
@@ -122,17 +122,19 @@ def _find_starts(file: BinaryIO, size: int) -> list[int]:
     return starts
 
 
-def _is_one_mp4(file: BinaryIO, size: int) -> bool:
-    """Whether its boxes follow each other to its very end, and none starts another file."""
-    position = 0
+def _mp4_starts(file: BinaryIO, size: int) -> list[int]:
+    """Where each MP4 starts, if the boxes follow each other to the very end. Otherwise nothing."""
+    position, starts = 0, []
     while position < size:
         box = _read(file, position, 16)
         length = int.from_bytes(box[:4], "big")
         length = int.from_bytes(box[8:], "big") if length == 1 else length
-        if length < 8 or not box[4:8].isalnum() or (position and box[4:8] == b"ftyp"):
-            return False
+        if length < 8 or not box[4:8].isalnum():
+            return []
+        if box[4:8] == b"ftyp":
+            starts.append(position)
         position += length
-    return position == size
+    return starts if position == size else []
 
 
 def _check_ogg(file: BinaryIO, start: int, end: int) -> tuple[bool, str]:
