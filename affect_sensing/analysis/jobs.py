@@ -168,6 +168,8 @@ class Runner:
         reader.has_speech = conversation.has_speech
         if self.options.channel == EACH and stages.doubt:
             reader.warn(stages.doubt)
+        if self.options.channel == EACH and stages.remark:
+            reader.notes.append(stages.remark)
 
     def _tiers(self, job: AnalysisJob, stretches: Sequence[Stretch], seconds: float) -> str:
         from affect_sensing.analysis.speakers import tiers

@@ -51,7 +51,7 @@ class PipelineOptions(
         create = partial(Pipeline, model, turns=self, memory=self, step=self.step, speakers=self)
         if self.channel != EACH:
             return create(channel=self.channel)
-        from affect_sensing.analysis.each_channel import EachChannel  # Few runs need it.
+        from affect_sensing.analysis.channels.each import EachChannel  # Few runs need it.
 
         return EachChannel(create)
 

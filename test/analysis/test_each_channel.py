@@ -1,10 +1,15 @@
 """A microphone for each speaker, into which the other's voice leaks."""
 
+import re
+
 import numpy as np
 import pytest
-from helpers import silence
+from helpers import cli, silence, write
 
 from affect_sensing import Analyzer
+from affect_sensing.analysis.channels.leaks import LeakFinder
+
+EACH = "--channel", "each"
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -41,6 +46,40 @@ def test_a_leak_is_nobodys_turn(analyzer, voices, leak_db, gain_db):
     first, second = turns(analyzer, microphones(voices, leak_db, gain_db))
     assert (first.speaker, second.speaker) == ("channel_0", "channel_1")
     assert first.end < 3.2 < second.start
+
+
+@pytest.mark.parametrize(("leak_db", "gain_db"), [(10, -10), (16, -30), (16, 25), (30, 40)])
+def test_gains_may_differ_by_more_than_the_leak(analyzer, voices, leak_db, gain_db):
+    samples = microphones(voices, leak_db, gain_db) / max(1, 10 ** (gain_db / 20))
+    first, second = turns(analyzer, samples)
+    assert (first.speaker, second.speaker) == ("channel_0", "channel_1")
+    assert first.end < 3.2 < second.start
+
+
+def test_the_command_says_which_channel_it_raised(tmp_path, voices):
+    path = write(tmp_path / "talk.wav", microphones(voices, 16, -20))
+    assert re.search("raised channel_1 by (19|2[01]) dB", cli("analyze", path, *EACH).stderr)
+    assert not cli("analyze", write(path, microphones(voices, 16)), *EACH).stderr
+
+
+def test_a_stream_knows_the_gains_once_both_have_talked(analyzer, voices):
+    stream = analyzer.stream(16_000, per="turn")
+    found = stream.feed(np.tile(microphones(voices, 16, -30), (2, 1))) + stream.flush()
+    assert [turn.speaker for turn in found if turn.start > 5.8] == ["channel_0", "channel_1"]
+
+
+def test_a_channel_that_nobody_talks_into_is_not_raised(analyzer, voices):
+    samples = microphones(voices, 16)
+    found = turns(analyzer, np.column_stack([samples, samples[:, 0] / 100]))
+    assert [turn.speaker for turn in found] == ["channel_0", "channel_1"]
+    alone = microphones((voices[0], silence(1)), 16)
+    assert [turn.speaker for turn in turns(analyzer, alone)] == ["channel_0"]
+
+
+def test_a_recording_looks_only_so_far_ahead(voices):
+    finder, frames = LeakFinder(2, look_ahead=2), microphones(voices, 16)[: 150 * 512]
+    verdicts = [finder.push(frame.T) for frame in np.split(frames, 150)]
+    assert 0 < sum(map(len, verdicts)) == 150 - len(finder.flush()) < 150 - 2 * 16_000 / 512
 
 
 @pytest.mark.parametrize(("leak_db", "gain_db"), [(16, 0), (200, -20)])

@@ -3,34 +3,37 @@
 from collections import deque
 
 import numpy as np
-from numpy.typing import NDArray
 
-from affect_sensing.stream import SAMPLE_RATE, Floats
+from affect_sensing.analysis.channels.gains import GainFinder
+from affect_sensing.analysis.channels.spectra import (
+    FRAMES_A_SECOND,
+    WINDOW,
+    Flags,
+    compare,
+    spectra_of,
+)
+from affect_sensing.stream import Floats
 
-FRAME = 512
-TAPER = np.hanning(FRAME)
-BAND = slice(4, 128)  # 125 Hz to 4 kHz.
-WINDOW = 20
-"""The frames over which two channels are compared, which is also how late a verdict comes."""
 # A leak has at most this share of its source's power, which is 6 dB less.
 FAINTER = 0.25
-# From this correlation of their spectra over time, two channels hold the same sound.
-MIN_LIKENESS = 0.4
 # What is left of a sound's power a frame later, in a room that echoes.
 ECHO = 0.8
-MIN_ALIKE_FRAMES = SAMPLE_RATE // FRAME
 MIN_ALIKE_SHARE = 0.25
-
-Flags = NDArray[np.bool_]
 
 
 class LeakFinder:
     """A channel leaks while it is clearly fainter than the loudest, and rises and falls with it.
 
     Level alone would silence a quiet person who talks at the same time as a loud one.
+
+    A verdict comes ``WINDOW`` frames late. It can also ``look_ahead`` by so many seconds, to know
+    the gains from the first frame on.
     """
 
-    def __init__(self, channels: int) -> None:
+    def __init__(self, channels: int, look_ahead: float = 0.0) -> None:
+        self.gains = GainFinder(channels)
+        self._ahead: deque[Floats] = deque()
+        self._most_ahead = round(look_ahead * FRAMES_A_SECOND)
         self._spectra: deque[Floats] = deque(maxlen=WINDOW)
         self._echo = np.zeros(channels)
         self._is_faint: deque[Flags] = deque()
@@ -40,11 +43,25 @@ class LeakFinder:
     @property
     def are_alike(self) -> bool:
         """Whether two channels have often held one sound at much the same level."""
-        return self._alike_frames >= max(MIN_ALIKE_FRAMES, MIN_ALIKE_SHARE * self._shared_frames)
+        return self._alike_frames >= max(FRAMES_A_SECOND, MIN_ALIKE_SHARE * self._shared_frames)
 
     def push(self, frame: Floats) -> list[Flags]:
         """Take ``FRAME`` samples of each channel. Tell which leak in the oldest open frame."""
-        spectra = np.abs(np.fft.rfft(frame * TAPER)[:, BAND])
+        self._ahead.append(spectra_of(frame))
+        self.gains.push(self._ahead[-1])
+        return self._judge_next() if len(self._ahead) > self._most_ahead else []
+
+    def flush(self) -> list[Flags]:
+        """The same for all frames that are still open."""
+        self.gains.fit()
+        verdicts = [leaks for _ in range(len(self._ahead)) for leaks in self._judge_next()]
+        verdicts += [self._verdict() for _ in range(len(self._is_faint))]
+        self._spectra.clear()
+        self._echo[:] = 0
+        return verdicts
+
+    def _judge_next(self) -> list[Flags]:
+        spectra = self._ahead.popleft() * 10 ** (-self.gains.gains_db[:, None] / 20)
         self._spectra.append(spectra)
         powers = np.sum(spectra**2, axis=1)
         self._echo = np.maximum(powers, ECHO * self._echo)
@@ -54,13 +71,6 @@ class LeakFinder:
         self._since_copy[self._copies()] = 0
         return [self._verdict()]
 
-    def flush(self) -> list[Flags]:
-        """The same for all frames that are still open."""
-        verdicts = [self._verdict() for _ in range(len(self._is_faint))]
-        self._spectra.clear()
-        self._echo[:] = 0
-        return verdicts
-
     def _verdict(self) -> Flags:
         """Any window that holds the frame counts, so that a leak is known up to its edges."""
         leaks = self._is_faint.popleft() & (self._since_copy < WINDOW)
@@ -68,13 +78,9 @@ class LeakFinder:
         return leaks
 
     def _copies(self) -> Flags:
-        spectra = np.array(self._spectra)
-        powers = np.sum(spectra**2, axis=(0, 2))
-        loudest, changes = powers.argmax(), spectra - spectra.mean(axis=0)
-        products = np.einsum("tcf,tf->c", changes, changes[:, loudest])
-        squares = np.einsum("tcf,tcf->c", changes, changes)
-        is_same = products > MIN_LIKENESS * np.sqrt(squares * squares[loudest])
-        is_same[loudest] = False
+        powers = np.square(self._spectra).sum(axis=(0, 2))
+        loudest = powers.argmax()
+        is_same = compare(self._spectra)[0][loudest]
         is_copy: Flags = is_same & (powers < FAINTER * powers[loudest])
         self._shared_frames += bool(is_same.any())
         self._alike_frames += bool((is_same & ~is_copy).any())

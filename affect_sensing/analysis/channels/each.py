@@ -2,15 +2,17 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
-from affect_sensing.analysis.leaks import FRAME, Flags, LeakFinder
+from affect_sensing.analysis.channels.leaks import LeakFinder
+from affect_sensing.analysis.channels.spectra import FRAME, Flags
 from affect_sensing.audio.capture import Capture, check_format
 from affect_sensing.audio.source import Block
+from affect_sensing.errors import some_of
 from affect_sensing.pipeline import Chain, Pipeline
 from affect_sensing.stream import (
     SAMPLE_NS,
@@ -18,7 +20,9 @@ from affect_sensing.stream import (
     Audio,
     Estimate,
     Floats,
+    Marker,
     Result,
+    Speaker,
     TurnEnd,
     TurnStart,
 )
@@ -28,6 +32,9 @@ ALIKE = (
     "the channels are too alike to separate, so the same speech may count for several speakers. "
     "Tell them apart by voice instead"
 )
+# Seconds for which a recording's audio waits while the gains are learned. With many channels,
+# they share the second limit, which comes to 100 MB.
+LOOK_AHEAD, LOOK_AHEAD_OF_ALL = 300.0, 1200.0
 
 
 class EachChannel(Chain[Block, Result]):
@@ -41,6 +48,7 @@ class EachChannel(Chain[Block, Result]):
 
     def __init__(self, create: Callable[[], Pipeline]) -> None:
         self._create, self._pipelines = create, [create()]
+        self._is_recording = False
         self.reset()
 
     @property
@@ -51,6 +59,18 @@ class EachChannel(Chain[Block, Result]):
     def doubt(self) -> str:
         """Why the channels so far may not be a speaker each, if there is a reason."""
         return MONO if len(self._captures) == 1 else ALIKE * self._leaks.are_alike
+
+    @property
+    def remark(self) -> str:
+        """Which channels have counted as having a lower gain, if any."""
+        gains = enumerate(self._leaks.gains.gains_db)
+        lower = [f"channel_{number} by {-gain:.0f} dB" for number, gain in gains if gain <= -1]
+        return f"to find leaks, it raised {some_of(lower, 8)}" * bool(lower)
+
+    def run(self, pieces: Iterable[Block | Marker | Speaker]) -> Iterator[Result]:
+        """Unlike a stream, a recording can look ahead."""
+        self._is_recording = True
+        return super().run(pieces)
 
     def reset(self) -> None:
         self._turn_ids: dict[str, int] = {}
@@ -88,7 +108,8 @@ class EachChannel(Chain[Block, Result]):
     def _begin(self, channels: int) -> None:
         self._pipelines += [self._create() for _ in range(len(self._pipelines), channels)]
         self._captures = [Capture() for _ in range(channels)]
-        self._leaks = LeakFinder(channels)
+        look_ahead = min(LOOK_AHEAD, LOOK_AHEAD_OF_ALL / max(channels, 1))
+        self._leaks = LeakFinder(channels, look_ahead * self._is_recording)
         self._unjudged = np.empty((channels, 0), np.float32)
 
     def _hold(self, channels: Iterable[Sequence[Audio]]) -> None:

@@ -1,0 +1,1 @@
+"""Recordings in which everyone has a microphone of their own."""
