@@ -31,6 +31,8 @@ from affect_sensing.support import display
 
 # The turns of several voices can come at once, and only a deeper queue keeps them all.
 TURNS = QoSProfile(depth=topics.RESULTS.depth, durability=topics.LATCHED.durability)
+# A terminal can hold the monitor up for any time. If that counted, the nodes would seem to be dead.
+MAX_STEP_SECONDS = 1.0
 
 
 @contextmanager
@@ -77,22 +79,24 @@ class Monitor:
         listen(DiagnosticArray, topics.DIAGNOSTICS, on_diagnostics, topics.RESULTS)
 
     def spin_in_steps(
-        self, seconds: float, on_step: Callable[[float, set[bytes]], None]
+        self, seconds: float, on_step: Callable[[float, set[bytes]], None], ending: Ending
     ) -> Iterator[None]:
-        """Take in messages for ever, and yield every so many ``seconds``.
+        """Take in messages until the end, and yield every so many ``seconds``.
 
         Before each step, ``on_step`` gets the seconds so far and the id of each publisher of the
         estimates. A restarted node has a new one.
         """
-        executor, began = SingleThreadedExecutor(), time.monotonic()
+        executor, so_far = SingleThreadedExecutor(), 0.0
         executor.add_node(self._node)
-        while True:
+        while not ending.is_due():
+            began = time.monotonic()
             publishers = self._node.get_publishers_info_by_topic(self.topic)
-            on_step(time.monotonic() - began, {bytes(each.endpoint_gid) for each in publishers})
+            on_step(so_far, {bytes(each.endpoint_gid) for each in publishers})
             end = time.monotonic() + seconds
             while (left := end - time.monotonic()) > 0:
                 executor.spin_once(left)
             yield
+            so_far += min(time.monotonic() - began, MAX_STEP_SECONDS)
 
 
 @contextmanager

@@ -8,7 +8,9 @@ import select
 import signal
 import struct
 import subprocess
+import sys
 import termios
+import time
 
 import numpy as np
 import pyte
@@ -21,6 +23,7 @@ pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
 from graph import Feed, node_processes
 from std_msgs.msg import Bool, String
 
+from affect_sensing.cli.monitor.state import STALE_SECONDS
 from affect_sensing.ros import topics
 
 MONITOR = [*COMMAND, "monitor"]
@@ -79,14 +82,22 @@ def test_the_monitor_follows_the_nodes_from_before_their_start_to_their_death(gr
     terminal.wait("(?s)-40 dBFS.*Nobody is talking", lambda: feed.play(hiss))
 
     graph.node.create_publisher(String, topics.VOICE_ID, topics.LATCHED).publish(String(data="Zoë"))
-    terminal.wait(r"of Zoë: speaking, \d+ s so far", lambda: feed.play(sentence, speed=3))
+    # For long enough to start the mood, whenever the id arrives.
+    terminal.wait(r"of Zoë: speaking, ([4-9]|\d\d+) s so far", lambda: feed.play(sentence, speed=3))
     terminal.wait(r"power\* +[─░┼]*█[─░┼]* [+-]\d\.\d\d +±0\.\d\d +\d+%")
     terminal.wait("of Zoë: ended", lambda: feed.play(hiss))
     wait_until(lambda: re.search(r"turn \d+ of Zoë .* s  activation [+-]", log.printed()), "a line")
     terminal.wait(r"\nZoë +\d+: [a-z]+( \d+%)? +.*upset for \d+ s")
     wait_until(lambda: re.search(r"summary of turn \d+ of Zoë: ", log.printed()), "a summary")
-    assert "mood of Zoë: upset starts" in log.printed()
+    wait_until(lambda: "mood of Zoë: upset starts" in log.printed(), "the mood")
     assert "\x1b" not in log.printed()
+
+    # A monitor that was held up, as by Ctrl-S, has not seen the nodes die.
+    terminal.process.send_signal(signal.SIGSTOP)
+    time.sleep(STALE_SECONDS + 1)
+    terminal.process.send_signal(signal.SIGCONT)
+    terminal.wait("of Zoë: speaking", lambda: feed.play(sentence, speed=3))
+    terminal.wait(r"\nZoë .*upset for")
 
     terminal.resize(40, 10)
     terminal.wait(r"\nvalence +[─░┼█]{7} [+-]\d\.\d\d +±0\.\d\d +\d+%")
@@ -102,6 +113,23 @@ def test_the_monitor_follows_the_nodes_from_before_their_start_to_their_death(gr
     terminal.wait("The nodes have stopped or died")
     assert terminal.interrupt() == 130
     assert terminal.received.endswith(b"\x1b[?25h\x1b[?1049l")  # The cursor, and the old screen.
+
+
+def test_ctrl_c_during_a_destructor_still_stops_the_monitor(graph):
+    program = """
+import signal
+from affect_sensing.cli import main
+from affect_sensing.cli.monitor.state import MonitorState
+
+class Garbage:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+MonitorState.advance = lambda *_: bool(Garbage())
+main(["monitor"])
+"""
+    monitor = graph.start(program, command=[sys.executable, "-c"])
+    assert (monitor.wait(30), monitor.log()) == (130, "")
 
 
 def test_idle_nodes_in_a_namespace_on_a_plain_terminal(graph):

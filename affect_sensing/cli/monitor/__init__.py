@@ -16,6 +16,7 @@ from affect_sensing.cli.monitor.screen import Screen
 from affect_sensing.cli.monitor.state import MonitorState
 from affect_sensing.errors import AffectError
 from affect_sensing.ros.startup.arguments import parse_namespace
+from affect_sensing.ros.startup.ending import Ending
 from affect_sensing.stream import Estimate, Finding, Summary
 from affect_sensing.support.display import label_text, labelled_line
 from affect_sensing.support.escaping import printable
@@ -38,7 +39,8 @@ def command(namespace: str, voice: str | None) -> None:
         # In the C locale, Python writes UTF-8 to a terminal that has said it cannot show it.
         is_utf8 = locale.nl_langinfo(locale.CODESET) == "UTF-8"
         sys.stdout.reconfigure(encoding=None if is_utf8 else "ascii", errors="replace")
-    console = Console()
+    # A signal only ends the loop. Python would swallow an exception in rclpy's destructors.
+    console, ending = Console(), Ending()
     with observer_node("monitor", namespace) as node:
         monitor = Monitor(node)
         state = MonitorState(monitor.namespace, monitor.topic, monitor.domain, voice)
@@ -46,7 +48,7 @@ def command(namespace: str, voice: str | None) -> None:
         on_estimate = state.add_estimate if has_screen else partial(_add_and_say, state)
         on_finding = state.add_finding if has_screen else partial(_add_and_say_finding, state)
         monitor.subscribe(state.add_turn, on_estimate, on_finding, state.add_status)
-        refreshes = monitor.spin_in_steps(REFRESH_SECONDS, state.advance)
+        refreshes = monitor.spin_in_steps(REFRESH_SECONDS, state.advance, ending)
         if has_screen:
             with Live(Screen(state), console=console, screen=True, auto_refresh=False) as live:
                 for _ in refreshes:
@@ -55,6 +57,7 @@ def command(namespace: str, voice: str | None) -> None:
             # A line each time that the diagnosis changes.
             for diagnosis, _ in itertools.groupby(diagnose(state) for _ in refreshes):
                 _say(f"{diagnosis.headline} {diagnosis.advice} {'; '.join(diagnosis.commands)}")
+    sys.exit(128 + ending.signal)
 
 
 def _add_and_say(state: MonitorState, estimate: Estimate) -> None:
