@@ -1,6 +1,8 @@
 """The nodes' own reader of topics, on a real node in this process."""
 
+import itertools
 import time
+from types import SimpleNamespace
 
 import pytest
 from helpers import wait_until
@@ -84,6 +86,30 @@ def test_audio_waits_while_it_can_but_never_behind_a_mute(graph, ending):
         desk.send("mute on")
         wait_until(lambda: len(desk.read) == 3, "the rest")
     assert desk.read == ["audio 1", "audio 2", "mute on"]
+
+
+def test_a_thread_that_is_held_up_between_two_clocks_keeps_the_order(graph, ending, monkeypatch):
+    system_ns, delays = time.time_ns, itertools.cycle([0, 10**8])
+    desk, sent = Desk(graph.node, rest=0), ["audio 1", "mute on", "audio 2"]
+    desk.send(*sent)
+    time.sleep(0.2)
+    clocks = SimpleNamespace(time_ns=lambda: system_ns() - next(delays))
+    clocks.monotonic_ns = time.monotonic_ns
+    monkeypatch.setattr("affect_sensing.ros.inputs.inbox.time", clocks)
+    with desk.inbox.serving(ending):
+        wait_until(lambda: len(desk.read) == len(sent), "the messages")
+    assert desk.read == sent
+
+
+def test_catching_up_waits_for_what_has_arrived(graph, ending):
+    desk = Desk(graph.node, rest=0)
+    with desk.inbox.serving(ending):
+        with desk.inbox.lock:
+            desk.send("mute on")
+            is_read = desk.inbox.catch_up()
+            assert not is_read.wait(0.1)
+        assert is_read.wait(60)
+        assert desk.read == ["mute on"]
 
 
 def test_rclpys_private_api_and_rcls_structures_are_as_we_take_them(graph):

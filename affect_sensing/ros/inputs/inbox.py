@@ -6,6 +6,7 @@ and a quarter or more against EventsExecutor: see docs/cost.md. The executor kee
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -58,6 +59,7 @@ class Inbox:
         self._taker, self._group = Taker(context), Unattended()
         self._readers: dict[Any, _Reader] = {}
         self._warn, self._is_open = warn, True
+        self._catching_up: deque[threading.Event] = deque()
 
     def subscribe(
         self,
@@ -82,6 +84,12 @@ class Inbox:
         del self._readers[subscription]
         node.destroy_subscription(subscription)
 
+    def catch_up(self) -> threading.Event:
+        """An event that is set once the messages that have arrived so far are read."""
+        self._catching_up.append(is_read := threading.Event())
+        self._taker.wake()
+        return is_read
+
     @contextmanager
     def serving(self, ending: Ending) -> Iterator[None]:
         thread = ending.start_thread(self._serve, "inbox")
@@ -97,7 +105,10 @@ class Inbox:
             # The steady clock runs even while simulated time stands still.
             tick_ns = time.monotonic_ns() + to_ns(TICK_SECONDS)
             while self._is_open and time.monotonic_ns() < tick_ns:
-                self._read(tick_ns)
+                events = [self._catching_up.popleft() for _ in range(len(self._catching_up))]
+                self._read(0 if events else tick_ns)
+                for event in events:
+                    event.set()
             with self.lock:
                 for tick in list(self.on_tick):
                     tick()
@@ -111,14 +122,16 @@ class Inbox:
         ready = self._taker.wait(awake, max(until_ns - now_ns, 0) / SECOND_NS)
         # Anything else, such as a mute, comes after all of the audio that arrived before it.
         is_urgent = any(not self._readers[subscription].is_audio for subscription in ready)
-        now_ns = time.monotonic_ns()
+        # One pair of readings dates all topics' messages, or they could change places.
+        system_ns, now_ns = time.time_ns(), time.monotonic_ns()
         taken: list[tuple[Receipt, _Reader]] = []
         for reader in readers:
             if is_urgent or reader.subscription in ready or 0 < reader.wakes_ns <= now_ns:
                 reader.wakes_ns, subscription = 0, reader.subscription
                 takes_all = is_urgent and reader.is_audio
                 limit = subscription.qos_profile.depth if takes_all else MAX_AT_ONCE
-                taken += [(receipt, reader) for receipt in self._take(subscription, limit)]
+                receipts = self._take(subscription, limit, system_ns, now_ns)
+                taken += [(receipt, reader) for receipt in receipts]
         for receipt, reader in sorted(taken, key=lambda pair: pair[0].arrival_ns):
             try:
                 with self.lock:
@@ -128,9 +141,8 @@ class Inbox:
                 topic = reader.subscription.topic_name
                 self._warn(f"refused a message on {topic}: {first_line(error)}")
 
-    def _take(self, subscription: Any, limit: int) -> list[Receipt]:
+    def _take(self, subscription: Any, limit: int, *clocks: int) -> list[Receipt]:
         receipts: list[Receipt] = []
-        clocks = time.time_ns(), time.monotonic_ns()
         while len(receipts) < limit and (receipt := self._taker.take(subscription, *clocks)):
             receipts.append(receipt)
         # A message that was resent arrives after those that follow it, but must stay before them.

@@ -82,9 +82,9 @@ class LastTurnService:
 
     async def _wait_for_words(self, deadline: float) -> None:
         """Only for those that have been published, as a transcript is what prompts most calls."""
-        backlog = self._node.host.pipeline.backlog
+        backlog, is_read = self._node.host.pipeline.backlog, self._node.host.inbox.catch_up()
         while await self._wait(lambda: False, min(time.monotonic() + HEAD_START_SECONDS, deadline)):
-            if not backlog.holds(Transcript):
+            if is_read.is_set() and not backlog.holds(Transcript):
                 return
 
     async def _wait(self, is_done: Callable[[], bool], deadline: float) -> bool:

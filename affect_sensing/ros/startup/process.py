@@ -108,7 +108,7 @@ def _run(host: Host) -> None:
 
 def _wait_for_receipts(host: Host) -> None:
     """A busy subscriber may learn that a publisher has left first, and drop its last messages."""
-    publishers = [publisher for node in host.nodes[-2:] for publisher in node.stream_publishers]
+    publishers = [publisher for node in host.nodes for publisher in node.stream_publishers]
     a_moment = Duration(seconds=0.1)
     wait_until(lambda: host.ending.signal or not host.nodes[-1].owes_answers(), ANSWER_SECONDS)
     wait_until(
