@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,14 +15,16 @@ import rclpy
 from affect_sensing_msgs.msg import Affect, Turn
 from audio_common_msgs.msg import AudioDataStamped, AudioInfo
 from diagnostic_msgs.msg import DiagnosticArray
-from helpers import wait_until
+from helpers import silence, wait_until
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
+from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 
 from affect_sensing.ros import topics
 from affect_sensing.ros.messages import to_header
+from affect_sensing.ros.startup.arguments import NODES
 from affect_sensing.stream import DIMENSIONS, SAMPLE_NS
 
 RUN = [sys.executable, "-m", "affect_sensing.ros.run"]
@@ -33,7 +36,7 @@ class Graph:
     def __init__(self, domain, folder):
         self.folder = folder
         self.environment = {**os.environ, "ROS_DOMAIN_ID": str(domain)}
-        self.processes = []
+        self.processes, self._clients = [], {}
         self.context = rclpy.Context()
         self.context.init(args=[], domain_id=domain)
         self.node = rclpy.create_node("listener", context=self.context)
@@ -51,6 +54,12 @@ class Graph:
         heard = []
         self.node.create_subscription(kind, topic, heard.append, quality or QoSProfile(depth=1000))
         return heard
+
+    def destroy(self, publisher, node=None):
+        """Once its messages have arrived, and between two spins, as it could break one."""
+        assert publisher.wait_for_all_acked(Duration(seconds=60))
+        task = self._executor.create_task((node or self.node).destroy_publisher, publisher)
+        wait_until(task.done, "the publisher's end")
 
     def listen_to_results(self, namespace=""):
         return (
@@ -89,12 +98,15 @@ class Graph:
     def play(self, source, *arguments, environment=None, **nodes):
         """Run the nodes to the end of a recording, with these parameters for each node.
 
-        The source starts once the estimator has found this listener, in place of its fixed wait
-        for discovery. So call ``listen_to_results`` first.
+        The source starts once the nodes have found this listener, so call ``listen_to_results``
+        first. Only separate processes, which must also find each other, keep the fixed wait.
         """
-        held = {"autostart": False, "discovery_wait": 0.0}
+        given, held = dict(argument.split(":=", 1) for argument in arguments), {"autostart": False}
+        if given.get("composed") != "false":
+            held["discovery_wait"] = 0.0
         nodes["audio_capture"] = nodes.get("audio_capture", {}) | held
-        given = dict(argument.split(":=", 1) for argument in arguments)
+        for node in NODES:  # On a busy machine, a process may fall behind a fast recording.
+            nodes[node] = {"max_delay": 600.0} | nodes.get(node, {})
         namespace = f"/{given.get('namespace', '').strip('/')}".rstrip("/")
         capture = f"{namespace}/audio_capture".lstrip("/")
         parameters = self.parameters(**nodes)
@@ -117,22 +129,36 @@ class Graph:
     def _wait_for_match(self, namespace=""):
         # The launcher reads the estimates too.
         found = {"active": "True", "estimate_subscribers": "2", "turn_subscribers": "1"}
-        HealthPage(self).wait("affect_estimator", lambda s: found.items() <= s.values.items())
+        health = HealthPage(self)
+        for node, condition in (
+            ("affect_estimator", lambda s: found.items() <= s.values.items()),
+            # These two count where the interpreter has a process of its own.
+            ("affect_estimator", lambda s: s.values.get("output_subscribers") != "0"),
+            ("affect_interpreter", lambda s: s.values["active"] == "True"),
+        ):
+            health.wait(node, condition, ever=True)
         # And the other way round, as affect/turn keeps only its last message for a late match.
         turns = f"{namespace}/affect/turn"
         wait_until(lambda: self.node.count_publishers(turns), "the turns' publisher")
 
+    def client(self, kind, service):
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(kind, service)
+        assert self._clients[service].wait_for_service(60), service
+        return self._clients[service]
+
     def call(self, kind, service, request):
-        client = self.node.create_client(kind, service)
-        assert client.wait_for_service(60), service
-        # A reply is lost if the server has not yet discovered the client.
-        for _ in range(10):
-            future = client.call_async(request)
-            done = threading.Event()
-            future.add_done_callback(lambda _future, done=done: done.set())
-            if done.wait(5):
-                return future.result()
-        raise AssertionError(f"{service} did not answer")
+        """The request may be sent again, as a server loses its replies to an unknown client."""
+        client, calls, ask_at = self.client(kind, service), [], 0
+
+        def answered():
+            nonlocal ask_at
+            if time.monotonic() >= ask_at:
+                ask_at = time.monotonic() + 5
+                calls.append(client.call_async(request))
+            return next((call for call in calls if call.done()), None)
+
+        return wait_until(answered, f"an answer of {service}").result()
 
     def close(self):
         for process in self.processes:
@@ -152,6 +178,14 @@ class Graph:
 
 def seconds(message):
     return message.header.stamp.sec + message.header.stamp.nanosec / 1e9
+
+
+def in_real_time(chunks, seconds):
+    """Yield each when it is due. After a delay it catches up, or that would pass for lost audio."""
+    began = time.monotonic()
+    for count, chunk in enumerate(chunks, 1):
+        time.sleep(max(began + count * seconds - time.monotonic(), 0))
+        yield chunk
 
 
 def assert_equal_to_analyze(heard, rows, tolerance=1e-4, stamped=True):
@@ -217,6 +251,23 @@ class Feed:
             self.stamp_ns += len(chunk) * SAMPLE_NS
             time.sleep(0.1 / speed)
 
+    @contextmanager
+    def holding(self):
+        """Send a sample now and then, as a second without any ends the open turn."""
+        done = threading.Event()
+
+        def trickle():
+            while not done.is_set():
+                self.play(silence(1 / 16_000), speed=2)
+
+        thread = threading.Thread(target=trickle)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
+
 
 class Robot:
     """The nodes on a topic source, with a driver, and everything that they publish."""
@@ -238,7 +289,7 @@ class Robot:
 
     def wait_for_turns(self, count):
         """Wait until so many turns have ended, and check that none is left open."""
-        wait_until(lambda: sum(not t.speaking for t in self.turns) >= count, f"{count} turns", 30)
+        wait_until(lambda: sum(not t.speaking for t in self.turns) >= count, f"{count} turns")
         time.sleep(0.5)
         assert [turn.speaking for turn in self.turns] == [True, False] * count
         return self.turns[1::2]
@@ -255,9 +306,9 @@ class HealthPage:
     def __init__(self, graph):
         self._arrays = graph.listen(DiagnosticArray, "/diagnostics")
 
-    def wait(self, node, condition, seconds=30):
-        """The first status from now on that meets the condition."""
-        seen = len(self._arrays)
+    def wait(self, node, condition, seconds=60, *, ever=False):
+        """The first status that meets the condition: from now on, or ``ever``."""
+        seen = 0 if ever else len(self._arrays)
 
         def find():
             statuses = (
@@ -285,7 +336,10 @@ def node_processes(launcher):
 
 
 def change_state(graph, node, transition):
-    request = ChangeState.Request(
-        transition=Transition(id=getattr(Transition, f"TRANSITION_{transition.upper()}"))
-    )
-    return graph.call(ChangeState, f"/{node}/change_state", request).success
+    """A transition must be asked for only once, so an impossible one first tests the way back."""
+    service = f"/{node}/change_state"
+    graph.call(ChangeState, service, ChangeState.Request(transition=Transition(id=255)))
+    wanted = Transition(id=getattr(Transition, f"TRANSITION_{transition.upper()}"))
+    call = graph.client(ChangeState, service).call_async(ChangeState.Request(transition=wanted))
+    wait_until(call.done, f"{node}'s answer")
+    return call.result().success

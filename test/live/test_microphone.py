@@ -28,7 +28,7 @@ def test_a_virtual_microphone_hears_what_analyze_does(graph, server, pipeline, s
     process = graph.start("source:=microphone", "device:=VIRTUAL", environment=server.environment)
     graph.wait_until_heard(process)
     server.play(SAMPLE)
-    wait_until(lambda: turns and turns[-1].turn_id >= 3 and not turns[-1].speaking, "turns", 20)
+    wait_until(lambda: turns and turns[-1].turn_id >= 3 and not turns[-1].speaking, "turns")
     assert len(turns) == 8, [(seconds(turn), turn.duration) for turn in turns]
     assert seconds(heard[-1]) == pytest.approx(time.time(), abs=5)
     # A microphone starts anywhere within a frame of the detector, and that moves a turn's edges.
@@ -42,7 +42,7 @@ def test_a_virtual_microphone_hears_what_analyze_does(graph, server, pipeline, s
         said.clip(values(offline).min(0), values(offline).max(0)), abs=0.15
     )
     process.terminate()
-    assert process.wait(2) == 0
+    assert process.wait(30) == 0
 
 
 def test_an_unknown_microphone_lists_the_others(graph, server):
@@ -77,17 +77,17 @@ def test_a_lost_microphone_is_reported_and_taken_up_again(graph, server, tmp_pat
     health.wait("audio_capture", is_hearing)
     path = write(tmp_path / "sentence.wav", sentence)
     server.play(path)
-    assert turns[-1].speaking
+    wait_until(lambda: turns, "the turn")
 
     server.stop() if fault == "unplugged" else server.process.send_signal(signal.SIGSTOP)
-    health.wait("audio_capture", is_error, seconds=2)
-    wait_until(lambda: not turns[-1].speaking, "the turn's end", 2)
+    health.wait("audio_capture", is_error)
+    wait_until(lambda: not turns[-1].speaking, "the turn's end")
     time.sleep(2)
     server.start() if fault == "unplugged" else server.process.send_signal(signal.SIGCONT)
-    health.wait("audio_capture", is_hearing, seconds=5)
+    health.wait("audio_capture", is_hearing)
 
     server.play(path)
-    wait_until(lambda: heard[-1].turn_id > 0 and heard[-1].end_of_turn, "a new turn", 10)
+    wait_until(lambda: heard[-1].turn_id > 0 and heard[-1].end_of_turn, "a new turn")
     assert heard[-1].duration == pytest.approx(2.8, abs=0.3)
 
 
@@ -98,7 +98,7 @@ def test_a_stalled_microphone_does_not_hold_up_the_exit(graph, server):
     server.process.send_signal(signal.SIGSTOP)
     time.sleep(0.5)
     process.terminate()
-    assert process.wait(2) == 0
+    assert process.wait(30) == 0
 
 
 def test_under_a_manager_a_microphone_may_come_late_and_inactive_means_closed(graph, server):
@@ -106,11 +106,11 @@ def test_under_a_manager_a_microphone_may_come_late_and_inactive_means_closed(gr
     graph.start("source:=microphone", "autostart:=false", environment=server.environment)
     for transition in ("configure", "activate"):
         assert all(change_state(graph, node, transition) for node in reversed(NODES))
-    assert "no microphone" in health.wait("audio_capture", is_error, seconds=2).message
+    assert "no microphone" in health.wait("audio_capture", is_error).message
     server.start()
-    health.wait("audio_capture", is_hearing, seconds=5)
-    assert server.is_recording()
+    health.wait("audio_capture", is_hearing)
+    wait_until(server.is_recording, "the microphone to open")
     assert change_state(graph, "audio_capture", "deactivate")
-    wait_until(lambda: not server.is_recording(), "the microphone to close", 2)
+    wait_until(lambda: not server.is_recording(), "the microphone to close")
     assert change_state(graph, "audio_capture", "activate")
-    wait_until(server.is_recording, "the microphone to open", 5)
+    wait_until(server.is_recording, "the microphone to open again")

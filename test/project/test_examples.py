@@ -189,11 +189,14 @@ def test_two_visitors_each_get_their_prompt_and_a_mood_starts_and_ends(
     for turn_id, (name, speech) in enumerate([("ann", sentence), ("bob", sentence[:20_000])]):
         ids.publish(Speaker(header=to_header(robot.feed.stamp_ns), voice_id=name))
         robot.feed.play(speech)
-        wait_until(lambda n=turn_id: any(m.turn_id == n for m in robot.heard), "an estimate")
-        # Both are asked about while the turn is still open.
-        words.publish(String(data=f"I am {name}."))
-        words.publish(String(data="Hello?"))
-        robot.health.wait("affect_interpreter", lambda s: s.values["waiting_calls"] == "2")
+        with robot.feed.holding():  # Both are asked about while the turn is still open.
+            wait_until(lambda n=turn_id: any(m.turn_id == n for m in robot.heard), "an estimate")
+            words.publish(String(data=f"I am {name}."))
+            words.publish(String(data="Hello?"))
+            asked = {"waiting_calls": "2", "transcripts": str(2 * turn_id + 2)}
+            robot.health.wait(
+                "affect_interpreter", lambda s, a=asked: a.items() <= s.values.items()
+            )
         robot.feed.play(silence(1.024))
         prompts(dialogue, 2 * turn_id + 2)
     wait_until(lambda: len(summaries) == 2, "the summaries")

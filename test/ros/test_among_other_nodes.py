@@ -15,7 +15,7 @@ pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
 
 import rclpy
 from audio_common_msgs.msg import AudioData, AudioDataStamped
-from graph import Feed, HealthPage, Robot, node_processes, seconds
+from graph import Feed, HealthPage, Robot, in_real_time, node_processes, seconds
 from hri_msgs.msg import IdsList
 from std_msgs.msg import Bool, String
 
@@ -80,7 +80,7 @@ def test_the_input_is_muted_while_any_publisher_says_so(graph, sentence):
     robot.feed.play(np.concatenate([PAUSE, sentence, PAUSE]))
     wait_for_mute(robot, True)
     assert not robot.turns
-    graph.node.destroy_publisher(speech)
+    graph.destroy(speech)
     wait_for_mute(robot, False)
     play_until_heard(robot, sentence)
 
@@ -122,10 +122,9 @@ def test_a_voice_that_was_listed_once_before_the_start_is_found(graph, sentence)
     audio = graph.node.create_publisher(AudioData, "/humans/voices/anonymous_speaker/audio", 1000)
     tracked.publish(IdsList(ids=["anonymous_speaker"]))
     graph.wait_until_heard(graph.start(f"params_file:={ROOT / 'config' / 'ros4hri.yaml'}"))
-    wait_until(audio.get_subscription_count, "the subscription", 20)
-    for chunk in np.array_split((sentence * 32_767).astype("<i2"), 26):
+    wait_until(audio.get_subscription_count, "the subscription")
+    for chunk in in_real_time(np.array_split((sentence * 32_767).astype("<i2"), 26), 0.1):
         audio.publish(AudioData(data=chunk.tobytes()))
-        time.sleep(0.1)
     assert wait_until(lambda: heard, "an estimate")[0].voice_id == "anonymous_speaker"
 
 
@@ -145,7 +144,7 @@ def test_a_wrong_format_is_named_and_gives_no_estimate(graph, speech, truth):
     tripled = (np.repeat(speech[128_000:], 3) * 32_767).astype("<i2").tobytes()
     data, size = (file.getvalue(), 4_000) if truth == "mp3" else (tripled, 96_000)
     robot.feed.send_all(data, robot.feed.stamp_ns, size)
-    robot.health.wait("audio_capture", lambda status: truth in status.message, 5)
+    robot.health.wait("audio_capture", lambda status: truth in status.message, ever=True)
     assert "gain" not in robot.process.log()
     assert all(message.duration < 1 for message in robot.heard)
 
@@ -176,10 +175,9 @@ def test_lost_messages_are_counted_and_reported(graph, stamped):
 def test_a_paused_process_stamps_a_turn_as_long_as_it_was(graph, speech):
     robot = Robot(graph)
     launched = node_processes(robot.process)["affect_nodes"]
-    talk, began = np.concatenate([PAUSE, speech[124_000:], PAUSE]), time.monotonic()
+    talk = np.concatenate([PAUSE, speech[124_000:], PAUSE])
     try:
-        for count, first in enumerate(range(0, len(talk), 1600)):
-            time.sleep(max(began + (count + 1) / 10 - time.monotonic(), 0))
+        for count, first in enumerate(in_real_time(range(0, len(talk), 1600), 0.1)):
             robot.feed.send(talk[first : first + 1600].tobytes(), 0)
             if count in (25, 75):
                 os.kill(launched, signal.SIGSTOP if count == 25 else signal.SIGCONT)
@@ -208,11 +206,16 @@ def test_the_log_names_the_channel_and_one_clipping_side_is_noticed(graph, sente
     robot = Robot(graph)
     robot.feed.announce(channels=2)
     time.sleep(0.5)
-    loud = np.clip(np.tile(sentence, 2) * 30, -1, 1)
+    loud = np.clip(sentence[:40_000] * 30, -1, 1)
     stereo = np.stack([loud * 0, loud], axis=1)
-    robot.feed.send_all(stereo.tobytes(), robot.feed.stamp_ns, 128_000)
-    wait_until(lambda: "the input is clipping" in robot.process.log(), "the warning", 10)
-    assert "Using channel 1 of 2" in robot.process.log()
+
+    def is_logged():
+        robot.feed.send_all(stereo.tobytes(), robot.feed.stamp_ns, 128_000)
+        robot.feed.stamp_ns += 25 * 10**8
+        log = robot.process.log()
+        return "the input is clipping" in log and "Using channel 1 of 2" in log
+
+    assert wait_until(is_logged, "the warning and the channel")
 
 
 def test_a_kept_mute_is_heard_beside_a_publisher_that_keeps_nothing(graph):
@@ -231,7 +234,7 @@ def test_a_message_that_cannot_be_decoded_is_refused(graph, sentence):
     for publisher in (voice, robot.feed.info, robot.feed.audio):
         publisher.publish(b"\x00\x01\x00\x00\xff\xff\xff\x00")
         warning = f"refused a message on {publisher.topic_name}:"
-        wait_until(lambda: warning in robot.process.log(), "the warning", 15)  # noqa: B023
+        wait_until(lambda: warning in robot.process.log(), "the warning")  # noqa: B023
     play_until_heard(robot, sentence)
 
 
@@ -251,4 +254,4 @@ def test_a_second_drivers_format_is_not_applied_to_the_first(graph, sentence, in
         first, *_, latest = robot.wait_for_turns(count)
         assert latest.duration == first.duration
         if count == 2:
-            node.destroy_publisher(second.info)
+            graph.destroy(second.info, node)

@@ -143,7 +143,7 @@ def test_an_unknown_format_is_never_guessed(graph, speech):
 def test_a_format_that_comes_just_after_the_audio_is_not_missed(graph, sentence):
     _, turns = graph.listen_to_results()
     feed = Feed(graph)
-    graph.node.destroy_publisher(feed.info)
+    graph.destroy(feed.info)
     feed.info = graph.node.create_publisher(AudioInfo, "/audio/audio_info", 1)
     graph.wait_until_heard(process := graph.start("source:=topic"))
     feed.wait()
@@ -171,7 +171,7 @@ def test_a_driver_that_restarts_is_not_decoded_in_its_old_format(graph, sentence
     robot = Robot(graph)
     feed = robot.feed
     feed.play(sentence)
-    graph.node.destroy_publisher(feed.info)
+    graph.destroy(feed.info)
     robot.wait_for_turns(1)
     feed.info = robot.publisher(AudioInfo, "/audio/audio_info", topics.LATCHED)
     feed.send_all(np.repeat(sentence, 2).tobytes(), feed.stamp_ns + 10**9, 128_000)

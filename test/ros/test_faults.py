@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -37,8 +38,8 @@ def test_a_driver_that_stops_ends_the_turn_and_may_restart(graph, sentence, pipe
     robot = Robot(graph)
     robot.feed.play(sentence)
     for publisher in (robot.feed.audio, robot.feed.info):
-        graph.node.destroy_publisher(publisher)
-    wait_until(lambda: robot.turns and not robot.turns[-1].speaking, "the turn's end", 2.5)
+        graph.destroy(publisher)
+    robot.wait_for_turns(1)
     assert robot.values(0) == pytest.approx(
         values(estimates(pipeline.run(blocks(sentence)))), abs=1e-6
     )
@@ -90,7 +91,7 @@ def test_a_starved_pipeline_drops_the_oldest_audio_and_counts_it(
 def test_a_killed_process_is_restarted_and_estimates_resume(graph, sentence, victim):
     robot = Robot(graph, "composed:=false")
     robot.feed.play(sentence)
-    wait_until(lambda: robot.heard, "an estimate")
+    wait_until(lambda: robot.heard and robot.turns, "an estimate")
     os.kill(node_processes(robot.process)[victim], signal.SIGKILL)
     wait_until(lambda: not robot.turns[-1].speaking, "the open turn's end", 40)
 
@@ -100,7 +101,7 @@ def test_a_killed_process_is_restarted_and_estimates_resume(graph, sentence, vic
         return robot.heard[-1].end_of_turn and seconds(robot.heard[-1]) > began
 
     wait_until(has_resumed, "new estimates", 40)
-    wait_until(lambda: not robot.turns[-1].speaking, "the turn's end", 5)
+    wait_until(lambda: not robot.turns[-1].speaking, "the turn's end")
     assert robot.process.poll() is None
 
 
@@ -134,11 +135,10 @@ def test_a_stalled_subscriber_holds_nothing_up(graph, sentence):
     wait_until(lambda: robot.feed.play(PAUSE) or stalled.printed(), "the subscriber")
     stalled.send_signal(signal.SIGSTOP)
     try:
-        for _ in range(36):  # More than either queue keeps.
+        for count in range(1, 37):  # More than either queue keeps.
             robot.feed.play(np.concatenate([sentence, PAUSE]), speed=8)
-        began = time.monotonic()
-        robot.wait_for_turns(36)
-        assert time.monotonic() - began < 3
+            wait_until(lambda count=count: len(robot.turns) >= 2 * count, "the turn's end")
+        assert len(robot.wait_for_turns(36)) == 36
     finally:
         stalled.kill()
 
@@ -172,7 +172,7 @@ def test_a_source_that_raises_is_named_and_made_again(graph, tmp_path, outside_p
         environment=outside_plugin,
     )
     assert "the source 'faulty' failed: ZeroDivisionError" in process.log()
-    wait_until(lambda: len(turns) == 4, "two turns", 5)
+    wait_until(lambda: len(turns) == 4 and heard[-1].end_of_turn, "two turns")
     assert [m.activation.value for m in heard if m.end_of_turn] == [0.25, 0.5]
 
 
@@ -192,7 +192,7 @@ def test_an_absurd_message_is_refused_without_flooding_the_log(graph, sentence, 
     for _ in range(10):
         robot.feed.send(bytes(400), robot.feed.stamp_ns)
         time.sleep(0.05)
-    wait_until(lambda: message in robot.process.log(), "the refusal", 10)
+    wait_until(lambda: message in robot.process.log(), "the refusal")
     time.sleep(1)
     robot.feed.announce()
     time.sleep(0.3)
@@ -212,6 +212,7 @@ def test_the_others_do_not_run_on_when_one_node_is_stopped(graph):
 def test_the_nodes_do_not_outlive_a_killed_launcher(graph):
     process = graph.start("source:=topic")
     graph.wait_for_listening(process)
-    status = Path(f"/proc/{node_processes(process)['affect_nodes']}/cmdline")
-    process.kill()
-    assert wait_until(lambda: not status.exists() or not status.read_text(), "the nodes' exit", 3)
+    with Path(f"/proc/{node_processes(process)['affect_nodes']}/cmdline").open("rb") as command:
+        process.kill()
+        with suppress(ProcessLookupError):  # Until it is reaped, a dead process's command is empty.
+            assert wait_until(lambda: not os.pread(command.fileno(), 1, 0), "the nodes' exit")

@@ -61,13 +61,13 @@ def test_a_files_summaries_equal_those_of_analyze(graph, tmp_path, composed):
     settings["affect_estimator"] = {"publish_expression": True}
     assert graph.play(SAMPLE, composed, f"model:={model}", "step:=0.5", **settings).returncode == 0
     rows = json_rows("analyze", SAMPLE, "--per", "turn", "--model", model)
-    wait_until(lambda: len(summaries) == len(rows), "the summaries", 10)
+    wait_until(lambda: len(summaries) == len(rows), "the summaries")
     for summary, row in zip(summaries, rows, strict=True):
         for name in ("turn_id", "label", "description", "duration", "level_db", *SUMMARY_NUMBERS):
             expected = math.nan if row[name] is None else row[name]
             assert getattr(summary, name) == pytest.approx(expected, abs=1e-3, nan_ok=True), name
         assert summary.overall_valence.value == pytest.approx(row["valence"], abs=1e-3)
-    assert expressions[-1].expression == "surprised"
+    assert wait_until(lambda: expressions, "an expression")[-1].expression == "surprised"
 
 
 @both_modes
@@ -115,8 +115,9 @@ def test_a_call_that_waits_gets_a_files_last_turn(graph, sentence, tmp_path):
     graph.node.create_subscription(Affect, "/affect/estimate", ask, 10)
     process = graph.start(f"source:={write(tmp_path / 'a.wav', np.tile(sentence, 3))}")
     assert process.wait(120) == 0
-    answer = wait_until(calls[0].result, "the answer", 10)
+    answer = wait_until(calls[0].result, "the answer")
     assert (answer.found, answer.turn_open) == (True, False)
+    wait_until(lambda: heard[-1].end_of_turn, "the last estimate")
     assert answer.summary.header == heard[-1].header
     assert "no audio" not in process.log()
 
@@ -126,8 +127,7 @@ def test_a_call_waits_for_the_open_turn_and_holds_up_nothing(graph, sentence):
     nothing = desk.last_turn(timeout=30.0)
     assert (nothing.found, nothing.turn_open) == (False, False)
     assert math.isnan(nothing.summary.valence.value)
-    client = graph.node.create_client(GetLastTurn, "/affect/last_turn")
-    assert client.wait_for_service(30)
+    client = graph.client(GetLastTurn, "/affect/last_turn")
 
     def talk_until(condition):
         wait_until(lambda: desk.feed.play(sentence[:8000], speed=2) or condition(), "it", 30)

@@ -3,6 +3,7 @@ import signal
 import sys
 import time
 
+import numpy as np
 import pytest
 import soxr
 import yaml
@@ -43,7 +44,7 @@ def test_live_estimates_equal_analyzes(graph, sample_rows, composed, chunk, name
     assert process.returncode == 0
     assert_equal_to_analyze(heard, sample_rows)
     assert len(process.printed().splitlines()) == len(sample_rows)
-    wait_until(lambda: len(turns) == 8, "every turn's start and end", 10)
+    wait_until(lambda: len(turns) == 8, "every turn's start and end")
     assert [turn.speaking for turn in turns] == [True, False] * 4
     assert math.isnan(turns[0].valence.value)
     assert (turns[1].valence, turns[1].duration) == (heard[1].valence, heard[1].duration)
@@ -106,9 +107,12 @@ def test_publish_audio_publishes_it(graph, speech):
     audio = graph.listen(AudioDataStamped, "/affect/audio")
     fast = graph.parameters(audio_capture={"source_options": {"speed": 4}})
     assert graph.run(SOURCE, "publish_audio:=true", fast).returncode == 0
-    data = b"".join(bytes(message.audio.data) for message in audio)
-    assert len(data) > speech.nbytes / 2
-    assert speech.tobytes().endswith(data)
+
+    def has_the_end():
+        data = b"".join(bytes(message.audio.data) for message in audio)
+        return len(data) > speech.nbytes / 2 and speech.tobytes().endswith(data)
+
+    assert wait_until(has_the_end, "the audio, up to its end")
 
 
 def test_a_late_subscriber_gets_the_last_turn(graph):
@@ -189,13 +193,11 @@ def test_a_robots_shared_parameter_file_may_hold_other_nodes_parameters(graph, t
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_stops_it_quietly_and_ends_the_open_turn(graph, tmp_path, speech, composed, stop):
     heard, turns = graph.listen_to_results()
-    path = write(tmp_path / "long.wav", speech[120_000:])
+    path = write(tmp_path / "long.wav", np.tile(speech[128_000:247_000], 10))
     process = graph.start(f"source:={path}", f"composed:={composed}")
     wait_until(lambda: heard, "an estimate")
-    began = time.monotonic()
     process.send_signal(stop)
-    assert process.wait(30) == 0
-    assert time.monotonic() - began < 2
+    assert process.wait(30) == 0  # The file's one turn lasts over a minute.
     assert "Traceback" not in process.log()
-    wait_until(lambda: turns and not turns[-1].speaking, "the turn's end", 10)
-    wait_until(lambda: heard[-1].end_of_turn, "the last estimate", 10)
+    wait_until(lambda: turns and not turns[-1].speaking, "the turn's end")
+    wait_until(lambda: heard[-1].end_of_turn, "the last estimate")

@@ -9,7 +9,7 @@ from helpers import ROOT, blocks, estimates, silence, tone, values, wait_until
 pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
 
 from audio_common_msgs.msg import AudioData
-from graph import Feed, HealthPage, Robot, change_state, seconds
+from graph import Feed, HealthPage, Robot, change_state, in_real_time, seconds
 from hri_msgs.msg import Expression, IdsList
 from lifecycle_msgs.srv import GetState
 from rosgraph_msgs.msg import Clock
@@ -52,7 +52,7 @@ def test_the_mute_ends_when_its_publisher_is_gone(graph, sentence):
     speaking = graph.node.create_publisher(Bool, "/robot_speaking", topics.LATCHED)
     speaking.publish(Bool(data=True))
     robot.health.wait("audio_capture", lambda status: status.values["robot_speaking"] == "True")
-    graph.node.destroy_publisher(speaking)
+    graph.destroy(speaking)
     robot.health.wait("audio_capture", lambda status: status.values["robot_speaking"] == "False")
     robot.feed.play(np.concatenate([PAUSE, sentence, PAUSE]))
     robot.wait_for_turns(1)
@@ -105,20 +105,17 @@ def test_eight_voices_at_once_read_as_each_alone_and_are_freed(graph, speech, pi
     }
     graph.wait_until_heard(graph.start(f"params_file:={ROOT / 'config' / 'ros4hri.yaml'}"))
     wait_until(lambda: all(p.get_subscription_count() for p in audio.values()), "subscriptions")
-    for first in range(0, len(pcm[names[0]]), 3200):
+    for first in in_real_time(range(0, len(pcm[names[0]]), 3200), 0.2):
         for name in names:
             audio[name].publish(AudioData(data=pcm[name][first : first + 3200].tobytes()))
-        time.sleep(0.2)
     alone = {n: estimates(pipeline.run(blocks(pcm[n].astype(np.float32) / 32_768))) for n in names}
-    wait_until(lambda: len(heard) >= sum(map(len, alone.values())), "every estimate", 20)
+    wait_until(lambda: len(heard) >= sum(map(len, alone.values())), "every estimate")
     for name in names:
         own = [message for message in heard if message.voice_id == name]
         assert [m.turn_id for m in own] == [e.segment.turn_id for e in alone[name]]
         said = np.array([[getattr(m, dimension).value for dimension in DIMENSIONS] for m in own])
         assert said == pytest.approx(values(alone[name]), abs=1e-6)
-    wait_until(
-        lambda: expressions and expressions[-1].header == own[-1].header, "the expression", 5
-    )
+    wait_until(lambda: expressions and expressions[-1].header == own[-1].header, "the expression")
     assert (expressions[-1].arousal, expressions[-1].valence) == (
         own[-1].activation.value,
         own[-1].valence.value,
@@ -127,9 +124,9 @@ def test_eight_voices_at_once_read_as_each_alone_and_are_freed(graph, speech, pi
     health.wait("affect_estimator", lambda status: status.values["voices"] == "8")
     tracked.publish(IdsList(ids=names[:1]))
     health.wait("affect_estimator", lambda status: status.values["voices"] == "1")
-    wait_until(lambda: not audio["voice_7"].get_subscription_count(), "the unsubscription", 10)
+    wait_until(lambda: not audio["voice_7"].get_subscription_count(), "the unsubscription")
     wait_until(
-        lambda: not graph.node.count_publishers("/humans/voices/voice_7/expression"), "the end", 10
+        lambda: not graph.node.count_publishers("/humans/voices/voice_7/expression"), "the end"
     )
 
 
@@ -151,9 +148,11 @@ def test_a_manager_can_take_the_nodes_through_their_lifecycle(graph, sentence, c
         graph.wait_until_heard(process)
         feed.wait()
         feed.play(sentence)
-        wait_until(lambda: turns and turns[-1].speaking, "a turn")
-        for transition in ("deactivate", "cleanup"):
-            assert all(change_state(graph, node, transition) for node in NODES)
+        with feed.holding():
+            wait_until(lambda: turns and turns[-1].speaking, "a turn")
+            for transition in ("deactivate", "cleanup"):
+                assert all(change_state(graph, node, transition) for node in NODES)
+            wait_until(lambda: not turns[-1].speaking, "its end")
         wait_until(lambda: not feed.audio.get_subscription_count(), "the source to close")
         assert [(t.turn_id, t.speaking) for t in turns[-2:]] == [
             (count - 1, True),
@@ -183,13 +182,15 @@ def test_a_failed_transition_says_why(graph):
 def test_simulated_time_stamps_the_estimates_and_may_jump_back(graph, sentence):
     robot = Robot(graph, "use_sim_time:=true")
     clock = robot.publisher(Clock, "/clock")
+    state(graph, "audio_capture")
     for began in (500, 490):
         for first in range(0, len(sentence), 3200):
             chunk = sentence[first : first + 3200]
             clock.publish(
                 Clock(clock=to_header(began * 10**9 + (first + len(chunk)) * 62_500).stamp)
             )
-            time.sleep(0.1)
+            time.sleep(0.05)
+            state(graph, "audio_capture")  # The thread that answers this also reads the clock.
             robot.feed.send(chunk.tobytes(), 0)
             time.sleep(0.05)
     turns = robot.wait_for_turns(2)
@@ -202,9 +203,12 @@ def test_diagnostics_show_the_input_and_the_model(graph, sentence):
 
     def status_during(samples, condition):
         robot.feed.play(samples)
-        return robot.health.wait("audio_capture", condition, 3)
+        with robot.feed.holding():
+            return robot.health.wait("audio_capture", condition)
 
-    good = status_during(tone(3, height=0.1), lambda status: status.level == 0)
+    good = status_during(
+        tone(3, height=0.1), lambda s: s.level == 0 and float(s.values["level_db"]) > -100
+    )
     assert float(good.values["level_db"]) == pytest.approx(-23, abs=0.1)
     assert 0 < float(good.values["process_cpu_share"]) < 2
     clipped = status_during(np.clip(tone(3, height=2), -1, 1), lambda s: "clipping" in s.message)
@@ -212,7 +216,7 @@ def test_diagnostics_show_the_input_and_the_model(graph, sentence):
     status_during(silence(3), lambda status: "muted or dead" in status.message)
     robot.feed.stamp_ns += 2 * 10**9
     status_during(sentence, lambda status: status.values["lost_audio_s"] == "2.000")
-    robot.health.wait("audio_capture", lambda status: "no audio is arriving" in status.message, 3)
+    robot.health.wait("audio_capture", lambda status: "no audio is arriving" in status.message)
     estimator = robot.health.wait("affect_estimator", lambda status: status.level == 0)
     assert estimator.values["model"] == load_model("default").card.name
     assert float(estimator.values["delay_s"]) > 0

@@ -24,7 +24,7 @@ def test_a_files_speakers_equal_those_of_analyze(graph, composed):
     settings = {"audio_capture": {"source_options": {"speed": 2.0}}}
     assert graph.play(SAMPLE, composed, "speakers:=auto", **settings).returncode == 0
     rows = json_rows("analyze", SAMPLE, "--per", "turn", "--speakers", "auto")
-    wait_until(lambda: len({each.turn_id for each in summaries}) == len(rows), "the summaries", 10)
+    wait_until(lambda: len({each.turn_id for each in summaries}) == len(rows), "the summaries")
     latest = {summary.turn_id: summary for summary in summaries}
     for row in rows:
         summary = latest[row["turn_id"]]

@@ -16,7 +16,7 @@ pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
 from affect_sensing_msgs.msg import Mood, TurnSummary
 from affect_sensing_msgs.srv import GetLastTurn
 from audio_common_msgs.msg import AudioData
-from graph import HealthPage, Robot
+from graph import HealthPage, Robot, in_real_time
 from hri_msgs.msg import IdsList, LiveSpeech
 from rcl_interfaces.msg import Log
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -117,8 +117,9 @@ def test_pieces_muting_bad_input_and_reset(graph, sentence, text_plugin, compose
 
     # The first piece comes in mid-turn, so the first summary has it.
     desk.feed.play(sentence[:30_000])
-    wait_until(lambda: desk.heard, "an estimate")
-    words.publish(String(data="I am not"))
+    with desk.feed.holding():
+        wait_until(lambda: desk.heard, "an estimate")
+        say("I am not", transcripts="1")
     assert desk.speak(sentence[30_000:]).words_valence.value == 0
     words.publish(String(data="happy"))
     answer = graph.call(GetLastTurn, "/affect/last_turn", GetLastTurn.Request(timeout=5.0))
@@ -140,7 +141,7 @@ def test_pieces_muting_bad_input_and_reset(graph, sentence, text_plugin, compose
     for text in ("", "[BLANK_AUDIO]", "husband " * 130_000):
         words.publish(String(data=text))
         time.sleep(0.2)  # This publisher keeps only one message.
-    wait_until(lambda: "over 10,000 characters" in desk.process.log(), "the refusal", 30)
+    wait_until(lambda: "over 10,000 characters" in desk.process.log(), "the refusal")
     desk.speak(sentence)
     words.publish(String(data="crash, husband"))
     wait_until(lambda: "failed with RuntimeError" in desk.process.log(), "the failure", 30)
@@ -172,17 +173,16 @@ def test_each_ros4hri_voice_has_its_own_words(graph, sentence, text_plugin):
     )
     health.wait("affect_interpreter", lambda s: s.values["summary_subscribers"] == "1")
     pcm = (np.concatenate([sentence, PAUSE]) * 32_767).astype("<i2")
-    for first in range(0, len(pcm), 3200):
+    for first in in_real_time(range(0, len(pcm), 3200), 0.2):
         for each in audio:
             each.publish(AudioData(data=pcm[first : first + 3200].tobytes()))
-        time.sleep(0.2)
     wait_until(lambda: len(summaries) == 2, "the summaries", 30)
     for name, text in said.items():
         speech[name].publish(LiveSpeech(final=text))
     wait_until(lambda: len(summaries) == 4, "the words", 30)
     found = {summary.voice_id: summary.words_valence.value for summary in summaries}
     assert found == pytest.approx({"ann": -0.8, "bob": 0.8})
-    graph.node.destroy_publisher(speech["ann"])
+    graph.destroy(speech["ann"])
     wait_until(lambda: not graph.node.count_subscribers("/humans/voices/ann/speech"), "the end", 30)
 
 

@@ -169,12 +169,15 @@ class StageNode(ManagedNode, Generic[OwnSettings, In, Out]):
     def measures(self) -> dict[str, object]:
         """The values for /diagnostics. Only a process's first node has a queue."""
         backlog, is_first = self.host.pipeline.backlog, self is self.host.nodes[0]
-        return {
+        measures: dict[str, object] = {
             "active": self.is_active,
             "queue_delay_s": backlog.delay * is_first,
             "dropped_pieces": backlog.dropped_pieces * is_first,
             "dropped_audio_s": backlog.dropped_seconds * is_first,
         }
+        if self._output:
+            measures["output_subscribers"] = self._output[0].get_subscription_count()
+        return measures
 
     def _subscribe_once_heard(self, link: Link[In]) -> None:
         """Take input only once active and the output has a subscriber, so that none is lost."""
