@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from affect_sensing.conversation.words.combining import overall_valence
+from affect_sensing.conversation.words.combining import blend, overall_valence
 from affect_sensing.model.card import Card, WordsWeights
 from affect_sensing.stream import Dimension
 
@@ -45,11 +46,26 @@ def test_it_lies_between_the_two_and_is_derived(voice, words, weights):
 @given(dimensions, dimensions, values, any_weights)
 def test_it_follows_either_value_and_never_jumps(voice, words, value, weights):
     before = overall_valence(voice, words, weights).value
-    for step, after in (
+    for most, after in (
         (value - voice.value, overall_valence(replace(voice, value=value), words, weights)),
-        (value - words.value, overall_valence(voice, replace(words, value=value), weights)),
+        (2.5 * (value - words.value), overall_valence(voice, replace(words, value=value), weights)),
     ):
-        assert 6 * min(step, 0) - 1e-9 <= after.value - before <= 6 * max(step, 0) + 1e-9
+        assert min(most, 0) - 1e-9 <= after.value - before <= max(most, 0) + 1e-9
+
+
+@pytest.mark.parametrize("emphasis", [0, 0.5, 0.9, 1])
+def test_no_small_step_is_steeper_or_goes_the_wrong_way(emphasis):
+    voice, words, share = np.meshgrid(*[np.linspace(-1, 1, 81)] * 2, np.linspace(0, 1, 21))
+    overall = blend(voice, words, share, WordsWeights(emphasis=emphasis))
+    for axis, steepest in ((1, 1), (0, 2.5)):
+        slopes = np.diff(overall, axis=axis) / 0.025
+        assert -1e-9 <= slopes.min() <= slopes.max() <= steepest + 1e-9
+
+
+@pytest.mark.parametrize("words", [-0.55, 0.45])
+@pytest.mark.parametrize("voice", [-0.1, 0, 0.1])
+def test_sad_news_and_thanks_move_a_calm_voice(voice, words):
+    assert overall_valence(said(voice, 0.7), said(words, 0.9)).value / words > 0.7
 
 
 @seeded

@@ -14,7 +14,9 @@ FULL_SHARE = 1 / 3
 # Added to the voice's confidence, so that the voice decides when neither has any.
 VOICE_HEAD_START = 0.01
 MILD = 0.25
-"""Words this near to zero, such as a polite greeting, take nothing from a voice's opposite sign."""
+"""Words this near to zero, such as a polite greeting, hardly move the voice's value."""
+STEEPEST = 2.5
+"""Stronger words move it by at most so many times what they have beyond ``MILD``."""
 USUAL_WEIGHTS = WordsWeights()
 
 Numbers = float | NDArray[Any]
@@ -54,18 +56,17 @@ def blend(voice: Numbers, words: Numbers, share: Numbers, weights: WordsWeights)
     """The overall value, for one turn's values or for arrays of them.
 
     In a mean, a neutral source would halve the other. So the mean is mixed with the stronger of
-    the two, from which only a source of the opposite sign takes away.
+    the two, from which only a source of the opposite sign takes away. However sure the words
+    are, they then move the voice's value only towards their own sign, and only if they are not
+    mild. ``weights.emphasis`` says how far each of the two steps is taken.
     """
-    firm = np.sign(words) * np.clip(2 * (np.abs(words) - MILD), 0, np.abs(words))
-    opposed = np.clip(-np.sign(words) * voice / MILD, 0, 1)
-    words = words + opposed * (firm - words)
     mean = (1 - share) * voice + share * words
-    # Words that do not oppose the voice give no reason to doubt it, however sure they are.
-    against = np.clip(-np.sign(voice) * words / (2 * MILD), 0, 1)
-    doubt = against * np.maximum(1 - (1 - share) / FULL_SHARE, 0)
     heard = (
-        voice * (1 - doubt),
+        voice * np.minimum((1 - share) / FULL_SHARE, 1),
         words * np.minimum(share / FULL_SHARE, 1),
     )
     stronger = np.maximum(np.maximum(*heard), 0) + np.minimum(np.minimum(*heard), 0)
-    return np.asarray(np.clip(mean + weights.emphasis * (stronger - mean), -1, 1))
+    mixed = mean + weights.emphasis * (stronger - mean)
+    reach = STEEPEST * (words - np.clip(words, -MILD, MILD))
+    limited = voice + np.clip(mixed - voice, np.minimum(reach, 0), np.maximum(reach, 0))
+    return np.asarray(np.clip(mixed + weights.emphasis * (limited - mixed), -1, 1))
