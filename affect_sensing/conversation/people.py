@@ -65,7 +65,8 @@ class People:
         person = self.get(turn.speaker)
         silence = (step.stamp_ns - person.heard_ns) / SECOND_NS - step.seconds
         before = person.moods if silence <= step.settings.mood_timeout else _no_moods()
-        heard = turn.overall_reading(step), step.seconds, step.stamp_ns, step.settings
+        reading = turn.words.with_reading(step.estimate.reading)
+        heard = reading, step.seconds, step.stamp_ns, step.settings
         moods = {mood: follow(mood, state, *heard) for mood, state in before.items()}
         self._put(turn.speaker, replace(person, heard_ns=step.stamp_ns, moods=moods))
 

@@ -107,14 +107,6 @@ class HeardTurn:
             average.add(step.estimate.reading, seconds)
         return average.result()
 
-    def overall_reading(self, step: Step) -> Reading:
-        """An estimate's reading, with the turn's words counted into its valence and intensity."""
-        reading = step.estimate.reading
-        return reading | {
-            "valence": self.words.with_voice(reading["valence"]),
-            "intensity": self.words.intensity_with(reading["intensity"]),
-        }
-
     def summarise(self, rule: LabelRule | None, baseline: tuple[float, float]) -> Summary:
         """``baseline`` is the speaker's usual activation and valence."""
         reading, steps = self.reading(), self.speakers_steps

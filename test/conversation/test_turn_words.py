@@ -2,6 +2,7 @@
 
 import gc
 import math
+from types import SimpleNamespace
 
 import pytest
 from scenes import ANGRY, HAPPY, PLAIN, RULE, reading, said, turn
@@ -168,6 +169,16 @@ def test_by_default_sad_news_in_a_flat_voice_is_upset(text, moods):
     flat = reading(-0.3, -0.1) | {"intensity": Dimension(-0.8, 0.2, 0.7)}
     found = play(Interpreter(text_model=WordList()), turn(0, [flat] * 3), arrives(5, text))
     assert [each.mood for each in found if isinstance(each, MoodChange)] == moods
+
+
+@pytest.mark.parametrize(
+    "words", [Dimension(0.35, confidence=0.9), Dimension(-0.4, confidence=0.1)]
+)
+def test_a_greeting_or_another_language_does_not_make_a_dull_voice_upset(words):
+    dull = reading(-0.6, -0.8) | {"intensity": Dimension(-0.8, 0.2, 0.7)}
+    stage = Interpreter(text_model=SimpleNamespace(valence=lambda _text: words))
+    found = play(stage, turn(0, [dull] * 3), arrives(5, "some words"))
+    assert [type(each) for each in found] == [Summary, Summary]
 
 
 @pytest.mark.parametrize(
