@@ -327,6 +327,15 @@ def test_a_missing_node_is_named():
     assert diagnose(state).headline == "Stopped or died: audio_capture."
 
 
+def test_a_robot_that_starts_no_interpreter_is_told_its_other_faults_first():
+    state = state_at()
+    for node in NODES[:-1]:
+        report(state, node)
+    assert (diagnose(state).level, "affect_interpreter" in diagnose(state).headline) == (WARN, True)
+    report(state, level=ERROR, fault="no_audio")
+    assert diagnose(state).headline == "No audio is arriving."
+
+
 def test_a_nodes_own_fault_is_passed_on():
     state = running()
     report(state, level=WARN, message="the input is clipping")

@@ -84,8 +84,8 @@ def _node_faults(state: MonitorState) -> Iterator[Diagnosis]:
         advice = "Mend that, then configure and activate the node again."
         yield Diagnosis(ERROR, _quote(failed[0]), advice)
     # Counted and not named, as a launch file may rename them.
-    if len(statuses) < len(NODES):
-        advice = "Every node is needed. Their terminal or log says what went wrong."
+    if len(statuses) < len(NODES) and not _runs_without_interpreter(state):
+        advice = "Their terminal or log says what went wrong."
         if state.lost_nodes:
             yield Diagnosis(ERROR, f"Stopped or died: {_some(sorted(state.lost_nodes))}.", advice)
         missing = [node for node in NODES if all(node != status.node for status in statuses)]
@@ -96,6 +96,11 @@ def _node_faults(state: MonitorState) -> Iterator[Diagnosis]:
         change = f"ros2 lifecycle set {state.namespace}/{idle[0].node}"
         commands = (f"{change} configure", f"{change} activate")
         yield Diagnosis(WARN, f"Inactive: {names}.", advice, commands)
+
+
+def _runs_without_interpreter(state: MonitorState) -> bool:
+    """A robot's own launch file may start only the first four nodes."""
+    return not state.lost_nodes and {status.node for status in state.statuses} == set(NODES[:-1])
 
 
 def _reported_faults(state: MonitorState) -> Iterator[Diagnosis]:
@@ -124,6 +129,8 @@ def _reported_faults(state: MonitorState) -> Iterator[Diagnosis]:
         headline = f"{state.topic} has {len(state.publishers)} publishers, mixed here."
         advice = "Give each set of nodes a namespace. One that was killed still counts for a while."
         yield Diagnosis(WARN, headline, advice)
+    if _runs_without_interpreter(state):
+        yield Diagnosis(WARN, f"{NODES[-1]} is not running, so there are no summaries or moods.")
 
 
 def _of_speech(state: MonitorState) -> Diagnosis:
