@@ -40,8 +40,11 @@ class Stage(Protocol[In_contra, Out_co]):
 
 
 def tell(stage: object, speaker: Speaker) -> None:
-    """Say who is talking to a stage that has a ``hear`` method. The others need not know."""
-    if hear := getattr(stage, "hear", None):
+    """Say who is talking to a stage that has a ``hear`` method. The others need not know.
+
+    A refused id is for the fifth stage alone, so that it changes no turn and no estimate.
+    """
+    if not speaker.is_refused and (hear := getattr(stage, "hear", None)):
         hear(speaker)
 
 

@@ -207,6 +207,8 @@ class Speaker:
 
     stamp_ns: int
     voice_id: str
+    is_refused: bool = False
+    """Then it is stamped at its arrival, and names nobody. It only ends another person's id."""
 
 
 @dataclass(frozen=True)

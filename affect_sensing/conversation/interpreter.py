@@ -241,11 +241,12 @@ class Interpreter:
         """The ends of all moods that no longer hold, and the starts for these people."""
         ready: list[Finding] = []
         timeout_ns = to_ns(self.settings.mood_timeout)
+        # The time that ``advance`` is given live lags behind the speech.
         latest_ns = max(self._time_ns, self._speech_ns)
         for (voice_id, mood), start_ns in list(self._announced.items()):
             person = self._people.get(voice_id)
             state, end_ns = person.moods[mood], person.heard_ns + timeout_ns
-            if state.active and end_ns >= self._time_ns:
+            if state.active and end_ns >= latest_ns:
                 continue
             if not state.active:
                 # Unless calm speech ended it, it was forgotten or was never this person's.
@@ -255,7 +256,7 @@ class Interpreter:
             ready.append(MoodChange(end_ns, voice_id, mood, active=False, strength=0.0))
         for voice_id in heard:
             person = self._people.get(voice_id)
-            for mood in MOODS if person.heard_ns + timeout_ns >= self._time_ns else ():
+            for mood in MOODS if person.heard_ns + timeout_ns >= latest_ns else ():
                 state = person.moods[mood]
                 if state.active and (voice_id, mood) not in self._announced:
                     start_ns = self._announced[voice_id, mood] = state.changed_ns or 0

@@ -131,6 +131,14 @@ class LivePipeline:
             if isinstance(piece, Marker) and piece.kind is Cut.END:
                 return
 
+    def if_idle(self, work: Callable[[], object]) -> None:
+        """Do it under the lock, or not at all. It is for ticks, as the inbox must never wait."""
+        if self.lock.acquire(blocking=False):
+            try:
+                work()
+            finally:
+                self.lock.release()
+
     def take_out(self, slot: Slot[Any, Any]) -> None:
         """Stop a stage. The open turns end, and the voices are forgotten, from there on."""
         with self.lock:

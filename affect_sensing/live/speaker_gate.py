@@ -1,4 +1,4 @@
-"""Lets through the speaker ids whose stamps fit the audio's clock."""
+"""Puts ids and words on the audio's clock, and marks the ids that do not fit it as refused."""
 
 from collections import deque
 from collections.abc import Callable
@@ -59,6 +59,6 @@ class SpeakerGate:
             # A driver that starts late may count its stamps from when the id was sent.
             if (fault := id_fault(speaker, now_ns)) and id_fault(speaker, self.clock.now_ns or 0):
                 self._refuse(fault)
-            else:
-                admitted.append(speaker)
+                speaker = Speaker(now_ns, speaker.voice_id, is_refused=True)
+            admitted.append(speaker)
         return admitted

@@ -17,18 +17,32 @@ soon after the start names the whole turn."""
 
 
 class SpeakerIds:
-    """Each id holds until the next. An id with the stamp of another replaces it."""
+    """Each id holds until the next. An id with the stamp of another replaces it.
+
+    After a refused id for somebody else, the speaker is unknown. The next good id takes that back,
+    as far as its stamp reaches.
+    """
 
     def __init__(self) -> None:
         self._stamps: list[int] = []
         self._ids: list[str] = []
         self._before = ""
+        self._unknown_from_ns: int | None = None
 
     def add(self, speaker: Speaker) -> bool:
         """Return False if there are too many, so that the one that held most briefly had to go."""
         stamps, stamp_ns = self._stamps, speaker.stamp_ns
+        if speaker.is_refused:
+            if self._id_before(len(stamps)) in ("", speaker.voice_id):
+                return True
+            stamp_ns = self._unknown_from_ns = max([stamp_ns, *(at + 1 for at in stamps[-1:])])
+        else:
+            if stamps and stamp_ns < stamps[-1] == self._unknown_from_ns:
+                del stamps[-1], self._ids[-1]
+            self._unknown_from_ns = None
         place = slice(bisect_left(stamps, stamp_ns), bisect_right(stamps, stamp_ns))
-        stamps[place], self._ids[place] = [stamp_ns], [speaker.voice_id]
+        stamps[place] = [stamp_ns]
+        self._ids[place] = ["" if speaker.is_refused else speaker.voice_id]
         if len(stamps) <= MAX_IDS:
             return True
         lengths = [later - earlier for earlier, later in pairwise(stamps)]

@@ -8,7 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenes import ANGRY, HAPPY, PLAIN, RULE, reading, said, turn
 
-from affect_sensing.conversation.interpreter import TOO_MANY_IDS, TOO_MANY_PEOPLE, Interpreter
+from affect_sensing.conversation.interpreter import (
+    LAG_NS,
+    TOO_MANY_IDS,
+    TOO_MANY_PEOPLE,
+    Interpreter,
+)
 from affect_sensing.conversation.people import MAX_PEOPLE, ConversationSettings
 from affect_sensing.conversation.turn import MAX_ESTIMATES
 from affect_sensing.model.card import LabelRule
@@ -130,6 +135,14 @@ def test_silence_ends_a_mood_and_later_the_baseline(stage):
     assert math.isnan(play(stage, said("ann", 1300))[0].valence_change)
 
 
+def test_a_mood_that_has_timed_out_does_not_return_with_the_next_persons_id(stage):
+    play(stage, said("ann", 0), turn(0, [ANGRY] * 3))
+    start, *rest = turn(65, [PLAIN])
+    assert moods(play(stage, start)) == [(63, "ann", "upset", False)]
+    stage.advance(to_ns(65) - LAG_NS)  # As the node does, twice a second.
+    assert moods(play(stage, said("bob", 65), rest)) == []
+
+
 def test_new_thresholds_hold_for_later_speech_only(stage):
     play(stage, turn(0, [PLAIN] * 5))
     stage.settings = create(upset_valence_below=0.5).settings
@@ -150,6 +163,28 @@ def test_after_a_reset_nobody_gets_the_last_visitors_id(stage):
     play(stage, said("ann", 0), turn(0, [PLAIN]))
     stage.forget_with_ids()
     assert [s.voice_id for s in summaries(play(stage, turn(5, [PLAIN])))] == [""]
+
+
+def refused(voice_id, at):
+    return replace(said(voice_id, at), is_refused=True)
+
+
+@pytest.mark.parametrize(
+    ("ids", "speakers"),
+    [
+        ([refused("bob", 4)], ["", ""]),
+        ([refused("ann", 4)], ["ann", "ann"]),  # A tracker may repeat itself for minutes.
+        ([refused("bob", 4), said("bob", 10)], ["", "bob"]),
+        ([refused("bob", 4), refused("eve", 4.5), said("bob", 3.5)], ["bob", "bob"]),
+        ([refused("bob", 4), said("bob", 4), said("eve", 2)], ["bob", "bob"]),
+    ],
+)
+def test_a_refused_id_gives_the_earlier_person_nobody_elses_speech(stage, ids, speakers):
+    play(stage, said("ann", 0), turn(0, [PLAIN]))
+    found = play(stage, ids, turn(5, [ANGRY] * 4), turn(10, [ANGRY] * 4))
+    assert [each.voice_id for each in summaries(found)] == speakers
+    assert {voice_id for voice_id, _ in stage.moods} == set(speakers)
+    assert stage.last_turn("ann")
 
 
 def test_a_forgotten_mood_ends_no_earlier_than_the_last_speech(stage):

@@ -3,11 +3,12 @@
 import time
 
 import pytest
+from helpers import blocks
 from scenes import said
 
 from affect_sensing.live.backlog import Backlog
 from affect_sensing.live.speaker_gate import SpeakerGate
-from affect_sensing.stream import NO_SAMPLES, Audio, to_ns
+from affect_sensing.stream import NO_SAMPLES, Audio, Speaker, to_ns
 
 AUDIO = Audio(NO_SAMPLES, to_ns(5000))
 
@@ -25,8 +26,15 @@ def test_stamps_are_judged_on_the_audios_clock_once_that_is_known(speaker, fault
     refusals = []
     gate = SpeakerGate(lambda: to_ns(1e9), refusals.append)
     assert gate.screen(speaker) == []
-    assert gate.screen(AUDIO)[:-1] == gate.screen(speaker) == ([] if fault else [speaker])
+    passed = Speaker(AUDIO.stamp_ns, speaker.voice_id, is_refused=True) if fault else speaker
+    assert gate.screen(AUDIO)[:-1] == gate.screen(speaker) == [passed]
     assert [fault in text for text in refusals] == [True, True] * bool(fault)
+
+
+def test_a_refused_id_changes_no_turn_and_no_estimate(pipeline, speech):
+    refused = Speaker(to_ns(10), "ann", is_refused=True)
+    results = pipeline.run([refused, *blocks(speech)])
+    assert repr(list(results)[1:]) == repr(list(pipeline.run(blocks(speech))))
 
 
 def test_an_id_without_a_stamp_holds_from_now():

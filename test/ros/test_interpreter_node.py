@@ -14,6 +14,7 @@ from affect_sensing_msgs.srv import GetLastTurn
 from graph import Robot, change_state
 from hri_msgs.msg import Expression
 from rcl_interfaces.srv import SetParametersAtomically
+from rclpy.duration import Duration
 from rclpy.parameter import Parameter
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
@@ -85,9 +86,6 @@ def test_late_ids_move_a_turn_and_its_mood_and_reset_forgets(graph, sentence, co
     wait_until(lambda: desk.summaries, "a summary", 30)
     say("bob", first_ns)
     desk.wait_for_moods(("ann", True), ("ann", False), ("bob", True))
-    say("eve", first_ns - to_ns(900))
-    say("eve", first_ns + to_ns(900))
-    wait_until(lambda: all(w in desk.process.log() for w in ("the past", "the future")), "refusals")
 
     # A takeover without a pause.
     say("ann", desk.feed.stamp_ns + to_ns(2.6))
@@ -103,6 +101,36 @@ def test_late_ids_move_a_turn_and_its_mood_and_reset_forgets(graph, sentence, co
     desk.wait_for_moods(("ann", True), ("ann", False), ("bob", True), ("bob", False))
     assert not desk.last_turn().found
     assert "bob" not in desk.process.log()
+
+
+def test_no_id_outlasts_one_that_was_refused_or_missed(graph, sentence):
+    desk = Desk(graph)
+    ids = desk.publisher(Speaker, "/affect/speaker")
+
+    def say(voice_id, ahead=0):
+        ids.publish(Speaker(header=to_header(desk.feed.stamp_ns + to_ns(ahead)), voice_id=voice_id))
+
+    def next_speaker():
+        count = len(desk.summaries)
+        desk.feed.stamp_ns += to_ns(30)
+        desk.feed.play(np.concatenate([sentence, PAUSE]))
+        return wait_until(lambda: desk.summaries[count:], "a summary")[0].voice_id
+
+    desk.feed.play(PAUSE)
+    for ahead, word in ((-900, "the past"), (900, "the future")):
+        say("ann")
+        assert next_speaker() == "ann"
+        say("eve", ahead)
+        wait_until(lambda word=word: word in desk.process.log(), "the refusal")
+        assert next_speaker() == ""
+    say("ann")
+    assert next_speaker() == "ann"
+    assert change_state(graph, "affect_interpreter", "deactivate")
+    say("bob")
+    assert ids.wait_for_all_acked(Duration(seconds=60))
+    desk.health.wait("affect_interpreter", lambda status: status.values["active"] == "False")
+    assert change_state(graph, "affect_interpreter", "activate")
+    assert next_speaker() == ""
 
 
 def test_a_call_that_waits_gets_a_files_last_turn(graph, sentence, tmp_path):

@@ -11,16 +11,15 @@ from affect_sensing.ros.inputs.rcl import Receipt
 from affect_sensing.ros.inputs.subscription import MatchingSubscription
 from affect_sensing.ros.nodes.stage_node import AnyNode
 from affect_sensing.ros.parameters.settings import DISCOVERY_SECONDS
-
-MAX_VOICE_ID = 256
+from affect_sensing.turns.speaker_ids import MAX_ID_LENGTH
 
 
 def follow_voice_id(node: AnyNode, intake: Intake) -> None:
     def hear(receipt: Receipt) -> None:
         text = receipt.decode().data
-        if len(text) > MAX_VOICE_ID:
-            node.report(f"{topics.VOICE_ID} is longer than {MAX_VOICE_ID} characters, and was cut")
-        if (voice_id := text[:MAX_VOICE_ID]) != intake.voice_id:
+        if len(text) > MAX_ID_LENGTH:
+            node.report(f"{topics.VOICE_ID} is longer than {MAX_ID_LENGTH} characters, and was cut")
+        if (voice_id := text[:MAX_ID_LENGTH]) != intake.voice_id:
             node.host.saved.save(voice_id=voice_id)
             intake.set_voice(voice_id, receipt.arrival_ns)
 

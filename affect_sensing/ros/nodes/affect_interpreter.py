@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from affect_sensing_msgs import msg
-from rclpy.parameter import Parameter
 
 from affect_sensing.conversation.interpreter import LAG_NS, Interpreter
 from affect_sensing.conversation.moods import MOODS
@@ -19,7 +18,7 @@ from affect_sensing.ros.nodes.audio_capture import AudioCapture
 from affect_sensing.ros.nodes.diagnostics import Problem
 from affect_sensing.ros.nodes.last_turn import LastTurnService
 from affect_sensing.ros.nodes.stage_node import Host, StageNode
-from affect_sensing.ros.parameters.settings import TUNABLE, InterpreterNodeSettings
+from affect_sensing.ros.parameters.settings import InterpreterNodeSettings
 from affect_sensing.stream import Finding, Marker, MoodChange, Result, RobotSpeech, Summary
 
 
@@ -46,8 +45,7 @@ class AffectInterpreter(StageNode[InterpreterNodeSettings, Result, Finding]):
             from affect_sensing.ros.nodes.rviz import RvizMarkers
 
             self._markers = RvizMarkers(self, self.settings.marker_frame, self._active_interpreter)
-        tuned = host.saved.restored.get("tuned_moods", {})
-        self.set_parameters_atomically([Parameter(name, value=tuned[name]) for name in tuned])
+        self.restore_tuning()
 
     def create_stage(self) -> AllVoices:
         # A rule fits only its own model's estimates, so the estimator's choice counts if known.
@@ -74,15 +72,15 @@ class AffectInterpreter(StageNode[InterpreterNodeSettings, Result, Finding]):
         return messages.RESULT_LINK
 
     def retune(self, settings: InterpreterNodeSettings) -> None:
-        self.host.saved.save(tuned_moods=settings.model_dump(include=set(TUNABLE)))
         with self.host.pipeline.lock:
-            self.settings = settings
+            super().retune(settings)
             if self._interpreter:
                 self._interpreter.settings = settings
 
     def stop(self) -> None:
         with self.host.pipeline.lock:
-            self._ask(lambda interpreter: interpreter.flush() + interpreter.forget())
+            # The id goes too, as an inactive node misses the one that replaces it.
+            self._ask(lambda interpreter: interpreter.flush() + interpreter.forget_with_ids())
             super().stop()
 
     def unload(self) -> None:
@@ -94,13 +92,8 @@ class AffectInterpreter(StageNode[InterpreterNodeSettings, Result, Finding]):
 
     def tick(self) -> None:
         super().tick()
-        now_ns, lock = self.host.gate.clock.now_ns, self.host.pipeline.lock
-        # The inbox must not wait for the stages.
-        if now_ns is not None and lock.acquire(blocking=False):
-            try:
-                self._ask(lambda interpreter: interpreter.advance(now_ns - LAG_NS))
-            finally:
-                lock.release()
+        if (now_ns := self.host.gate.clock.now_ns) is not None:
+            self.host.pipeline.if_idle(lambda: self._ask(lambda it: it.advance(now_ns - LAG_NS)))
 
     def on_result(self, result: Finding | Marker) -> None:
         if isinstance(result, Summary):

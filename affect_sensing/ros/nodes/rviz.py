@@ -32,7 +32,7 @@ class RvizMarkers:
     def __init__(
         self, node: AnyNode, frame: str, interpreter: Callable[[], Interpreter | None]
     ) -> None:
-        self._lock, self._frame, self._interpreter = node.host.pipeline.lock, frame, interpreter
+        self._pipeline, self._frame, self._interpreter = node.host.pipeline, frame, interpreter
         self._publisher = node.create_publisher(MarkerArray, topics.MARKERS, topics.RESULTS)
         self._people: list[str] = []
         self._lines: list[tuple[str, str]] = []
@@ -51,12 +51,7 @@ class RvizMarkers:
         self._lines = [line for _, line in sorted(lines.items()) if line]
 
     def _publish(self) -> None:
-        # The inbox must not wait for the stages.
-        if self._lock.acquire(blocking=False):
-            try:
-                self._read()
-            finally:
-                self._lock.release()
+        self._pipeline.if_idle(self._read)
         markers = [self._marker(place, *line) for place, line in enumerate(self._lines)]
         clear = Marker(header=Header(frame_id=self._frame), action=Marker.DELETEALL)
         self._publisher.publish(MarkerArray(markers=[clear, *markers]))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 from rclpy.duration import Duration
+from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
 
 from affect_sensing.errors import AffectError
@@ -21,7 +22,7 @@ from affect_sensing.ros.messages import Link
 from affect_sensing.ros.nodes.diagnostics import Problem, ProblemLog
 from affect_sensing.ros.nodes.lifecycle import ManagedNode
 from affect_sensing.ros.parameters.declaring import CommandLine, declare_settings
-from affect_sensing.ros.parameters.settings import NodeSettings
+from affect_sensing.ros.parameters.settings import TUNABLE, NodeSettings
 from affect_sensing.ros.startup.ending import Ending
 from affect_sensing.stream import Cut, Marker, Speaker
 from affect_sensing.support.registry import describe_fault
@@ -82,8 +83,14 @@ class StageNode(ManagedNode, Generic[OwnSettings, In, Out]):
         return None
 
     def retune(self, settings: OwnSettings) -> None:
-        """Take settings in which one that may be changed while running has been."""
+        """Take the settings after a change of a ``TUNABLE`` one, and save those for a restart."""
         self.settings = settings
+        self.host.saved.save(**{self.NAME: settings.model_dump(include=set(TUNABLE))})
+
+    def restore_tuning(self) -> None:
+        """Repeat the changes that were made to this node in a process that was killed."""
+        tuned = self.host.saved.restored.get(self.NAME, {})
+        self.set_parameters_atomically([Parameter(name, value=tuned[name]) for name in tuned])
 
     def forget_people(self) -> None:
         """Obey ``affect/reset``. The pipeline's lock is held."""

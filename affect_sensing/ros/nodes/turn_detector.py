@@ -3,7 +3,6 @@
 from typing import cast
 
 from affect_sensing_msgs import msg
-from rclpy.parameter import Parameter
 
 from affect_sensing.conversation.interpreter import LAG_NS
 from affect_sensing.conversation.voices.clustering import SpeakerClusters
@@ -14,7 +13,7 @@ from affect_sensing.pipeline import Stage
 from affect_sensing.ros import topics
 from affect_sensing.ros.messages import SPEECH_LINK, Link, to_speaker
 from affect_sensing.ros.nodes.stage_node import Host, StageNode
-from affect_sensing.ros.parameters.settings import TUNABLE, TurnNodeSettings
+from affect_sensing.ros.parameters.settings import TurnNodeSettings
 from affect_sensing.stream import Audio, Marker, Speaker, Speech
 from affect_sensing.turns.taking import TurnIds, TurnTaker
 
@@ -33,8 +32,7 @@ class TurnDetector(StageNode[TurnNodeSettings, Audio, Speech]):
         self._speakers = None
         if self.settings.speakers != OFF and self is host.nodes[-1]:
             self._speakers = self.advertise(msg.Speaker, topics.SPEAKER, topics.STREAM)
-        tuned = host.saved.restored.get("tuned", {})
-        self.set_parameters_atomically([Parameter(name, value=tuned[name]) for name in tuned])
+        self.restore_tuning()
 
     def create_stage(self) -> PerVoice[Audio, Speech]:
         return PerVoice(self._create_taker, self._on_fault)
@@ -48,9 +46,8 @@ class TurnDetector(StageNode[TurnNodeSettings, Audio, Speech]):
         return SPEECH_LINK
 
     def retune(self, settings: TurnNodeSettings) -> None:
-        self.host.saved.save(tuned=settings.model_dump(include=set(TUNABLE)))
         with self.host.pipeline.lock:
-            self.settings = settings
+            super().retune(settings)
             for taker in self.stage.every_copy() if self.stage else ():
                 cast(TurnTaker, taker).settings = settings
 
@@ -66,14 +63,10 @@ class TurnDetector(StageNode[TurnNodeSettings, Audio, Speech]):
                 taker.forget_prints()
 
     def tick(self) -> None:
-        """Voice prints also expire while no audio comes. The inbox must not wait for the stages."""
+        """Voice prints also expire while no audio comes."""
         super().tick()
-        now_ns, lock = self.host.gate.clock.now_ns, self.host.pipeline.lock
-        if len(self._people) and now_ns is not None and lock.acquire(blocking=False):
-            try:
-                self._people.expire(now_ns - LAG_NS)
-            finally:
-                lock.release()
+        if len(self._people) and (now_ns := self.host.gate.clock.now_ns) is not None:
+            self.host.pipeline.if_idle(lambda: self._people.expire(now_ns - LAG_NS))
 
     def measures(self) -> dict[str, object]:
         return super().measures() | {"voice_prints": len(self._people)}

@@ -83,8 +83,8 @@ class Dialogue:
             self._log.warning(f"Refused a transcript, as {MAX_WAITING} are waiting already")
         elif TAG.sub("", transcript.data).strip():
             call = self._client.call_async(GetLastTurn.Request(timeout=self._timeout))
-            patience = self._timeout + ANSWER_SECONDS if self._client.service_is_ready() else 0
-            self._waiting.append((transcript.data, call, time.monotonic() + patience))
+            seconds = self._timeout + ANSWER_SECONDS if self._client.service_is_ready() else 0
+            self._waiting.append((transcript.data, call, time.monotonic() + seconds))
             call.add_done_callback(lambda _call: self._answer_in_order())
 
     def _answer_in_order(self) -> None:
