@@ -87,7 +87,11 @@ def shipped_models() -> dict[str, Path]:
 
 def checksum(path: Path) -> str:
     """A file's SHA-256, in hexadecimal."""
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while piece := file.read(2**16):
+            digest.update(piece)
+    return digest.hexdigest()
 
 
 def load_model(name_or_path: str | Path) -> Model:
