@@ -16,7 +16,8 @@ from affect_sensing.support.escaping import printable_lines
 Process = subprocess.Popen[bytes]
 
 POLL_SECONDS = 0.1
-STOP_SECONDS = 1.5
+# As long as ros2 launch allows. A node takes a second to end its turn, and more on a busy machine.
+STOP_SECONDS = 5
 USAGE = """usage: scripts/run [name:=value ...]
 It plays the sample, unless a source, device, channel or audio_topic is set here or in params_file.
 """
@@ -125,11 +126,13 @@ def _stop(running: dict[str, Process]) -> None:
     deadline = time.monotonic() + STOP_SECONDS
     for process in running.values():
         process.terminate()
-    for process in running.values():
+    for name, process in running.items():
         try:
             process.wait(max(0, deadline - time.monotonic()))
         except subprocess.TimeoutExpired:
+            print(f"{name} did not stop within {STOP_SECONDS} s, and is killed", file=sys.stderr)
             process.kill()
+            process.wait()
 
 
 if __name__ == "__main__":

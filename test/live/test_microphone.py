@@ -99,6 +99,7 @@ def test_a_stalled_microphone_does_not_hold_up_the_exit(graph, server):
     time.sleep(0.5)
     process.terminate()
     assert process.wait(30) == 0
+    assert "is killed" not in process.log()
 
 
 def test_under_a_manager_a_microphone_may_come_late_and_inactive_means_closed(graph, server):

@@ -209,6 +209,20 @@ def test_the_others_do_not_run_on_when_one_node_is_stopped(graph):
     assert process.wait(20) == 0
 
 
+def test_nodes_that_are_slow_to_stop_still_end_their_turn(graph, sentence):
+    robot = Robot(graph)
+    nodes = node_processes(robot.process)["affect_nodes"]
+    robot.feed.play(sentence)
+    with robot.feed.holding():
+        wait_until(lambda: robot.heard, "an estimate")
+        os.kill(nodes, signal.SIGSTOP)
+    robot.process.terminate()
+    time.sleep(1.8)
+    os.kill(nodes, signal.SIGCONT)
+    assert robot.process.wait(30) == 0
+    robot.wait_for_turns(1)
+
+
 def test_the_nodes_do_not_outlive_a_killed_launcher(graph):
     process = graph.start("source:=topic")
     graph.wait_for_listening(process)

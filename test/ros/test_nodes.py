@@ -198,6 +198,7 @@ def test_a_signal_stops_it_quietly_and_ends_the_open_turn(graph, tmp_path, speec
     wait_until(lambda: heard, "an estimate")
     process.send_signal(stop)
     assert process.wait(30) == 0  # The file's one turn lasts over a minute.
+    assert "is killed" not in process.log()
     assert "Traceback" not in process.log()
     wait_until(lambda: turns and not turns[-1].speaking, "the turn's end")
     wait_until(lambda: heard[-1].end_of_turn, "the last estimate")
