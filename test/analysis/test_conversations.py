@@ -208,6 +208,13 @@ def test_a_bag_replays_late_ids_and_refuses_wild_stamps(tmp_path, speech):
     assert "refused 2 ids on /head/affect/speaker. The first: its stamp is 3,607 s" in result.stderr
 
 
+def test_in_a_bag_a_refused_id_ends_the_earlier_one(tmp_path, speech):
+    ids = recorder.speaker(0.5, "Ann", 0.4) + recorder.speaker(5.5, "Eve", 600)
+    audio = recorder.info() + recorder.audio((speech * 32_767).astype("<i2"))
+    rows = json_rows("analyze", recorder.record(tmp_path / "bag", audio + ids), "--per", "turn")
+    assert [row["speaker"] or "" for row in rows] == ["Ann", "Ann", "", ""]
+
+
 def test_a_bag_replays_voice_ids(tmp_path, speech):
     ids = [each for m in MARKS for each in recorder.voice_id(m.start - 0.4, m.speaker)]
     audio = recorder.info() + recorder.audio((speech * 32_767).astype("<i2"))

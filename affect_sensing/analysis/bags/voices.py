@@ -44,6 +44,7 @@ class BagVoices:
             stamp_ns = speaker.stamp_ns or time_ns + offset_ns
             if fault := id_fault(Speaker(stamp_ns, speaker.voice_id), time_ns + offset_ns):
                 self._refused, self._fault = self._refused + 1, self._fault or fault
+                yield Speaker(time_ns + offset_ns - origin_ns, speaker.voice_id, is_refused=True)
             else:
                 yield Speaker(stamp_ns - origin_ns, speaker.voice_id)
 
