@@ -3,13 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from affect_sensing.analysis.own_columns import (
-    Cells,
-    merged,
-    shared,
-    tidy,
-)
-from affect_sensing.support.names import name_key
+from affect_sensing.analysis.own_columns import Cells, merged, shared
+from affect_sensing.support.names import name_key, tidy
 
 
 @dataclass(frozen=True)

@@ -15,15 +15,17 @@ from affect_sensing.analysis.own_columns import Cells, Values, value_key
 from affect_sensing.analysis.stretches import LABELS, Stretch
 from affect_sensing.analysis.totals import Total
 from affect_sensing.corpora.tables.columns import meaning
-from affect_sensing.errors import counted
+from affect_sensing.errors import counted, some_of
 from affect_sensing.support.rows import Row
 
 LEVEL = 0.95
 # Such a name tells the voices of one recording apart, and is somebody else's in the next.
 LOCAL_NAME = re.compile(r"(?:(?:speaker|spk|channel)[_-]?)(?:\d+|[a-z])|[a-z]?")
+# Such a name may be a participant's number, but some programs number each recording's voices so.
+DOUBTFUL_NAME = re.compile(r"s?\d")
 
 
-class Interval(NamedTuple):
+class GroupMean(NamedTuple):
     """A mean over people, their standard deviation, and the mean's confidence interval."""
 
     mean: float
@@ -89,6 +91,11 @@ def find_groups(
             groups[tuple(value_key(cells[name]) for name in by)][_person(each)].add(each.total)
     if unnamed:
         warn(f"the groups leave out {counted(unnamed, 'turn')} without a speaker")
+    if doubtful := _doubtful_names(speaking):
+        warn(
+            f"the speakers {some_of(doubtful, 5)} each count as one person in all recordings. "
+            "If each recording numbers its own, call them speaker_1 and so on"
+        )
     if ungrouped:
         warn(f"the groups leave out {counted(ungrouped, 'speaker')} without {' or '.join(by)}")
     ranks = [{value: rank for rank, value in enumerate(spellings[name])} for name in by]
@@ -109,17 +116,30 @@ def _person(speaking: Speaking) -> Hashable:
         if meaning(column) == "speaker" and text:  # Such as participant.
             is_of_the_recording = conditions.everyone.get(column)
             return "participant", speaker_key(text), speaker if is_of_the_recording else ""
-    return (file, speaker) if LOCAL_NAME.fullmatch(speaker) else speaker
+    is_local = LOCAL_NAME.fullmatch(speaker) and not conditions.only_speaker
+    return (file, speaker) if is_local else speaker
 
 
-def interval(values: Iterable[float]) -> Interval:
+def _doubtful_names(speaking: Iterable[Speaking]) -> list[str]:
+    """The numbers that stand for one person in several recordings, though no table says so."""
+    files = defaultdict(set)
+    for each in speaking:
+        person = _person(each)
+        if isinstance(person, str) and not each.conditions.only_speaker:
+            files[person].add(each.file)
+    return sorted(
+        name for name, own in files.items() if DOUBTFUL_NAME.fullmatch(name) and len(own) > 1
+    )
+
+
+def interval(values: Iterable[float]) -> GroupMean:
     """By Student's t. One value has no interval."""
     numbers = np.fromiter(values, float)
     if len(numbers) < 2:
-        return Interval(float(numbers[0]) if len(numbers) else math.nan, *[math.nan] * 3)
+        return GroupMean(float(numbers[0]) if len(numbers) else math.nan, *[math.nan] * 3)
     mean, deviation = float(numbers.mean()), float(numbers.std(ddof=1))
     half = _critical_t(len(numbers) - 1) * deviation / math.sqrt(len(numbers))
-    return Interval(mean, deviation, mean - half, mean + half)
+    return GroupMean(mean, deviation, mean - half, mean + half)
 
 
 def _critical_t(freedom: int) -> float:

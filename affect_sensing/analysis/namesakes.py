@@ -3,7 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
+
+import numpy as np
 
 from affect_sensing.errors import AffectError, some_of
 from affect_sensing.support.names import file_key
@@ -22,12 +25,16 @@ def namesakes_of(
         exact[file_key(path.stem)].append(path)
         if ending:
             longer[ending.sub("", file_key(path.stem))].append(path)
+
+    @cache
+    def called(*names: str) -> _Namesakes:
+        return _Namesakes([p for index in (exact, longer) for n in names for p in index.get(n, ())])
+
     found: list[Path | None] = []
     users: dict[Path, Path] = {}
     for recording in (each.absolute() for each in recordings):
-        names = file_key(recording.name), file_key(recording.stem)
-        namesakes = [index[name] for index in (exact, longer) for name in names if name in index]
-        found.append(chosen := _nearest(recording, [path for each in namesakes for path in each]))
+        namesakes = called(file_key(recording.name), file_key(recording.stem))
+        found.append(chosen := _nearest(recording, namesakes.most_like(recording)))
         if chosen:
             users[chosen] = _owner(chosen, users.get(chosen, recording), recording)
     return [
@@ -36,11 +43,29 @@ def namesakes_of(
     ]
 
 
+class _Namesakes:
+    """Files of one name, of which there are thousands if each participant has a folder."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._paths, places = paths, defaultdict(list)
+        for place, path in enumerate(paths):
+            for folder in _folders(path):
+                places[folder].append(place)
+        self._places = {folder: np.array(own) for folder, own in places.items()}
+
+    def most_like(self, recording: Path) -> list[Path]:
+        """Those that share the most names of folders with it, in their order."""
+        likeness = np.zeros(len(self._paths), int)
+        for folder in _folders(recording) & self._places.keys():
+            likeness[self._places[folder]] += 1
+        return [self._paths[at] for at in np.flatnonzero(likeness == likeness.max(initial=0))]
+
+
 def _nearest(recording: Path, namesakes: Sequence[Path]) -> Path | None:
-    """The one whose folders are named most like the recording's. The best names come first."""
+    """The one in the fewest folders. The best names come first."""
     if not namesakes:
         return None
-    ranks = {path: (_likeness(path, recording), -len(path.parts)) for path in namesakes}
+    ranks = {path: -len(path.parts) for path in namesakes}
     best = max(ranks, key=ranks.__getitem__)
     is_exact = file_key(best.stem) in (file_key(recording.name), file_key(recording.stem))
     rivals = {
@@ -63,4 +88,8 @@ def _owner(file: Path, one: Path, other: Path) -> Path:
 
 def _likeness(file: Path, recording: Path) -> int:
     """How many names of folders their paths share."""
-    return len({*file.absolute().parent.parts} & {*recording.parent.parts})
+    return len(_folders(file) & _folders(recording))
+
+
+def _folders(path: Path) -> set[str]:
+    return {*path.absolute().parent.parts}

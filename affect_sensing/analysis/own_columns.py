@@ -39,7 +39,3 @@ def value_key(text: str) -> str:
     return re.sub(
         r"(?<=\d)[.,]0{1,2}$|(?<=\w)\.$", "", unicodedata.normalize("NFKC", text)
     ).casefold()
-
-
-def tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split()))

@@ -68,7 +68,8 @@ def gather_options(
         values = {name: found[name] for name in found.keys() & PipelineOptions.model_fields.keys()}
         values["step"] = found.get("step") or None
         for plugin in ("detector", "text_model"):
-            if given.get(plugin) not in (None, found.get(plugin)):  # They were for another plugin.
+            chosen = found.get(plugin, PipelineOptions.model_fields[plugin].default)
+            if given.get(plugin) not in (None, chosen):  # They were for another plugin.
                 values.pop(f"{plugin}_options", None)
         if given.get("channel") == EACH:
             values.pop("speakers", None)

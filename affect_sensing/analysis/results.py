@@ -75,15 +75,15 @@ class Results:
             elif per in ("file", "speaker"):
                 nothing: Row = {"speaking_time": 0.0, "turns": 0, **_known(job.conditions.of(None))}
                 yield {"file": job.name, **nothing, **origin}
-            if stretch and per == "speaker":
-                if self._plan.has_speakers and not stretch.speaker:
-                    unassigned[job.name] = None
+            if stretch and per == "speaker" and self._plan.has_speakers and not stretch.speaker:
+                unassigned[job.name] = None
+            if stretch and per == "speaker" and not self.by:
                 own = (turn.cells for turn in job.turns if turn.speaker == stretch.speaker)
                 blank |= {n for cells in own for n in cells if cells[n] and not stretch.columns[n]}
         if unassigned:
             text = "A row without a speaker holds the speech that was assigned to nobody"
             self._tell(Notice(f"{text}: {some_of(unassigned, 3)}"))
-        if blank and not self.by:
+        if blank:
             names = some_of(sorted(blank), 5)
             self._tell(
                 Notice(f"Left empty where a speaker's turns differ: {names}. See --by", "advice")

@@ -12,6 +12,7 @@ from scenes import ALWAYS_UPSET, model_that_says
 
 from affect_sensing import AffectError, Analyzer
 from affect_sensing.analysis.columns import ORIGIN_COLUMNS
+from affect_sensing.analysis.speakers.folders import read_speakers
 from affect_sensing.analysis.speakers.formats import Mark, read_speaker_file
 from affect_sensing.analysis.stretches import SUMMARY_COLUMNS
 
@@ -61,6 +62,11 @@ BY_PERSON = {
 }
 
 
+def with_silences(name):
+    """A tier as Praat's To TextGrid (silences) writes it."""
+    return [Mark(m.start, m.end, "sounding" if m.speaker == name else "silent") for m in MARKS]
+
+
 @pytest.fixture(scope="module")
 def analyzer():
     return Analyzer(moods=ALWAYS_UPSET)
@@ -94,13 +100,41 @@ def test_a_turns_row_ends_with_its_summary_as_in_python(tmp_path):
         textgrid(BY_PERSON),
         eaf({"default": MARKS}),
         eaf(BY_PERSON),
+        textgrid(BY_PERSON).replace("item []:", "item []: ! A comment").replace("\n", "\r"),
+        textgrid({name: with_silences(name) for name in BY_PERSON}),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_every_format_gives_the_same_marks(tmp_path, text, encoding):
     (marks,) = read_speaker_file(saved(tmp_path, text, encoding)).marks.values()
     assert sorted(marks) == MARKS
+
+
+@pytest.mark.parametrize(
+    "text", [textgrid({"Bo Li": with_silences("Bo Li")}), eaf({"Bo Li": [Mark(6.25, 11.5, "")]})]
+)
+def test_a_lone_tier_whose_texts_name_nobody_is_a_speaker(tmp_path, text):
+    assert read_speaker_file(saved(tmp_path, text)).marks[""] == [MARKS[1]]
+
+
+@pytest.mark.parametrize(
+    ("offsets", "recording", "start"),
+    [
+        ({"talk.wav": 2000}, "talk.flac", 2.5),
+        ({"talk.mp4": 3000, "talk.wav": 2000}, "talk.wav", 2.5),
+        ({"talk.mp4": 3000, "talk.wav": 2000}, "talk.mp4", 3.5),
+        ({"camera.mp4": 3000, "My%20talk.wav": 0}, "my talk.flac", 0.5),
+    ],
+)
+def test_elans_offset_of_the_recording_moves_the_marks(tmp_path, offsets, recording, start):
+    media = "".join(
+        f'<MEDIA_DESCRIPTOR MEDIA_URL="file:///a/{name}" TIME_ORIGIN="{offset}"/>'
+        for name, offset in offsets.items()
+    )
+    text = eaf(BY_PERSON).replace("<TIME_ORDER>", f"<HEADER>{media}</HEADER><TIME_ORDER>")
+    (found,) = read_speakers(saved(tmp_path, text), [tmp_path / recording], print)
+    assert (min(found.marks), found.doubt) == (Mark(start, start + 4.5, "Ann"), "")
 
 
 @pytest.mark.parametrize(

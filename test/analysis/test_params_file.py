@@ -30,6 +30,17 @@ def test_a_node_is_found_in_any_namespace_and_a_later_section_wins(tmp_path, nod
     assert gather_options({"detector": "energy"}, file, pytest.fail).detector_options == {}
 
 
+def test_naming_the_plugin_that_the_file_takes_by_default_keeps_its_options(tmp_path):
+    file = saved(tmp_path, ("/**", "detector_options: {a: 1}, text_model_options: {b: 2}"))
+    options = gather_options({"detector": "silero", "text_model": "default"}, file, pytest.fail)
+    assert (options.detector_options, options.text_model_options) == ({"a": "1"}, {"b": "2"})
+
+
+def test_its_path_may_start_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(saved(tmp_path, ("/**", "end_silence: 2")).parent))
+    assert len(json_rows("analyze", SAMPLE, "--params-file=~/params.yaml", "--per", "turn")) == 1
+
+
 def test_its_settings_act_in_the_command_and_in_python_unless_an_option_is_given(tmp_path):
     moods = "upset_valence_below: 1, upset_intensity_above: -1, upset_seconds: 2"
     sections = ("/**", "end_silence: 2, step: 0.5, speakers: off"), ("affect_interpreter", moods)

@@ -98,6 +98,25 @@ def test_a_person_counts_once_in_a_group_and_a_recordings_own_names_are_new_peop
     ]
 
 
+def test_the_name_that_a_table_gives_a_whole_recording_is_one_person_in_all(study, analyzer):
+    conditions = table(study, "file,speaker,arm\na,spk01,x\nb,spk01,x\u200b\0\n")
+    (group,) = analyzer.analyze("in", conditions=conditions, by="arm")
+    assert (group["arm"], group["speakers"]) == ("x", 1)
+
+
+def test_speakers_with_the_same_numbers_in_each_recording_give_a_warning(study, analyzer):
+    text = (study / "who.rttm").read_text().replace("Ann", "1").replace("Bo_Li", "2")
+    options = {"speakers": table(study, text.replace("Cy", "2"), "who.rttm"), "by": "arm"}
+    with pytest.warns(UserWarning, match="1, 2 each count as one person in all recordings"):
+        analyzer.analyze("in", conditions=table(study, "file,arm\na,x\nb,x\n"), **options)
+
+
+def test_a_remark_below_the_conditions_is_no_fault(tmp_path):
+    text = "file,arm,note\na,x,\n,,Checked by Bo\n"
+    (found,), _ = read_conditions(table(tmp_path, text), [tmp_path / "a.wav"], False, print)
+    assert found.of(None) == {"arm": "x", "note": ""}
+
+
 def test_a_folder_and_a_workbook_become_a_row_for_each_participant(study):
     book = openpyxl.Workbook()
     rows = [("A", "ann", "calm", 31), ("A", "Bo Li", "none", 45), ("b.flac", "Ann", "Calm", 31)]

@@ -2,6 +2,7 @@
 
 import math
 import shutil
+from pathlib import Path
 
 import pytest
 import soundfile
@@ -10,6 +11,7 @@ from recorder import audio, info, record, speaking, transcript
 from word_list import PLAIN_WORDS, SAD, WARM
 
 from affect_sensing import AffectError, Analyzer
+from affect_sensing.analysis.namesakes import namesakes_of
 from affect_sensing.analysis.transcript_files import read_cues, transcripts_of
 from affect_sensing.live.recognisers import FINAL_TEXT, LIVE_SPEECH, STRING
 
@@ -173,6 +175,12 @@ def test_which_transcript_is_whose(tmp_path, files, expected):
             transcripts_of(texts, recordings)
     else:
         assert transcripts_of(texts, recordings) == [name and texts / name for name in expected]
+
+
+def test_thousands_of_recordings_with_one_name_are_told_apart_by_their_folders():
+    folders = [Path(f"p{number}", day) for number in range(1000) for day in ("mon", "tue")]
+    files = ["texts" / folder / "audio.srt" for folder in folders]
+    assert namesakes_of(["study" / folder / "audio.wav" for folder in folders], files) == files
 
 
 @pytest.mark.parametrize("heading", ["text", "Transcript"])

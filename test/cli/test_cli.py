@@ -210,3 +210,26 @@ main(["plugins"])
     command = [sys.executable, "-c", program]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (result.returncode, result.stderr) == (128 + stop, "")
+
+
+def test_a_stop_that_python_drops_in_a_finaliser_still_stops():
+    program = """
+import signal, time
+from affect_sensing.cli import main, verbs
+
+class Stopping:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+@verbs.verbs.result_callback()
+def go_on(_result):
+    Stopping()
+    time.sleep(20)
+    print("It went on")
+
+main(["plugins"])
+"""
+    words = [sys.executable, "-c", program]
+    result = subprocess.run(words, capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stderr) == (130, "")
+    assert "It went on" not in result.stdout

@@ -17,7 +17,7 @@ COLUMNS = 4096
 Numbers = NDArray[np.float64]
 
 
-class Span(NamedTuple):
+class Spell(NamedTuple):
     """The seconds for which a speaker had a label or a mood."""
 
     speaker: str
@@ -36,9 +36,9 @@ class Outline:
         self.lows = np.full(COLUMNS, np.nan, np.float32)
         self.highs = self.lows.copy()
         self.derived: set[str] = set()
-        self.labels: dict[int, Span] = {}
+        self.labels: dict[int, Spell] = {}
         """By the turn's id, as a later summary replaces an earlier."""
-        self.moods: list[Span] = []
+        self.moods: list[Spell] = []
         self._channel = channel
         self._turns, self._estimates = array("d"), array("d")
 
@@ -47,7 +47,7 @@ class Outline:
         """The start and the end of the part that is drawn."""
         return self.options.start, min(self.options.end, self.duration)
 
-    def within(self, spans: Iterable[Span]) -> list[Span]:
+    def within(self, spans: Iterable[Spell]) -> list[Spell]:
         """What is shown of these."""
         first, last = self.shown
         return [
@@ -104,11 +104,11 @@ class Outline:
             self._turns.extend((result.turn_id, end - result.duration, end))
         elif isinstance(result, Summary):
             end = result.stamp_ns / SECOND_NS
-            span = Span(result.voice_id, result.label, end - result.duration, end)
+            span = Spell(result.voice_id, result.label, end - result.duration, end)
             self.labels[result.turn_id] = span
         elif isinstance(result, WholeMood):
             bounds = result.start.stamp_ns / SECOND_NS, result.end_ns / SECOND_NS
-            self.moods.append(Span(result.start.voice_id, result.start.mood, *bounds))
+            self.moods.append(Spell(result.start.voice_id, result.start.mood, *bounds))
         return result
 
     def _widen_columns(self) -> None:

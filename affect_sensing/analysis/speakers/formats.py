@@ -18,6 +18,8 @@ MAX_SECONDS = 1e7
 # A tier's texts can be names only if none has more words than this.
 NAME_WORDS = 3
 SPEAKER_TIERS = ("speaker", "speakers", "spk", "diarization", "diarisation")
+# Praat's To TextGrid (silences) and forced aligners write these, and they name nobody.
+SILENCES, SOUNDS = ("silent", "silence", "sil", "sp", "<sil>"), ("", "sounding", "speech")
 # The names of our own tiers: for speech without a speaker, and after a name for its further tiers.
 NOBODY, OVERLAP = "unknown speaker", " - overlap "
 ANNOTATOR = "affect_sensing"
@@ -27,7 +29,7 @@ OTHER_RTTM_LINES = (
     *("NOSCORE", "SEGMENT", "SPKR-INFO", "SU"),
 )
 # Praat reads only quoted texts and numbers that stand alone, so both of its layouts are the same.
-PRAAT_TOKEN = re.compile(r'"((?:[^"]|"")*)"|(?<!\S)([-+]?\.?\d[\d.,eE+-]*)(?!\S)|!.*')
+PRAAT_TOKEN = re.compile(r'"((?:[^"]|"")*)"|(?<!\S)([-+]?\.?\d[\d.,eE+-]*)(?!\S)|![^\r\n]*')
 
 
 @dataclass(frozen=True, order=True)
@@ -45,8 +47,8 @@ class SpeakerFile:
 
     path: Path
     marks: dict[str, list[Mark]]
-    media: list[str] = field(default_factory=list)
-    """The recordings that an EAF file links to."""
+    media: dict[str, float] = field(default_factory=dict)
+    """The recordings that an EAF file links to, and the second of each at which its times start."""
     note: str = ""
     """Where the speakers' names were found, if the format leaves a choice."""
 
@@ -136,7 +138,7 @@ def _textgrid(path: Path, text: str) -> SpeakerFile:
                 marks = [
                     Mark(_seconds(start, where), _seconds(end, where), words.strip())
                     for start, end, words in rows
-                    if words.strip()
+                    if words.strip().lower() not in ("", *SILENCES)
                 ]
                 # A forced aligner gives each speaker two tiers.
                 person = re.sub(r" - (words|phones)$", "", name.strip())
@@ -157,8 +159,6 @@ def _eaf(path: Path, text: str) -> SpeakerFile:
     if root.tag != "ANNOTATION_DOCUMENT":
         raise ValueError("XML, but not ELAN's EAF")
     times = {slot.get("TIME_SLOT_ID"): slot.get("TIME_VALUE") for slot in root.iter("TIME_SLOT")}
-    media = list(root.iter("MEDIA_DESCRIPTOR"))
-    origin = _seconds(media[0].get("TIME_ORIGIN", "0"), "TIME_ORIGIN") if len(media) == 1 else 0
 
     def marks_of(tier: ElementTree.Element) -> Iterator[Mark]:
         for each in tier.iter("ALIGNABLE_ANNOTATION"):
@@ -166,7 +166,7 @@ def _eaf(path: Path, text: str) -> SpeakerFile:
             bounds = [times.get(each.get(f"TIME_SLOT_REF{side}")) or "" for side in (1, 2)]
             if not all(map(str.isdecimal, bounds)):
                 raise ValueError(f"{where} has no time in milliseconds")
-            start, end = (_seconds(f"{bound}e-3", where) + origin / 1000 for bound in bounds)
+            start, end = (_seconds(f"{bound}e-3", where) for bound in bounds)
             yield Mark(start, end, each.findtext("ANNOTATION_VALUE", "").strip())
 
     tiers = [
@@ -175,8 +175,12 @@ def _eaf(path: Path, text: str) -> SpeakerFile:
         if not tier.get("PARENT_REF")
         for person in [_participant(tier)]
     ]
-    urls = (unquote(each.get("MEDIA_URL", "")).replace("\\", "/") for each in media)
-    return replace(_from_tiers(path, tiers), media=[PurePosixPath(url).name for url in urls if url])
+    media = {
+        PurePosixPath(url).name: _seconds(each.get("TIME_ORIGIN", "0"), "TIME_ORIGIN") / 1000
+        for each in root.iter("MEDIA_DESCRIPTOR")
+        if (url := unquote(each.get("MEDIA_URL", "")).replace("\\", "/"))
+    }
+    return replace(_from_tiers(path, tiers), media=media)
 
 
 def _participant(tier: ElementTree.Element) -> str:
@@ -198,7 +202,8 @@ def _from_tiers(path: Path, tiers: list[_Tier]) -> SpeakerFile:
             )
     naming = [tier for tier in tiers if tier.name.casefold() in SPEAKER_TIERS]
     if not naming and len(tiers) == 1 and not tiers[0].is_person:
-        naming = tiers if all(len(m.speaker.split()) <= NAME_WORDS for m in tiers[0].marks) else []
+        texts = {mark.speaker.lower() for mark in tiers[0].marks}.difference(SOUNDS)
+        naming = tiers if texts and all(len(text.split()) <= NAME_WORDS for text in texts) else []
     if naming:
         note = f"the speakers are the texts on the tier {naming[0].name!r:.60}"
         return SpeakerFile(path, {"": naming[0].marks}, note=note)

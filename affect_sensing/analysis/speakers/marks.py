@@ -78,10 +78,7 @@ def speakers_of(file: SpeakerFile, recordings: Sequence[Path]) -> list[MarkedSpe
             raise AffectError(
                 f"{file.path} is about one recording. For several, give a folder with a file each"
             )
-        media = {_plain(Path(name).stem) for name in file.media}
-        is_linked = not media or _plain(recordings[0].absolute().stem) in media
-        doubt = "" if is_linked else f"{file.path} is linked to {some_of(file.media, 3)}"
-        return [MarkedSpeakers(file.path, file.marks[""], doubt)]
+        return [_in_recording(file, recordings[0].absolute())]
     by_name = {_plain(name): marks for name, marks in file.marks.items()}
     found, users = [], dict[int, Path]()
     for path in recordings:
@@ -96,6 +93,16 @@ def speakers_of(file: SpeakerFile, recordings: Sequence[Path]) -> list[MarkedSpe
         else:
             found.append(MarkedSpeakers(file.path, marks))
     return found
+
+
+def _in_recording(file: SpeakerFile, recording: Path) -> MarkedSpeakers:
+    """The marks of a file about one recording. In ELAN, each linked file has its own offset."""
+    same = [name for name in file.media if _plain(name) == _plain(recording.name)]
+    copies = [name for name in file.media if _plain(Path(name).stem) == _plain(recording.stem)]
+    offset = next((file.media[name] for name in (*same, *copies, *file.media)), 0.0)
+    marks = [Mark(m.start + offset, m.end + offset, m.speaker) for m in file.marks[""]]
+    doubt = f"{file.path} is linked to {some_of(file.media, 3)}" * bool(file.media and not copies)
+    return MarkedSpeakers(file.path, marks, doubt)
 
 
 def _plain(name: str) -> str:

@@ -4,10 +4,10 @@ import re
 from itertools import count
 
 from affect_sensing.analysis.columns import own_name
-from affect_sensing.analysis.own_columns import tidy
 from affect_sensing.corpora.tables.columns import meaning
 from affect_sensing.corpora.tables.table import Row, Table
 from affect_sensing.errors import AffectError
+from affect_sensing.support.names import tidy
 
 MAX_COLUMNS = 1000
 # Such as text_en, rawText and Transcript 2, but not context or texture.

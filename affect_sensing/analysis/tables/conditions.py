@@ -7,20 +7,14 @@ from pathlib import Path
 
 from affect_sensing.analysis.columns import own_name
 from affect_sensing.analysis.conditions import Conditions, speaker_key
-from affect_sensing.analysis.own_columns import (
-    Cells,
-    Values,
-    merged,
-    tidy,
-    value_key,
-    values_of,
-)
+from affect_sensing.analysis.own_columns import Cells, Values, merged, value_key, values_of
 from affect_sensing.analysis.tables.cells import CellReader
-from affect_sensing.analysis.tables.rows import rows_for
+from affect_sensing.analysis.tables.rows import rows_for, without_remarks
 from affect_sensing.corpora.tables.columns import Layout
 from affect_sensing.corpora.tables.faults import quoted
 from affect_sensing.corpora.tables.table import Table
 from affect_sensing.errors import AffectError, some_of
+from affect_sensing.support.names import tidy
 
 LAYOUT = Layout(
     ("file", "speaker"),
@@ -43,7 +37,7 @@ def read_conditions(
     reader, entries = CellReader(table), defaultdict[Path | None, list[Entry]](list)
     has_files = "file" in table.columns
     for row, recording in (
-        rows_for(table, table.rows(), recordings)
+        rows_for(table, without_remarks(table, LAYOUT.columns), recordings)
         if has_files
         else ((row, None) for row in table.rows())
     ):

@@ -11,6 +11,18 @@ from affect_sensing.corpora.tables.table import Row, Table
 from affect_sensing.errors import AffectError, some_of
 
 
+def without_remarks(table: Table, columns: Sequence[str]) -> Iterator[Row]:
+    """The rows that have one of these columns. A total or a remark has only the user's own."""
+    lines = []
+    for row in table.rows():
+        if any(row[name] for name in columns):
+            yield row
+        else:
+            lines.append(str(row.line))
+    if lines:
+        table.faults.note(f"these lines are taken for remarks, and left out: {some_of(lines, 5)}")
+
+
 def rows_for(
     table: Table, rows: Iterable[Row], recordings: Sequence[Path]
 ) -> Iterator[tuple[Row, Path]]:

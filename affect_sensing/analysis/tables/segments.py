@@ -8,7 +8,7 @@ from affect_sensing.analysis.files_and_bags import is_bag
 from affect_sensing.analysis.marked_turns import Boundary
 from affect_sensing.analysis.own_columns import Cells, shared
 from affect_sensing.analysis.tables.cells import CellReader
-from affect_sensing.analysis.tables.rows import rows_for
+from affect_sensing.analysis.tables.rows import rows_for, without_remarks
 from affect_sensing.audio.files import duration_of
 from affect_sensing.corpora.tables.columns import Layout, meaning
 from affect_sensing.corpora.tables.recordings import Recording, Recordings, span
@@ -40,8 +40,7 @@ def read_boundaries(path: Path, files: Sequence[str] = ()) -> dict[str, list[Bou
     by_path = {Path(file): Recording(Path(file), duration_of(Path(file))) for file in files}
     given = {file: by_path[Path(file)] for file in files}
     recordings = Recordings(table)
-    # A total or a remark below the turns may stand in one of the user's own columns.
-    rows = (row for row in table.rows() if any(row[name] for name in LAYOUT.columns))
+    rows = without_remarks(table, LAYOUT.columns)
     all_rows = ((row, recordings.of(row)) for row in rows)
     chosen_rows = ((row, by_path[path]) for row, path in rows_for(table, rows, [*by_path]))
     turns = _turns(table, chosen_rows if given else all_rows)

@@ -19,7 +19,7 @@ from affect_sensing.corpora.tables.headers import (
 )
 from affect_sensing.corpora.tables.sheets import read_sheets
 from affect_sensing.errors import AffectError, some_of
-from affect_sensing.support.names import name_key
+from affect_sensing.support.names import name_key, tidy
 
 MISSING = {"", "-", "--", "?", ".", "na", "n/a", "#n/a", "nan", "none", "null"}
 DASHES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}", "---")
@@ -124,7 +124,7 @@ class Table:
 
     def name(self, row: Row, column: str) -> str:
         """A name as it was first spelt, since Anna and anna are one person."""
-        text = _tidy(row[column])
+        text = _known_name(row[column])
         return self._spellings.setdefault((column, name_key(text)), text)
 
     def number(self, row: Row, column: str) -> float | None:
@@ -246,8 +246,8 @@ def _reading(name: str, columns: Sequence[Column]) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _tidy(name: str) -> str:
-    name = unicodedata.normalize("NFKC", " ".join(name.split()))
+def _known_name(name: str) -> str:
+    name = unicodedata.normalize("NFKC", tidy(name))
     is_given_name = name in ("Na", "Nan")
     return "" if name.lower() in MISSING and not is_given_name else name
 

@@ -20,17 +20,14 @@ from affect_sensing.evaluation.report import findings, plots
 from affect_sensing.evaluation.scoring import OVERALL, WORDS
 from affect_sensing.model.confidence import TOLERANCE
 from affect_sensing.stream import DIMENSIONS
+from affect_sensing.support.display import POLES
 from affect_sensing.support.escaping import printable
 
 # The table of predictions has what these limits leave out.
 MOST_SPEAKERS = 100
 MOST_UNHEARD = 20
 SCALES = {
-    "activation": "calm to aroused",
-    "expectation": "surprised to expecting",
-    "intensity": "no emotion to strong emotion",
-    "power": "weak to dominant",
-    "valence": "unpleasant to pleasant",
+    **{name: " to ".join(poles) for name, poles in POLES.items()},
     WORDS: "unpleasant to pleasant, by the words alone",
     OVERALL: "unpleasant to pleasant, by voice and words, or by the voice where there are no words",
 }
