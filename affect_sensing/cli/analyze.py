@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import click
 
 from affect_sensing.analysis.batch import Notice
 from affect_sensing.analysis.columns import COLUMNS
+from affect_sensing.analysis.files_and_bags import is_bag
 from affect_sensing.analysis.jobs import Runner
 from affect_sensing.analysis.pipelines import gather_options
 from affect_sensing.analysis.request import SUFFIXES, Request, UsageError, as_path
@@ -18,6 +19,7 @@ from affect_sensing.cli.analyze_table import show_results
 from affect_sensing.cli.options import jobs_option, scales_by_name
 from affect_sensing.cli.output import use_utf8
 from affect_sensing.support.console import say, watching
+from affect_sensing.support.files import temporary_files_together
 
 STAGE_OPTIONS = ("model", "text_model", "step", "channel", "detector", "memory")
 PATH = click.Path(path_type=Path, readable=False)
@@ -175,7 +177,12 @@ def command(
         raise click.UsageError(str(fault)) from None
     count = len(results.batch.jobs)
     description = "Analysing" if count == 1 else f"Analysing {count:,} recordings"
-    with watching(description, results.batch.share_done), closing(results.stretches()) as stretches:
+    has_bags = any(is_bag(Path(job.name)) for job in results.batch.jobs)
+    with (
+        temporary_files_together() if has_bags else nullcontext(),  # They may be unpacked.
+        watching(description, results.batch.share_done),
+        closing(results.stretches()) as stretches,
+    ):
         if request.form == "table":
             show_results(results, stretches, request.unit)
         else:

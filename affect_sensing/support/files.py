@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import signal
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -80,3 +81,17 @@ def files_under(folder: Path) -> Iterator[Path]:
             if not name.startswith(".") and Path(parent, name).resolve() not in visited
         )
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+
+
+@contextmanager
+def temporary_files_together() -> Iterator[None]:
+    """Keep all of the process's temporary files in one folder, which goes at the end.
+
+    A library leaves its own behind if Ctrl-C comes while it makes or removes them.
+    """
+    with tempfile.TemporaryDirectory(prefix="affect-sensing-") as folder:
+        usual, tempfile.tempdir = tempfile.tempdir, folder
+        try:
+            yield
+        finally:
+            tempfile.tempdir = usual

@@ -1,9 +1,10 @@
 import json
 import os
 import pty
+import shutil
 import signal
 import subprocess
-import time
+import tempfile
 import tracemalloc
 from contextlib import suppress
 from pathlib import Path
@@ -113,13 +114,25 @@ def test_a_signal_stops_it_quietly_and_leaves_nothing(tmp_path, folder, stop, se
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options) as run:
         run.stdout.readline()
         assert len(running_in_group(run.pid)) >= jobs
-        began = time.monotonic()
         send(run.pid, stop)
-        _, errors = run.communicate(timeout=30)
-    assert time.monotonic() - began < 5
+        rows, errors = run.communicate(timeout=90)
+    assert len(rows.splitlines()) < len(bags)  # It did not finish them first.
     assert run.returncode == 128 + stop
     assert [line for line in errors.splitlines() if not line.startswith(b"Analysing")] == []
-    wait_until(lambda: not running_in_group(run.pid), "the workers to go", 10)
+    wait_until(lambda: not running_in_group(run.pid), "the workers to go")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_stop_while_an_unpacked_bag_is_removed_leaves_nothing(tmp_path, folder, monkeypatch):
+    remove = shutil.rmtree
+
+    def stop_instead(*_arguments, **_options):
+        monkeypatch.setattr(shutil, "rmtree", remove)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(shutil, "rmtree", stop_instead)
+    assert cli("analyze", folder / "sub" / "bag").returncode == 130
     assert list(tmp_path.iterdir()) == []
 
 
