@@ -46,6 +46,11 @@ def test_a_plugins_options_are_checked(options, message):
         registry.create("detector", "energy", options=options)
 
 
+def test_a_built_in_plugin_loads_without_a_scan_of_every_package(monkeypatch):
+    monkeypatch.delattr(registry, "_registered")
+    assert registry.load("detector", "silero").__name__ == "Silero"
+
+
 def test_outside_plugins_run_in_analyze(tmp_path, outside_plugin, outside_model):
     path = write(tmp_path / "beep.wav", np.pad(tone(0.5, height=0.25), 8000))
     arguments = ["--model", outside_model, "--detector", "any_sound"]

@@ -58,7 +58,8 @@ class _Namesakes:
         likeness = np.zeros(len(self._paths), int)
         for folder in _folders(recording) & self._places.keys():
             likeness[self._places[folder]] += 1
-        return [self._paths[at] for at in np.flatnonzero(likeness == likeness.max(initial=0))]
+        best = np.flatnonzero(likeness == likeness.max(initial=0))
+        return [self._paths[place] for place in best.tolist()]
 
 
 def _nearest(recording: Path, namesakes: Sequence[Path]) -> Path | None:

@@ -61,7 +61,8 @@ class LeakFinder:
         return verdicts
 
     def _judge_next(self) -> list[Flags]:
-        spectra = self._ahead.popleft() * 10 ** (-self.gains.gains_db[:, None] / 20)
+        factors = (10 ** (-self.gains.gains_db / 20)).astype(np.float32)
+        spectra = self._ahead.popleft() * factors[:, None]
         self._spectra.append(spectra)
         powers = np.sum(spectra**2, axis=1)
         self._echo = np.maximum(powers, ECHO * self._echo)

@@ -14,7 +14,7 @@ from affect_sensing.corpora.tables.columns import Layout
 from affect_sensing.corpora.tables.table import Table
 from affect_sensing.errors import AffectError
 from affect_sensing.support.escaping import printable
-from affect_sensing.support.names import name_key
+from affect_sensing.support.names import name_key, tidy
 
 SPEAKERS = "speakers.csv"
 LAYOUT = Layout(("speaker", "age", "sex", "split"), [["speaker"]])
@@ -66,7 +66,7 @@ def _folders(file: Path, corpus: Path) -> tuple[str, ...]:
 
 
 def _key(name: str) -> str:
-    return name_key(unicodedata.normalize("NFKC", " ".join(name.split())))
+    return name_key(unicodedata.normalize("NFKC", tidy(name)))
 
 
 def _open_table(folder: CorpusFolder) -> Table:
