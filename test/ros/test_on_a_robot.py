@@ -206,13 +206,15 @@ def test_diagnostics_show_the_input_and_the_model(graph, sentence):
         with robot.feed.holding():
             return robot.health.wait("audio_capture", condition)
 
-    good = status_during(
-        tone(3, height=0.1), lambda s: s.level == 0 and float(s.values["level_db"]) > -100
-    )
-    assert float(good.values["level_db"]) == pytest.approx(-23, abs=0.1)
+    def shows(name, value, tolerance):
+        """The first statuses may be of a second that began before the sound did."""
+        return lambda status: float(status.values[name]) == pytest.approx(value, abs=tolerance)
+
+    is_at_level = shows("level_db", -23, 0.1)
+    good = status_during(tone(3, height=0.1), lambda s: s.level == 0 and is_at_level(s))
     assert 0 < float(good.values["process_cpu_share"]) < 2
-    clipped = status_during(np.clip(tone(3, height=2), -1, 1), lambda s: "clipping" in s.message)
-    assert float(clipped.values["clipped_share"]) == pytest.approx(2 / 3, abs=0.03)
+    clipped = status_during(np.clip(tone(3, height=2), -1, 1), shows("clipped_share", 2 / 3, 0.03))
+    assert "clipping" in clipped.message
     status_during(silence(3), lambda status: "muted or dead" in status.message)
     robot.feed.stamp_ns += 2 * 10**9
     status_during(sentence, lambda status: status.values["lost_audio_s"] == "2.000")
