@@ -46,6 +46,11 @@ def test_a_plugins_options_are_checked(options, message):
         registry.create("detector", "energy", options=options)
 
 
+def test_a_plugin_without_options_refuses_any():
+    with pytest.raises(AffectError, match="unknown setting 'threshold'"):
+        registry.create("detector", "silero", options={"threshold": 1})
+
+
 def test_a_built_in_plugin_loads_without_a_scan_of_every_package(monkeypatch):
     monkeypatch.delattr(registry, "_registered")
     assert registry.load("detector", "silero").__name__ == "Silero"

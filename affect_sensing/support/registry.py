@@ -112,8 +112,10 @@ def _options_of(factory: Callable[..., Any]) -> type[Settings]:
     options = [
         p for p in inspect.signature(factory).parameters.values() if p.kind is p.KEYWORD_ONLY
     ]
+    if not options:
+        return Settings
     function = factory.__init__ if inspect.isclass(factory) else factory
-    hints = get_type_hints(function, include_extras=True) if options else {}
+    hints = get_type_hints(function, include_extras=True)
     fields: dict[str, Any] = {
         option.name: (
             hints.get(option.name, Any),
