@@ -3,7 +3,7 @@
 import math
 
 from affect_sensing.conversation.labels import SIDES, UNSURE
-from affect_sensing.stream import Dimension, Summary
+from affect_sensing.stream import Summary
 
 # A value is worth a word from here, and "very" from there.
 MARKED, STRONG = 0.4, 0.7
@@ -25,14 +25,16 @@ def describe(summary: Summary) -> str:
         if (dimension := summary.reading[name]).confidence >= LEAST_CONFIDENCE
         and math.isfinite(dimension.value)
     }
-    return _voice(summary, values) + _disagreement(summary.words_valence, values) + "."
+    return _voice(summary, values) + _disagreement(summary, values) + "."
 
 
-def _disagreement(words: Dimension, values: dict[str, float]) -> str:
+def _disagreement(summary: Summary, values: dict[str, float]) -> str:
     """Neutral words go with any voice."""
+    words = summary.words_valence
     if not (abs(words.value) >= MARKED and words.confidence >= LEAST_CONFIDENCE):
         return ""
-    is_alike = values.get("valence", 0) * math.copysign(1, words.value) >= MARKED
+    side = math.copysign(1, words.value)
+    is_alike = SIDES.get(summary.label) == side or values.get("valence", 0) * side >= MARKED
     return "" if is_alike else f", but their words are {_word('valence', words.value)}"
 
 

@@ -187,6 +187,7 @@ def test_a_greeting_or_another_language_does_not_make_a_dull_voice_upset(words):
         (PLAIN, SAD, "neither positive nor negative, but their words are very negative."),
         (ANGRY, WARM, "very negative, but their words are very positive."),
         (ANGRY, SAD, "very animated and very negative."),
+        (reading(0.9, -0.35), SAD, "angry, in a tone that is very animated."),
         (HAPPY, PLAIN_WORDS, "animated and very positive."),
         (reading(confidence=0.05), SAD, "the speaker sounds, but their words are very negative."),
     ],
