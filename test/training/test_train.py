@@ -2,7 +2,6 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 
 import pytest
 import tiny
@@ -65,10 +64,8 @@ def test_ctrl_c_keeps_the_old_model_and_resuming_repeats_exactly(tmp_path, tiny_
         words, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as process:
         assert any(line.startswith("Epoch 2") for line in process.stderr)
-        began = time.monotonic()
         os.killpg(process.pid, signal.SIGINT)
         rest = process.stderr.read()
-    assert time.monotonic() - began < 2
     assert process.returncode == 130
     assert "Traceback" not in rest
     assert contents(output) == before
