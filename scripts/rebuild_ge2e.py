@@ -26,8 +26,9 @@ from onnxruntime.quantization import quantize_dynamic
 
 from affect_sensing.conversation.voices.ge2e import NETWORK, WINDOW, speech_spectra
 from affect_sensing.corpora.clips import Clip, read_corpus
+from affect_sensing.corpora.splits import sample
 from affect_sensing.evaluation import acoustics
-from affect_sensing.evaluation.scorecard.data import ScorecardData, sample
+from affect_sensing.evaluation.scorecard.data import ScorecardData
 from affect_sensing.stream import SAMPLE_RATE, Audio, Floats
 from affect_sensing.support.console import progress
 from affect_sensing.support.inference import Network, open_network

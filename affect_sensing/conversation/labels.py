@@ -26,15 +26,9 @@ SIDES = {"angry": -1, "sad": -1, "happy": 1}
 LEAST_VALENCE = 0.3
 
 
-def label_cues(reading: Reading) -> dict[str, float]:
-    """What a rule may weigh: each value, and each confidence."""
-    values = {name: dimension.value for name, dimension in reading.items()}
-    return values | {f"{name}_confidence": each.confidence for name, each in reading.items()}
-
-
-def cue_table(readings: Sequence[Reading], cues: Sequence[str]) -> NDArray[np.float64]:
-    """Readings by cues."""
-    return np.array([[known[cue] for cue in cues] for known in map(label_cues, readings)])
+def value_table(readings: Sequence[Reading], names: Sequence[str]) -> NDArray[np.float64]:
+    """Readings by dimensions."""
+    return np.array([[reading[name].value for name in names] for reading in readings])
 
 
 def mean_confidence(reading: Reading) -> float:
@@ -45,9 +39,8 @@ def mean_confidence(reading: Reading) -> float:
 
 def likeliest(rule: LabelRule, reading: Reading) -> tuple[str, float]:
     """The likeliest class and its probability, which is NaN if a value is missing."""
-    cues = label_cues(reading)
     scores = {
-        name: each.intercept + sum(weight * cues[cue] for cue, weight in each.weights.items())
+        name: each.intercept + sum(by * reading[of].value for of, by in each.weights.items())
         for name, each in rule.classes.items()
     }
     best = max(scores, key=scores.__getitem__)

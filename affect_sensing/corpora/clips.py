@@ -53,6 +53,11 @@ class Clip:
     text: str = field(default="", repr=False)
     """What is said, if the corpus tells. It is never written anywhere."""
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it was neither acted nor rated."""
+        return not self.emotion and all(label.derived for label in self.labels.values())
+
     def read(self) -> Floats:
         """The clip's audio as 16 kHz mono samples."""
         return read_mono(self.path, self.start, self.end)

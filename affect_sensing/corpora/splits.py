@@ -1,5 +1,10 @@
 """Divides a corpus's speakers between training, development and test."""
 
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
 from affect_sensing.corpora.clips import OWN_SPLITS, Clip, Corpus, CorpusEntry
 from affect_sensing.errors import AffectError, some_of, unknown
 from affect_sensing.model.card import Card, TrainingCorpus
@@ -10,6 +15,13 @@ from affect_sensing.support.names import name_key
 HELD_OUT_SHARE = 0.125
 SPLITS = ("unseen", "test", "dev", "train", "all")
 NAMES_SHOWN = 8
+
+Item = TypeVar("Item")
+
+
+def sample(items: Sequence[Item], count: int, seed: int = 0) -> list[Item]:
+    """Up to so many, drawn at random. Every nth would fall in step with a corpus's names."""
+    return [items[at] for at in np.random.default_rng(seed).permutation(len(items))[:count]]
 
 
 def split_speakers(corpus: Corpus, entry: CorpusEntry) -> TrainingCorpus:

@@ -14,7 +14,6 @@ FORMAT_VERSION: Final = 1
 
 DimensionName = Literal["activation", "expectation", "intensity", "power", "valence"]
 ClassName = Literal["neutral", "happy", "angry", "sad", "surprised", "other"]
-LABEL_CUES = (*DIMENSIONS, *(f"{name}_confidence" for name in DIMENSIONS))
 
 
 class Calibration(Settings):
@@ -35,16 +34,16 @@ class LearnedDimension(Settings):
 
 
 class LabelClass(Settings):
-    """A class's score is the intercept and the weighted values and confidences of a whole turn."""
+    """A class's score is the intercept and the weighted values of a whole turn."""
 
     intercept: float
     weights: dict[str, float] = {}
 
     @field_validator("weights")
     @classmethod
-    def _are_cues(cls, weights: dict[str, float]) -> dict[str, float]:
-        for name in sorted(weights.keys() - set(LABEL_CUES)):
-            raise ValueError(f"has an {unknown('cue', name, LABEL_CUES)}")
+    def _are_dimensions(cls, weights: dict[str, float]) -> dict[str, float]:
+        for name in sorted(weights.keys() - set(DIMENSIONS)):
+            raise ValueError(f"has an {unknown('dimension', name, DIMENSIONS)}")
         return weights
 
 

@@ -9,11 +9,11 @@ from sklearn.linear_model import LogisticRegression
 from affect_sensing.conversation.labels import (
     LABELS,
     OTHER,
-    cue_table,
-    likeliest,
+    UNSURE,
+    label,
     mean_confidence,
+    value_table,
 )
-from affect_sensing.corpora.clips import Clip
 from affect_sensing.evaluation.scoring import Prediction, score
 from affect_sensing.model.card import LabelRule
 from affect_sensing.stream import DIMENSIONS, Reading
@@ -45,7 +45,7 @@ def rule_for_corpora(corpora: Mapping[str, Sequence[Prediction]]) -> LabelRule |
         for title, predictions in corpora.items()
         if _is_followed(predictions)
         for each in predictions
-        if each.reading and ((emotion := each.clip.emotion) or is_plain(each.clip))
+        if each.reading and ((emotion := each.clip.emotion) or each.clip.is_plain)
     ]
     if not clips:
         return None
@@ -67,11 +67,6 @@ def _is_followed(predictions: Sequence[Prediction]) -> bool:
     return not any(s.dimension == "valence" and s.r < MIN_CORRELATION for s in score(predictions))
 
 
-def is_plain(clip: Clip) -> bool:
-    """Whether it was neither acted nor rated."""
-    return not clip.emotion and all(label.derived for label in clip.labels.values())
-
-
 def fit_label_rule(
     readings: Sequence[Reading],
     emotions: Sequence[str],
@@ -80,7 +75,6 @@ def fit_label_rule(
     noise: Mapping[str, float] | None = None,
     share_right: float = 0.8,
     share_doubted: float = 0.02,
-    use_confidence: bool = False,
     fitted_on: str = "",
 ) -> LabelRule | None:
     """A multinomial logistic regression, or None if fewer than two classes have turns.
@@ -93,14 +87,12 @@ def fit_label_rule(
         share_right: The least probability is the lowest, from 0.5 to 0.95, at which this share
             of the labels that are given is right.
         share_doubted: The least confidence is that which this share of the labelled turns lacks.
-        use_confidence: Whether the regression also weighs each dimension's confidence.
         fitted_on: A note for the card.
     """
     names = [n for n in DIMENSIONS if any(np.isfinite(each[n].value) for each in readings)]
-    cues = names + [f"{name}_confidence" for name in names] * use_confidence
-    table = cue_table(readings, cues)
+    table = value_table(readings, names)
     classes, counts = np.array([LABELS.get(each, OTHER) for each in emotions]), np.array(weights)
-    if not cues:
+    if not names:
         return None
     usable = np.isfinite(table).all(axis=1) & (counts > 0)
     table, classes, counts = table[usable], classes[usable], counts[usable]
@@ -109,7 +101,7 @@ def fit_label_rule(
         return None
     mean, deviation = table.mean(axis=0), np.maximum(table.std(axis=0), 1e-3)
     fitted = LogisticRegression(max_iter=1000)
-    sizes = [(noise or {}).get(cue, 0) for cue in cues]
+    sizes = [(noise or {}).get(name, 0) for name in names]
     noisy = np.random.default_rng(0).normal(np.tile(table, (NOISY_COPIES, 1)), sizes)
     shares = np.tile(counts / counts.mean() / NOISY_COPIES, NOISY_COPIES)
     fitted.fit((noisy - mean) / deviation, np.tile(classes, NOISY_COPIES), sample_weight=shares)
@@ -122,15 +114,15 @@ def fit_label_rule(
     rule = LabelRule.model_validate(
         {
             "classes": {
-                str(name): {"intercept": row[0], "weights": dict(zip(cues, row[1:], strict=True))}
+                str(name): {"intercept": row[0], "weights": dict(zip(names, row[1:], strict=True))}
                 for name, row in zip(fitted.classes_, rows.round(4).tolist(), strict=True)
             },
             "least_confidence": float(np.floor(least_confidence * 1000) / 1000),
             "fitted_on": fitted_on,
         }
     )
-    said, probabilities = map(np.array, zip(*(likeliest(rule, each) for each in kept), strict=True))
-    counts = counts * (said != OTHER) * (confidences >= rule.least_confidence)
+    said, probabilities = map(np.array, zip(*(label(rule, each) for each in kept), strict=True))
+    counts = counts * (said != UNSURE)
     for least in THRESHOLDS:
         given = counts * (probabilities >= least)
         if given @ (said == classes) >= share_right * given.sum():

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from affect_sensing.corpora.clips import Clip
+from affect_sensing.corpora.splits import sample
 from affect_sensing.errors import AffectError
-from affect_sensing.evaluation.scorecard.data import sample
 from affect_sensing.evaluation.scoring import Prediction, by_sex, card_scores, predict_clips
 from affect_sensing.model.card import FORMAT_VERSION, Card, LearnedDimension
 from affect_sensing.stream import DIMENSIONS
@@ -20,7 +20,7 @@ from affect_sensing.training.ensemble import Ensemble
 from affect_sensing.training.examples import DEV, MEANS, SPREADS
 from affect_sensing.training.fitting.epochs import fit_all
 from affect_sensing.training.fitting.trainer import Trainer
-from affect_sensing.training.labelling import is_plain, rule_for_corpora
+from affect_sensing.training.labelling import rule_for_corpora
 from affect_sensing.training.recipe import CARD_FIELDS
 from affect_sensing.training.saving import write_card
 from affect_sensing.training.scale import Scale
@@ -74,7 +74,7 @@ def _clips_for_labels(part: DatasetPart) -> list[Clip]:
         clip
         for group in part.groups
         for clip in group.pieces
-        if is_plain(clip) or (clip.emotion and group.split == DEV)
+        if clip.is_plain or (clip.emotion and group.split == DEV)
     ]
     return sample(clips, CLIPS_FOR_LABELS)
 

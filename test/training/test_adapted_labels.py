@@ -22,7 +22,7 @@ RULE = LabelRule(
     classes={
         "neutral": {"intercept": 2},
         "angry": {"intercept": 0, "weights": {"activation": 5, "valence": -5}},
-        "happy": {"intercept": 0, "weights": {"valence": 7, "valence_confidence": 1}},
+        "happy": {"intercept": 0, "weights": {"valence": 7}},
     },
     least_confidence=0.5,
 )

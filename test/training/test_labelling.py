@@ -26,9 +26,8 @@ def turns(seed, emotions=tuple(CENTRES)):
     return [reading(*point, random.uniform(0.4, 0.8)) for point in points], acted
 
 
-@pytest.mark.parametrize("use_confidence", [False, True])
-def test_on_new_turns_the_labels_are_as_often_right_as_they_say(use_confidence):
-    rule = fit_label_rule(*turns(0), np.ones(1600), use_confidence=use_confidence)
+def test_on_new_turns_the_labels_are_as_often_right_as_they_say():
+    rule = fit_label_rule(*turns(0), np.ones(1600))
     readings, acted = turns(1)
     said = [(*label(rule, each), LABELS.get(e)) for each, e in zip(readings, acted, strict=True)]
     given = np.array([(name == right, chance) for name, chance, right in said if name != "unsure"])

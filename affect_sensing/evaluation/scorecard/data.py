@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
-
 from affect_sensing.corpora.clips import Clip, read_corpus
 from affect_sensing.corpora.readers.files import audio_by_stem
 from affect_sensing.corpora.readers.meetings import read_marks
@@ -103,11 +101,6 @@ class ScorecardData:
         if not items:
             raise AffectError(f"{self.folder / folder} lacks {what}")
         return items
-
-
-def sample(items: Sequence[Item], count: int, seed: int = 0) -> list[Item]:
-    """Up to so many, drawn at random. Every nth would fall in step with a corpus's names."""
-    return [items[at] for at in np.random.default_rng(seed).permutation(len(items))[:count]]
 
 
 def lasting(clips: Sequence[Clip], seconds: float, skip: int) -> list[Clip]:

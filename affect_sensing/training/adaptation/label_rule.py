@@ -7,7 +7,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from affect_sensing.conversation.labels import UNSURE, cue_table, label, likeliest, mean_confidence
+from affect_sensing.conversation.labels import (
+    UNSURE,
+    label,
+    likeliest,
+    mean_confidence,
+    value_table,
+)
 from affect_sensing.model.card import LabelClass, LabelRule
 from affect_sensing.model.folder import Model
 from affect_sensing.model.lstm import Lstm
@@ -15,7 +21,7 @@ from affect_sensing.stream import Features, Reading, Segment, to_samples
 from affect_sensing.training.examples import NOT_SPEECH, Examples
 
 MOST_TAKES = 1000
-# A cue that varies by less than this in the user's speech keeps most of its weight.
+# A value that varies by less than this in the user's speech keeps most of its weight.
 MIN_DEVIATION = 0.02
 MIN_AGREEMENT = 0.9
 """The share of the labelled segments whose likeliest class must stay the same."""
@@ -38,15 +44,15 @@ def carry_over(
 ) -> LabelRule | None:
     """A rule that labels each reading ``after`` as this one labels that ``before``, or None.
 
-    Each class's old score is regressed on the new cues, which undoes a shift or a stretch.
+    Each class's old score is regressed on the new values, which undoes a shift or a stretch.
     """
-    cues = sorted({cue for each in rule.classes.values() for cue in each.weights})
-    weights = np.array([[c.weights.get(cue, 0.0) for c in rule.classes.values()] for cue in cues])
-    if not cues:
+    names = sorted({name for each in rule.classes.values() for name in each.weights})
+    weights = np.array([[c.weights.get(n, 0.0) for c in rule.classes.values()] for n in names])
+    if not names:
         return rule
-    old, new = cue_table(before, cues), cue_table(after, cues)
+    old, new = value_table(before, names), value_table(after, names)
     centred, scores = new - new.mean(axis=0), (old - old.mean(axis=0)) @ weights
-    squares = centred.T @ centred + len(new) * MIN_DEVIATION**2 * np.eye(len(cues))
+    squares = centred.T @ centred + len(new) * MIN_DEVIATION**2 * np.eye(len(names))
     slopes = weights + np.linalg.solve(squares, centred.T @ (scores - centred @ weights))
     # Only the differences between the classes' scores count.
     lost, total = (each.var(axis=1).sum() for each in (scores - centred @ slopes, scores))
@@ -56,7 +62,7 @@ def carry_over(
     classes = {
         name: LabelClass(
             intercept=round(each.intercept + float(shift), 4),
-            weights=dict(zip(cues, own.round(4).tolist(), strict=True)),
+            weights=dict(zip(names, own.round(4).tolist(), strict=True)),
         )
         for (name, each), shift, own in zip(rule.classes.items(), shifts, slopes.T, strict=True)
     }

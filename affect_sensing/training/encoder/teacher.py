@@ -59,7 +59,7 @@ class Labels:
         rated = np.isfinite(table(ratings))
         acted = table(from_intention(c.emotion) if c.emotion in POINTS else {} for c in clips)
         intended = np.where(rated | np.isnan(acted + means), means, acted)
-        return cls(means, rated, intended, (rated | np.isfinite(acted)).sum(axis=1) == 0)
+        return cls(means, rated, intended, np.array([clip.is_plain for clip in clips]))
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from affect_sensing.corpora.splits import sample
 from affect_sensing.evaluation.metrics import mean
 from affect_sensing.evaluation.scorecard import streams
-from affect_sensing.evaluation.scorecard.data import ScorecardData, sample
+from affect_sensing.evaluation.scorecard.data import ScorecardData
 from affect_sensing.evaluation.scorecard.figure import Figure
 from affect_sensing.evaluation.scorecard.measures import (
     RATED,
