@@ -103,14 +103,14 @@
 /**/affect_interpreter:
   ros__parameters:
     # Speech sounds upset if its valence is below the first and its intensity above the second.
-    upset_valence_below: -0.4
-    upset_intensity_above: -0.45
+    upset_valence_below: -0.3
+    upset_intensity_above: -0.4
     # This much upset speech starts the mood, and as much other speech ends it.
     upset_seconds: 2.0
     # Speech sounds cheerful if its valence and its activation are above these.
     cheerful_valence_above: 0.4
     cheerful_activation_above: 0.1
-    cheerful_seconds: 2.0
+    cheerful_seconds: 2.5
     # A mood also ends when its person has not spoken for this long.
     mood_timeout: 60.0
     # Where your speech recogniser publishes, so that the words count for overall_valence and the

@@ -75,13 +75,14 @@ augmentation:
   sounds: ["sounds/*/[1-4]*"]
 emotion_weights: {happiness: 2.2, surprise: 2.5, neutral: 1.5, disgust: 0.6, fear: 0.7}
 selection: none
+corpus_directions: 3
 network:
   projection: 128
   cells: [64]
   shortcut: true
   spread_from_means: true
   dropout: 0.2
-  ridge: 2
+  ridge: 4
   residual: 0.5
 fitting:
   networks: 3

@@ -70,7 +70,7 @@ targets:
   spread: true
 # Correlation-based feature selection (cfs), or none.
 selection: cfs
-# How many directions between the corpora's mean features to remove.
+# How many directions between the corpora's neutral speech to remove from the features.
 corpus_directions: 0
 # Draws an acted emotion's clips more often, such as {happiness: 2}.
 emotion_weights: {}

@@ -19,6 +19,7 @@ def make_examples(values, targets, lengths, speakers=None):
         first=last - lengths + 1,
         last=last,
         rated=np.ones((len(lengths), 5), bool),
+        neutral=np.ones(len(lengths), bool),
         speaker=zeros if speakers is None else np.array(speakers),
         weight=np.ones(len(lengths), np.float32),
         **dict.fromkeys(("corpus", "fold", "group", "split", "copy"), zeros),

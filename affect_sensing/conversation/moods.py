@@ -16,10 +16,10 @@ MOODS = {"upset": ("valence", "intensity"), "cheerful": ("valence", "activation"
 
 class MoodSettings(Settings):
     upset_valence_below: float = Field(
-        -0.4, ge=-1, le=1, description="Speech sounds upset if its valence is below this."
+        -0.3, ge=-1, le=1, description="Speech sounds upset if its valence is below this."
     )
     upset_intensity_above: float = Field(
-        -0.45, ge=-1, le=1, description="Upset speech also has an intensity above this."
+        -0.4, ge=-1, le=1, description="Upset speech also has an intensity above this."
     )
     upset_seconds: float = Field(
         2.0, ge=0.1, le=600, description="Seconds of upset speech that start the mood."
@@ -31,7 +31,7 @@ class MoodSettings(Settings):
         0.1, ge=-1, le=1, description="Cheerful speech also has an activation above this."
     )
     cheerful_seconds: float = Field(
-        2.0, ge=0.1, le=600, description="Seconds of cheerful speech that start the mood."
+        2.5, ge=0.1, le=600, description="Seconds of cheerful speech that start the mood."
     )
     mood_timeout: float = Field(
         60.0, ge=1, le=86_400, description="Seconds without a person's speech that end their mood."

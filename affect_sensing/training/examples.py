@@ -91,6 +91,8 @@ class Examples:
     """From here on, an entry for each take. These are its first and last row."""
     rated: Mask
     """Takes by dimensions. False where the label is derived or unknown."""
+    neutral: Mask
+    """Whether it shows how its corpus sounds without an acted emotion."""
     corpus: Indices
     speaker: Indices
     fold: Indices
@@ -168,6 +170,7 @@ def gather(entries: Sequence[ShardEntry], folder: Path) -> str:
                 "first": count,
                 "last": (count := count + len(heard)) - 1,
                 "rated": [name in rated for name in DIMENSIONS],
+                "neutral": all(_is_neutral(clips[index]) for index in indices),
                 "copy": entry.shard.copy,
                 "weight": np.float32(np.mean([entry.weights[index] for index in heard])),
             }
@@ -180,6 +183,11 @@ def gather(entries: Sequence[ShardEntry], folder: Path) -> str:
     columns = {name: np.concatenate(blocks) for name, blocks in by_row.items()}
     columns |= {name: np.array(cells) for name, cells in by_take.items()}
     return Examples(StoredRows(folder / VALUES), **columns).save_columns(folder)
+
+
+def _is_neutral(clip: Clip) -> bool:
+    """Plain speech does not count, as nobody has checked how it sounds."""
+    return clip.emotion in ("", "neutral") and not clip.is_plain
 
 
 def _conversations(clips: Sequence[Clip], heard: Indices, takes: Indices) -> list[list[int]]:

@@ -15,87 +15,87 @@ dimensions:
     derived: false
     has_spread: true
     calibration:
-      intercept: 1.8222
-      weights: {disagreement: 0.0, spread: -4.6019, value: -0.7204, extremity: 1.4256,
-        novelty: -0.7, shortness: -1.5, noise: 0.0, reverberation: 0.0, narrow_band: -0.1636,
-        clipping: 0.0, high_voice: -0.0567, whispering: 0.0, other_talk: 0.0, music: -0.0403,
-        not_speech: -4.004}
+      intercept: 1.9222
+      weights: {disagreement: -5.9506, spread: -5.0008, value: -0.5276, extremity: 1.5813,
+        novelty: -0.7, shortness: -1.5, noise: 0.0, reverberation: 0.0, narrow_band: 0.0,
+        clipping: 0.0, high_voice: -0.0142, whispering: 0.0, other_talk: 0.0, music: 0.0,
+        not_speech: -3.9967}
       ceiling: 1.0
       fitted_on: 'listeners'' ratings of 9301 segments: emodb left out'
   expectation:
     derived: true
     has_spread: true
     calibration:
-      intercept: 1.3928
-      weights: {disagreement: 0.0, spread: -5.2502, value: 2.9523, extremity: -3.7719,
-        novelty: -0.7, shortness: -1.5, noise: -0.0326, reverberation: 0.0, narrow_band: 0.0,
-        clipping: -0.4879, high_voice: 0.0, whispering: 0.0, other_talk: -0.3435,
-        music: 0.0, not_speech: -4.0172}
-      ceiling: 0.507
+      intercept: 1.311
+      weights: {disagreement: 0.0, spread: -4.5934, value: 2.6278, extremity: -4.3447,
+        novelty: -0.7, shortness: -1.5, noise: 0.0, reverberation: 0.0, narrow_band: 0.0,
+        clipping: -0.4246, high_voice: 0.0, whispering: 0.0, other_talk: -0.1901,
+        music: 0.0, not_speech: -3.8879}
+      ceiling: 0.491
       fitted_on: 'derived labels of 12963 segments: emodb left out, indowave left
         out'
   intensity:
     derived: false
     has_spread: true
     calibration:
-      intercept: 1.6963
-      weights: {disagreement: 0.0, spread: -3.3142, value: -1.3466, extremity: 0.5911,
-        novelty: -0.7, shortness: -1.5, noise: -0.445, reverberation: 0.0, narrow_band: -0.2096,
-        clipping: -0.4517, high_voice: -0.5174, whispering: -1.2047, other_talk: -0.871,
-        music: -0.5853, not_speech: -3.9215}
+      intercept: 1.9052
+      weights: {disagreement: 0.0, spread: -3.7362, value: -1.422, extremity: 0.5405,
+        novelty: -0.8361, shortness: -1.5, noise: -0.5376, reverberation: 0.0, narrow_band: -0.2049,
+        clipping: -0.3895, high_voice: -0.6317, whispering: -1.2659, other_talk: -1.0224,
+        music: -0.7309, not_speech: -3.8991}
       ceiling: 1.0
       fitted_on: 'listeners'' ratings of 3701 segments: dev speakers'
   power:
     derived: true
     has_spread: true
     calibration:
-      intercept: 0.7336
-      weights: {disagreement: 0.0, spread: -4.29, value: 1.275, extremity: 0.7928,
-        novelty: -0.7, shortness: -1.5, noise: -0.0068, reverberation: 0.0, narrow_band: 0.0,
-        clipping: -0.8572, high_voice: -0.4544, whispering: 0.0, other_talk: -0.3563,
-        music: -0.4733, not_speech: -4.1}
-      ceiling: 0.507
+      intercept: 0.5389
+      weights: {disagreement: 0.0, spread: -3.7938, value: 1.2027, extremity: 0.7902,
+        novelty: -0.7, shortness: -1.5, noise: -0.0275, reverberation: 0.0, narrow_band: 0.0,
+        clipping: -0.8174, high_voice: -0.4568, whispering: 0.0, other_talk: -0.2466,
+        music: -0.4172, not_speech: -4.033}
+      ceiling: 0.491
       fitted_on: 'derived labels of 12963 segments: emodb left out, indowave left
         out'
   valence:
     derived: false
     has_spread: true
     calibration:
-      intercept: 4.567
-      weights: {disagreement: -0.6487, spread: -16.6027, value: 0.999, extremity: 2.7582,
-        novelty: -0.7, shortness: -1.5, noise: -0.166, reverberation: -0.2027, narrow_band: -0.0392,
-        clipping: -0.0718, high_voice: 0.0, whispering: -0.3859, other_talk: -0.6651,
-        music: -0.3379, not_speech: -3.95}
+      intercept: 4.2872
+      weights: {disagreement: 0.0, spread: -16.317, value: 0.4114, extremity: 2.8369,
+        novelty: -0.7, shortness: -1.5, noise: -0.2403, reverberation: -0.3926, narrow_band: -0.0239,
+        clipping: 0.0, high_voice: 0.0, whispering: -0.2689, other_talk: -0.7866,
+        music: -0.4583, not_speech: -3.8466}
       ceiling: 1.0
       fitted_on: 'listeners'' ratings of 9301 segments: emodb left out'
 labels:
   classes:
     angry:
-      intercept: -1.0052
-      weights: {activation: 2.5932, expectation: -0.076, intensity: 0.4371, power: 3.2862,
-        valence: -2.3543}
+      intercept: -0.8805
+      weights: {activation: 2.4653, expectation: -0.058, intensity: 0.312, power: 3.349,
+        valence: -2.3202}
     happy:
-      intercept: 0.9601
-      weights: {activation: 0.6042, expectation: 0.2671, intensity: 0.2796, power: 0.4201,
-        valence: 2.1787}
+      intercept: 0.7947
+      weights: {activation: 0.651, expectation: 0.2685, intensity: 0.2695, power: 0.2931,
+        valence: 2.2167}
     neutral:
-      intercept: 0.4499
-      weights: {activation: -2.5781, expectation: 0.8423, intensity: -1.0237, power: 0.2972,
-        valence: 0.622}
+      intercept: 0.4866
+      weights: {activation: -2.7947, expectation: 0.7969, intensity: -0.8799, power: 0.3772,
+        valence: 0.6959}
     other:
-      intercept: -0.546
-      weights: {activation: 0.6228, expectation: 0.0306, intensity: -0.2337, power: -0.9123,
-        valence: -1.5806}
+      intercept: -0.445
+      weights: {activation: 0.5124, expectation: 0.04, intensity: -0.2196, power: -0.8334,
+        valence: -1.6872}
     sad:
-      intercept: 0.3864
-      weights: {activation: -3.0437, expectation: 0.1795, intensity: 0.0211, power: -1.3148,
-        valence: 0.5578}
+      intercept: 0.4564
+      weights: {activation: -2.8121, expectation: 0.2201, intensity: 0.055, power: -1.2319,
+        valence: 0.2949}
     surprised:
-      intercept: -0.2452
-      weights: {activation: 1.8015, expectation: -1.2434, intensity: 0.5196, power: -1.7763,
-        valence: 0.5764}
-  least_probability: 0.53
-  least_confidence: 0.367
+      intercept: -0.4122
+      weights: {activation: 1.9781, expectation: -1.2676, intensity: 0.4631, power: -1.9539,
+        valence: 0.7999}
+  least_probability: 0.5
+  least_confidence: 0.37
   fitted_on: '1832 clips: crema-d, emodb left out, banglaser, unrated, meetings'
 training_data:
 - name: crema-d
@@ -171,142 +171,143 @@ training_data:
     MEE075, MEE076, MEE089, MEO074, MEO086]
 scores:
   crema-d, test speakers:
-    activation: {labels: derived, clips: 732, coverage: 0.9986, r: 0.7753, ccc: 0.7011,
-      mse: 0.0886, spread_r: 0.3927, auc: 0.9027, confidence: 0.6218, hit_rate: 0.5732,
-      scale: 1.5776, confidence_auc: 0.3248}
-    expectation: {labels: derived, clips: 732, coverage: 0.9986, r: 0.503, ccc: 0.3773,
-      mse: 0.0524, spread_r: 0.4396, confidence: 0.3968, hit_rate: 0.7059, scale: 1.7101,
-      confidence_auc: 0.717}
-    intensity: {labels: rated, clips: 732, coverage: 0.9986, r: 0.8083, ccc: 0.806,
-      mse: 0.0755, spread_r: 0.3691, auc: 0.9213, confidence: 0.6132, hit_rate: 0.6703,
-      scale: 1.065, confidence_auc: 0.6189}
-    power: {labels: derived, clips: 732, coverage: 0.9986, r: 0.7064, ccc: 0.6441,
-      mse: 0.1392, spread_r: 0.4568, auc: 0.952, confidence: 0.3392, hit_rate: 0.4802,
-      scale: 1.5469, confidence_auc: 0.5353}
-    valence: {labels: derived, clips: 732, coverage: 0.9986, r: 0.6736, ccc: 0.5898,
-      mse: 0.1134, spread_r: 0.3604, auc: 0.8973, confidence: 0.6593, hit_rate: 0.4802,
-      scale: 1.5244, confidence_auc: 0.3085}
+    activation: {labels: derived, clips: 732, coverage: 0.9986, r: 0.7749, ccc: 0.6943,
+      mse: 0.0933, spread_r: 0.3921, auc: 0.9032, confidence: 0.6312, hit_rate: 0.554,
+      scale: 1.6108, confidence_auc: 0.306}
+    expectation: {labels: derived, clips: 732, coverage: 0.9986, r: 0.4909, ccc: 0.3832,
+      mse: 0.0508, spread_r: 0.4442, confidence: 0.3495, hit_rate: 0.7209, scale: 1.7435,
+      confidence_auc: 0.8241}
+    intensity: {labels: rated, clips: 732, coverage: 0.9986, r: 0.8079, ccc: 0.8057,
+      mse: 0.0754, spread_r: 0.3728, auc: 0.9212, confidence: 0.6176, hit_rate: 0.6676,
+      scale: 1.0616, confidence_auc: 0.6102}
+    power: {labels: derived, clips: 732, coverage: 0.9986, r: 0.7061, ccc: 0.6412,
+      mse: 0.142, spread_r: 0.4582, auc: 0.9513, confidence: 0.3243, hit_rate: 0.4747,
+      scale: 1.5586, confidence_auc: 0.5675}
+    valence: {labels: derived, clips: 732, coverage: 0.9986, r: 0.6613, ccc: 0.5819,
+      mse: 0.1255, spread_r: 0.3691, auc: 0.8954, confidence: 0.6306, hit_rate: 0.4528,
+      scale: 1.6635, confidence_auc: 0.357}
   emodb, test speakers:
-    activation: {labels: rated, clips: 117, coverage: 1.0, r: 0.9325, ccc: 0.8874,
-      mse: 0.0598, spread_r: 0.2735, auc: 0.9754, confidence: 0.6899, hit_rate: 0.7009,
-      scale: 1.334, confidence_auc: 0.3617}
-    expectation: {labels: derived, clips: 117, coverage: 1.0, r: 0.6815, ccc: 0.4641,
-      mse: 0.1061, confidence: 0.4009, hit_rate: 0.4615, scale: 1.2529, confidence_auc: 0.627}
+    activation: {labels: rated, clips: 117, coverage: 1.0, r: 0.9239, ccc: 0.8444,
+      mse: 0.0898, spread_r: 0.2514, auc: 0.9834, confidence: 0.718, hit_rate: 0.6068,
+      scale: 1.3901, confidence_auc: 0.2655}
+    expectation: {labels: derived, clips: 117, coverage: 1.0, r: 0.6925, ccc: 0.5791,
+      mse: 0.0719, confidence: 0.3346, hit_rate: 0.6325, scale: 1.327, confidence_auc: 0.6062}
     intensity: {labels: none, clips: 117, coverage: 1.0, auc: 0.9987}
-    power: {labels: derived, clips: 117, coverage: 1.0, r: 0.7864, ccc: 0.7316, mse: 0.1586,
-      auc: 0.9983, confidence: 0.3573, hit_rate: 0.4957, scale: 1.4548, confidence_auc: 0.6451}
-    valence: {labels: rated, clips: 117, coverage: 1.0, r: 0.7912, ccc: 0.7078, mse: 0.0725,
-      spread_r: 0.305, auc: 0.9829, confidence: 0.5759, hit_rate: 0.6068, scale: 1.0163,
-      confidence_auc: 0.4069}
+    power: {labels: derived, clips: 117, coverage: 1.0, r: 0.789, ccc: 0.7333, mse: 0.1572,
+      auc: 1.0, confidence: 0.3458, hit_rate: 0.453, scale: 1.4499, confidence_auc: 0.6645}
+    valence: {labels: rated, clips: 117, coverage: 1.0, r: 0.7689, ccc: 0.6988, mse: 0.0808,
+      spread_r: 0.3118, auc: 0.9859, confidence: 0.6171, hit_rate: 0.5556, scale: 1.1154,
+      confidence_auc: 0.3666}
   emodb left out:
-    activation: {labels: rated, clips: 535, coverage: 1.0, r: 0.908, ccc: 0.871, mse: 0.0589,
-      spread_r: -0.0802, auc: 0.9894, confidence: 0.6511, hit_rate: 0.6822, scale: 1.1127,
-      confidence_auc: 0.5592}
-    expectation: {labels: derived, clips: 535, coverage: 1.0, r: 0.4659, ccc: 0.3828,
-      mse: 0.1341, confidence: 0.3368, hit_rate: 0.4841, scale: 1.7258, confidence_auc: 0.7514}
-    intensity: {labels: none, clips: 535, coverage: 1.0, auc: 0.9817}
-    power: {labels: derived, clips: 535, coverage: 1.0, r: 0.8346, ccc: 0.7247, mse: 0.0889,
-      auc: 0.9986, confidence: 0.3944, hit_rate: 0.7364, scale: 0.664, confidence_auc: 0.7827}
-    valence: {labels: rated, clips: 535, coverage: 1.0, r: 0.5368, ccc: 0.3917, mse: 0.1161,
-      spread_r: 0.4217, auc: 0.9111, confidence: 0.5436, hit_rate: 0.5383, scale: 0.6711,
-      confidence_auc: 0.7443}
+    activation: {labels: rated, clips: 535, coverage: 1.0, r: 0.9017, ccc: 0.8719,
+      mse: 0.0579, spread_r: -0.0736, auc: 0.9896, confidence: 0.6733, hit_rate: 0.7103,
+      scale: 1.1098, confidence_auc: 0.5278}
+    expectation: {labels: derived, clips: 535, coverage: 1.0, r: 0.439, ccc: 0.3775,
+      mse: 0.129, confidence: 0.3057, hit_rate: 0.4766, scale: 1.7229, confidence_auc: 0.7249}
+    intensity: {labels: none, clips: 535, coverage: 1.0, auc: 0.9857}
+    power: {labels: derived, clips: 535, coverage: 1.0, r: 0.8299, ccc: 0.7121, mse: 0.0938,
+      auc: 0.9984, confidence: 0.3843, hit_rate: 0.7364, scale: 0.6619, confidence_auc: 0.7669}
+    valence: {labels: rated, clips: 535, coverage: 1.0, r: 0.5193, ccc: 0.3734, mse: 0.1267,
+      spread_r: 0.4266, auc: 0.9147, confidence: 0.5368, hit_rate: 0.5252, scale: 0.7009,
+      confidence_auc: 0.7289}
   emodb left out, test speakers:
-    activation: {labels: rated, clips: 117, coverage: 1.0, r: 0.9175, ccc: 0.8727,
-      mse: 0.0575, spread_r: -0.0518, auc: 0.9741, confidence: 0.6503, hit_rate: 0.6752,
-      scale: 1.1319, confidence_auc: 0.6502}
-    expectation: {labels: derived, clips: 117, coverage: 1.0, r: 0.5325, ccc: 0.4463,
-      mse: 0.1194, confidence: 0.3443, hit_rate: 0.4701, scale: 1.68, confidence_auc: 0.7041}
-    intensity: {labels: none, clips: 117, coverage: 1.0, auc: 0.9949}
-    power: {labels: derived, clips: 117, coverage: 1.0, r: 0.7936, ccc: 0.7165, mse: 0.0861,
-      auc: 0.9933, confidence: 0.3981, hit_rate: 0.7778, scale: 0.7251, confidence_auc: 0.78}
-    valence: {labels: rated, clips: 117, coverage: 1.0, r: 0.642, ccc: 0.4727, mse: 0.1024,
-      spread_r: 0.3748, auc: 0.9647, confidence: 0.5501, hit_rate: 0.5556, scale: 0.6542,
-      confidence_auc: 0.7101}
+    activation: {labels: rated, clips: 117, coverage: 1.0, r: 0.9102, ccc: 0.874,
+      mse: 0.0566, spread_r: -0.0527, auc: 0.9741, confidence: 0.6724, hit_rate: 0.7179,
+      scale: 1.1367, confidence_auc: 0.5808}
+    expectation: {labels: derived, clips: 117, coverage: 1.0, r: 0.4991, ccc: 0.4322,
+      mse: 0.1201, confidence: 0.3108, hit_rate: 0.4615, scale: 1.7031, confidence_auc: 0.6342}
+    intensity: {labels: none, clips: 117, coverage: 1.0, auc: 0.9974}
+    power: {labels: derived, clips: 117, coverage: 1.0, r: 0.7831, ccc: 0.7, mse: 0.0916,
+      auc: 0.9917, confidence: 0.3867, hit_rate: 0.7778, scale: 0.7218, confidence_auc: 0.7261}
+    valence: {labels: rated, clips: 117, coverage: 1.0, r: 0.6152, ccc: 0.4466, mse: 0.1153,
+      spread_r: 0.3779, auc: 0.9667, confidence: 0.539, hit_rate: 0.5043, scale: 0.6925,
+      confidence_auc: 0.6899}
   emodb left out, women:
-    activation: {labels: rated, clips: 302, coverage: 1.0, r: 0.8961, ccc: 0.8529,
-      mse: 0.0706, spread_r: -0.0734, auc: 0.9882, confidence: 0.649, hit_rate: 0.6358,
-      scale: 1.0845, confidence_auc: 0.5698}
-    expectation: {labels: derived, clips: 302, coverage: 1.0, r: 0.4564, ccc: 0.354,
-      mse: 0.1323, confidence: 0.3257, hit_rate: 0.5232, scale: 1.6094, confidence_auc: 0.7517}
-    intensity: {labels: none, clips: 302, coverage: 1.0, auc: 0.9823}
-    power: {labels: derived, clips: 302, coverage: 1.0, r: 0.8643, ccc: 0.7917, mse: 0.066,
-      auc: 0.9996, confidence: 0.3885, hit_rate: 0.7682, scale: 0.7224, confidence_auc: 0.7742}
-    valence: {labels: rated, clips: 302, coverage: 1.0, r: 0.5466, ccc: 0.3589, mse: 0.1443,
-      spread_r: 0.4721, auc: 0.9066, confidence: 0.5338, hit_rate: 0.4669, scale: 0.668,
-      confidence_auc: 0.7456}
+    activation: {labels: rated, clips: 302, coverage: 1.0, r: 0.8885, ccc: 0.852,
+      mse: 0.07, spread_r: -0.0643, auc: 0.9878, confidence: 0.667, hit_rate: 0.6589,
+      scale: 1.0766, confidence_auc: 0.539}
+    expectation: {labels: derived, clips: 302, coverage: 1.0, r: 0.4406, ccc: 0.3631,
+      mse: 0.1242, confidence: 0.3018, hit_rate: 0.5199, scale: 1.6278, confidence_auc: 0.7079}
+    intensity: {labels: none, clips: 302, coverage: 1.0, auc: 0.99}
+    power: {labels: derived, clips: 302, coverage: 1.0, r: 0.8652, ccc: 0.7853, mse: 0.068,
+      auc: 0.9998, confidence: 0.3759, hit_rate: 0.7748, scale: 0.7158, confidence_auc: 0.7777}
+    valence: {labels: rated, clips: 302, coverage: 1.0, r: 0.5394, ccc: 0.3381, mse: 0.1615,
+      spread_r: 0.4828, auc: 0.9157, confidence: 0.5163, hit_rate: 0.4437, scale: 0.6911,
+      confidence_auc: 0.7349}
   emodb left out, men:
-    activation: {labels: rated, clips: 233, coverage: 1.0, r: 0.9292, ccc: 0.8974,
-      mse: 0.0437, spread_r: -0.1153, auc: 0.9916, confidence: 0.6538, hit_rate: 0.7425,
-      scale: 1.1584, confidence_auc: 0.5402}
-    expectation: {labels: derived, clips: 233, coverage: 1.0, r: 0.4898, ccc: 0.4143,
-      mse: 0.1365, confidence: 0.3512, hit_rate: 0.4335, scale: 1.7986, confidence_auc: 0.7633}
-    intensity: {labels: none, clips: 233, coverage: 1.0, auc: 0.9905}
-    power: {labels: derived, clips: 233, coverage: 1.0, r: 0.8157, ccc: 0.6427, mse: 0.1186,
-      auc: 0.997, confidence: 0.402, hit_rate: 0.6953, scale: 0.5829, confidence_auc: 0.8098}
-    valence: {labels: rated, clips: 233, coverage: 1.0, r: 0.5752, ccc: 0.4725, mse: 0.0795,
-      spread_r: 0.3597, auc: 0.9214, confidence: 0.5563, hit_rate: 0.6309, scale: 0.673,
-      confidence_auc: 0.7436}
+    activation: {labels: rated, clips: 233, coverage: 1.0, r: 0.9258, ccc: 0.9008,
+      mse: 0.0421, spread_r: -0.1103, auc: 0.9924, confidence: 0.6814, hit_rate: 0.7768,
+      scale: 1.1627, confidence_auc: 0.4897}
+    expectation: {labels: derived, clips: 233, coverage: 1.0, r: 0.4595, ccc: 0.3923,
+      mse: 0.1352, confidence: 0.3108, hit_rate: 0.4206, scale: 1.7333, confidence_auc: 0.7495}
+    intensity: {labels: none, clips: 233, coverage: 1.0, auc: 0.9915}
+    power: {labels: derived, clips: 233, coverage: 1.0, r: 0.805, ccc: 0.6244, mse: 0.1272,
+      auc: 0.9962, confidence: 0.3951, hit_rate: 0.6867, scale: 0.5854, confidence_auc: 0.7824}
+    valence: {labels: rated, clips: 233, coverage: 1.0, r: 0.567, ccc: 0.4716, mse: 0.0817,
+      spread_r: 0.3622, auc: 0.9217, confidence: 0.5634, hit_rate: 0.6309, scale: 0.6988,
+      confidence_auc: 0.7128}
   banglaser, test speakers:
-    activation: {labels: derived, clips: 180, coverage: 0.9944, r: 0.8323, ccc: 0.8147,
-      mse: 0.0801, auc: 0.9886, confidence: 0.6148, hit_rate: 0.648, scale: 1.0356,
-      confidence_auc: 0.428}
-    expectation: {labels: derived, clips: 180, coverage: 0.9944, r: 0.6564, ccc: 0.6397,
-      mse: 0.1344, auc: 0.9186, confidence: 0.2738, hit_rate: 0.6034, scale: 1.1521,
-      confidence_auc: 0.6776}
-    intensity: {labels: none, clips: 180, coverage: 0.9944, auc: 0.9357}
-    power: {labels: derived, clips: 180, coverage: 0.9944, r: 0.8104, ccc: 0.7694,
-      mse: 0.0815, auc: 0.9944, confidence: 0.3076, hit_rate: 0.6425, scale: 1.0195,
-      confidence_auc: 0.608}
-    valence: {labels: derived, clips: 180, coverage: 0.9944, r: 0.6932, ccc: 0.6891,
-      mse: 0.1203, auc: 0.9742, confidence: 0.6238, hit_rate: 0.5866, scale: 1.0548,
-      confidence_auc: 0.539}
+    activation: {labels: derived, clips: 180, coverage: 0.9944, r: 0.8338, ccc: 0.8293,
+      mse: 0.0695, auc: 0.9825, confidence: 0.6181, hit_rate: 0.6704, scale: 0.9903,
+      confidence_auc: 0.4979}
+    expectation: {labels: derived, clips: 180, coverage: 0.9944, r: 0.655, ccc: 0.6408,
+      mse: 0.1371, auc: 0.9196, confidence: 0.24, hit_rate: 0.5475, scale: 1.1832,
+      confidence_auc: 0.6728}
+    intensity: {labels: none, clips: 180, coverage: 0.9944, auc: 0.9501}
+    power: {labels: derived, clips: 180, coverage: 0.9944, r: 0.8073, ccc: 0.7774,
+      mse: 0.0765, auc: 0.9944, confidence: 0.3016, hit_rate: 0.6536, scale: 1.0052,
+      confidence_auc: 0.5999}
+    valence: {labels: derived, clips: 180, coverage: 0.9944, r: 0.6744, ccc: 0.6372,
+      mse: 0.1512, auc: 0.9707, confidence: 0.5685, hit_rate: 0.4972, scale: 1.0796,
+      confidence_auc: 0.5211}
   indowave left out:
-    activation: {labels: derived, clips: 300, coverage: 1.0, r: 0.615, ccc: 0.4854,
-      mse: 0.1537, auc: 0.9774, confidence: 0.6046, hit_rate: 0.5867, scale: 0.7791,
-      confidence_auc: 0.6462}
-    expectation: {labels: derived, clips: 300, coverage: 1.0, r: 0.4836, ccc: 0.3352,
-      mse: 0.1198, auc: 0.7819, confidence: 0.4343, hit_rate: 0.64, scale: 0.4358,
-      confidence_auc: 0.6995}
-    intensity: {labels: none, clips: 300, coverage: 1.0, auc: 0.9656}
-    power: {labels: derived, clips: 300, coverage: 1.0, r: 0.2833, ccc: 0.2615, mse: 0.1601,
-      confidence: 0.3856, hit_rate: 0.4133, scale: 1.1393, confidence_auc: 0.5362}
-    valence: {labels: derived, clips: 300, coverage: 1.0, r: -0.0013, ccc: -0.0011,
-      mse: 0.2722, auc: 0.5383, confidence: 0.5512, hit_rate: 0.3133, scale: 0.6936,
-      confidence_auc: 0.4426}
+    activation: {labels: derived, clips: 300, coverage: 1.0, r: 0.6058, ccc: 0.4532,
+      mse: 0.1708, auc: 0.9783, confidence: 0.6152, hit_rate: 0.55, scale: 0.7722,
+      confidence_auc: 0.5604}
+    expectation: {labels: derived, clips: 300, coverage: 1.0, r: 0.4806, ccc: 0.3468,
+      mse: 0.1186, auc: 0.7793, confidence: 0.4081, hit_rate: 0.6267, scale: 0.4571,
+      confidence_auc: 0.6715}
+    intensity: {labels: none, clips: 300, coverage: 1.0, auc: 0.9588}
+    power: {labels: derived, clips: 300, coverage: 1.0, r: 0.2789, ccc: 0.2505, mse: 0.1633,
+      confidence: 0.3736, hit_rate: 0.4267, scale: 1.1136, confidence_auc: 0.5099}
+    valence: {labels: derived, clips: 300, coverage: 1.0, r: 0.0152, ccc: 0.0118,
+      mse: 0.2949, auc: 0.5518, confidence: 0.4901, hit_rate: 0.3633, scale: 0.6957,
+      confidence_auc: 0.4168}
   indowave left out, women:
-    activation: {labels: derived, clips: 150, coverage: 1.0, r: 0.6935, ccc: 0.5597,
-      mse: 0.1338, auc: 0.9939, confidence: 0.6015, hit_rate: 0.58, scale: 0.8106,
-      confidence_auc: 0.6429}
-    expectation: {labels: derived, clips: 150, coverage: 1.0, r: 0.5688, ccc: 0.424,
-      mse: 0.1001, auc: 0.8264, confidence: 0.3956, hit_rate: 0.6267, scale: 0.4518,
-      confidence_auc: 0.8009}
-    intensity: {labels: none, clips: 150, coverage: 1.0, auc: 0.9878}
-    power: {labels: derived, clips: 150, coverage: 1.0, r: 0.3579, ccc: 0.3542, mse: 0.1233,
-      confidence: 0.3528, hit_rate: 0.3933, scale: 1.0755, confidence_auc: 0.6179}
-    valence: {labels: derived, clips: 150, coverage: 1.0, r: 0.065, ccc: 0.0559, mse: 0.2507,
-      auc: 0.5456, confidence: 0.529, hit_rate: 0.2867, scale: 0.6854, confidence_auc: 0.466}
+    activation: {labels: derived, clips: 150, coverage: 1.0, r: 0.6796, ccc: 0.5182,
+      mse: 0.1539, auc: 0.9911, confidence: 0.6139, hit_rate: 0.52, scale: 0.8047,
+      confidence_auc: 0.5379}
+    expectation: {labels: derived, clips: 150, coverage: 1.0, r: 0.557, ccc: 0.4241,
+      mse: 0.1006, auc: 0.8192, confidence: 0.3721, hit_rate: 0.5933, scale: 0.4641,
+      confidence_auc: 0.7615}
+    intensity: {labels: none, clips: 150, coverage: 1.0, auc: 0.9894}
+    power: {labels: derived, clips: 150, coverage: 1.0, r: 0.3541, ccc: 0.3471, mse: 0.1231,
+      confidence: 0.3408, hit_rate: 0.4133, scale: 1.0518, confidence_auc: 0.646}
+    valence: {labels: derived, clips: 150, coverage: 1.0, r: 0.0821, ccc: 0.0643,
+      mse: 0.2724, auc: 0.5633, confidence: 0.4654, hit_rate: 0.3133, scale: 0.6849,
+      confidence_auc: 0.4136}
   indowave left out, men:
-    activation: {labels: derived, clips: 150, coverage: 1.0, r: 0.5311, ccc: 0.4085,
-      mse: 0.1736, auc: 0.9575, confidence: 0.6077, hit_rate: 0.5933, scale: 0.746,
-      confidence_auc: 0.6526}
-    expectation: {labels: derived, clips: 150, coverage: 1.0, r: 0.4794, ccc: 0.2526,
-      mse: 0.1396, auc: 0.8186, confidence: 0.4729, hit_rate: 0.6533, scale: 0.3432,
-      confidence_auc: 0.6066}
-    intensity: {labels: none, clips: 150, coverage: 1.0, auc: 0.9425}
-    power: {labels: derived, clips: 150, coverage: 1.0, r: 0.2304, ccc: 0.1886, mse: 0.1969,
-      confidence: 0.4184, hit_rate: 0.4333, scale: 1.1311, confidence_auc: 0.427}
-    valence: {labels: derived, clips: 150, coverage: 1.0, r: -0.0661, ccc: -0.0554,
-      mse: 0.2937, auc: 0.525, confidence: 0.5735, hit_rate: 0.34, scale: 0.6999,
-      confidence_auc: 0.4163}
+    activation: {labels: derived, clips: 150, coverage: 1.0, r: 0.5264, ccc: 0.3852,
+      mse: 0.1877, auc: 0.9642, confidence: 0.6165, hit_rate: 0.58, scale: 0.7383,
+      confidence_auc: 0.5703}
+    expectation: {labels: derived, clips: 150, coverage: 1.0, r: 0.4886, ccc: 0.2751,
+      mse: 0.1367, auc: 0.8183, confidence: 0.4442, hit_rate: 0.66, scale: 0.3702,
+      confidence_auc: 0.573}
+    intensity: {labels: none, clips: 150, coverage: 1.0, auc: 0.9247}
+    power: {labels: derived, clips: 150, coverage: 1.0, r: 0.2265, ccc: 0.1768, mse: 0.2034,
+      confidence: 0.4065, hit_rate: 0.44, scale: 1.0982, confidence_auc: 0.3725}
+    valence: {labels: derived, clips: 150, coverage: 1.0, r: -0.0496, ccc: -0.0382,
+      mse: 0.3174, auc: 0.5372, confidence: 0.5148, hit_rate: 0.4133, scale: 0.7053,
+      confidence_auc: 0.399}
   meetings, test speakers:
-    activation: {labels: derived, clips: 60, coverage: 1.0, ccc: 0.0, mse: 0.1409,
-      confidence: 0.5966, hit_rate: 0.4, confidence_auc: 0.2627}
-    expectation: {labels: derived, clips: 60, coverage: 1.0, ccc: 0.0, mse: 0.1078,
-      confidence: 0.3473, hit_rate: 0.5167, confidence_auc: 0.6774}
-    power: {labels: derived, clips: 60, coverage: 1.0, ccc: 0.0, mse: 0.1055, confidence: 0.2678,
-      hit_rate: 0.4667, confidence_auc: 0.5424}
-    valence: {labels: derived, clips: 60, coverage: 1.0, ccc: 0.0, mse: 0.1644, confidence: 0.5748,
-      hit_rate: 0.4667, confidence_auc: 0.2578}
+    activation: {labels: derived, clips: 60, coverage: 1.0, ccc: 0.0, mse: 0.1537,
+      confidence: 0.6018, hit_rate: 0.2833, confidence_auc: 0.2161}
+    expectation: {labels: derived, clips: 60, coverage: 1.0, ccc: 0.0, mse: 0.1084,
+      confidence: 0.2848, hit_rate: 0.5833, confidence_auc: 0.7749}
+    power: {labels: derived, clips: 60, coverage: 1.0, ccc: 0.0, mse: 0.1115, confidence: 0.2521,
+      hit_rate: 0.4667, confidence_auc: 0.5792}
+    valence: {labels: derived, clips: 60, coverage: 1.0, ccc: 0.0, mse: 0.1961, confidence: 0.5324,
+      hit_rate: 0.6, confidence_auc: 0.228}
 recipe:
   format_version: 1
   seed: 0
@@ -356,7 +357,7 @@ recipe:
     dimensions: [activation, expectation, intensity, power, valence]
     spread: true
   selection: none
-  corpus_directions: 0
+  corpus_directions: 3
   emotion_weights: {happiness: 2.2, surprise: 2.5, neutral: 1.5, disgust: 0.6, fear: 0.7}
   network:
     projection: 128
@@ -365,10 +366,10 @@ recipe:
     bound: 0.0
     spread_from_means: true
     dropout: 0.2
-    ridge: 2.0
+    ridge: 4.0
     residual: 0.5
   fitting: {networks: 3, max_epochs: 6, patience: 3, input_noise: 0.5, learning_rate: 0.002,
     weight_decay: 0.05, batch_size: 16, clips_in_sequence: 4, averaged_epochs: 2}
   rescale: true
-checksums: {estimator.onnx: b817c739f33d4f3d61959029d477f184ffb80a3fa74cefccf7b341a6c8154c8a,
+checksums: {estimator.onnx: 0b96e5932eca939c423b6458e29a9ca8f1966efbe3c052278dbef2b0bd717385,
   extractor.onnx: 3af93dff18cdeb5f16068af24419336a2a05878a5abbf463733cdde570b79f9d}

@@ -1,11 +1,13 @@
 """The parts of training, each against an independent calculation or a known answer."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from helpers import tone
+from made_up_examples import make_examples
 from scipy import stats
 from sklearn.linear_model import Ridge
 
@@ -78,7 +80,7 @@ def test_the_streaming_step_equals_the_averaged_torch_networks(tmp_path, random,
     mean, scale = random.uniform(0.5, 2, (2, 4)).astype(np.float32)
     nuisances = np.full((1 if shape else 0, 4), 0.5, np.float32)
     inputs = Standardiser(np.array([0, 2, 3, 5]), mean, scale, nuisances)
-    scale = Scale(*random.uniform(0.5, 2, (2, 5)).astype(np.float32)) if "ridge" in shape else None
+    scale = Scale(*random.uniform(0.5, 2, (3, 5)).astype(np.float32)) if "ridge" in shape else None
     trainer.graph_class(networks).write(inputs, 6, tmp_path, scale)
     sequence = random.normal(0, 3, (8, 6)).astype(np.float32)
     with torch.no_grad():
@@ -132,12 +134,32 @@ def test_a_network_starts_at_the_ridge_regressions_answer(random):
 def test_the_scale_undoes_shrinkage_and_moves_zero_only_as_far_as_corpora_agree(random):
     labels = random.uniform(-0.6, 0.6, 2000)
     shrunk = (0.65 * labels + 0.1, labels)
-    scale = Scale.fit([[shrunk], [shrunk] * 40, []])
+    scale = Scale.fit([[shrunk], [shrunk] * 40, [], [], []])
     values = scale.apply(shrunk[0][:, None])
     assert values.std(axis=0)[:2] == pytest.approx(labels.std(), rel=0.02)
     assert 0.07 < values[:, 0].mean() < 0.13
     assert values[:, 1].mean() == pytest.approx(labels.mean(), abs=0.02)
-    assert (scale.gains[2], scale.offsets[2]) == (1, 0)
+    assert values[:, 2] == pytest.approx(np.tanh(shrunk[0]))
+
+
+def test_the_scale_stretches_valence_as_far_but_leaves_a_mild_one_mild(random):
+    labels = random.uniform(-0.6, 0.6, 2000)
+    shrunk = 0.65 * labels + 0.1
+    scale = Scale.fit([[(shrunk, labels)]] * 5)
+    assert scale.apply(shrunk[:, None])[:, 4].std() == pytest.approx(labels.std(), rel=0.02)
+    assert scale.apply(np.array([[0], [-0.1]]))[:, 4] == pytest.approx([0, -0.1], abs=0.03)
+
+
+def test_corpus_directions_level_the_neutral_speech_and_keep_each_corpus_emotions(random):
+    corpus, is_angry = np.repeat([0, 1, 1], 200), np.repeat([False, False, True], 200)
+    values = random.normal(0, 0.05, (600, 3)) + np.column_stack([corpus, is_angry, 0 * corpus])
+    examples = make_examples(values, np.zeros((600, OUTPUTS)), np.ones(600, int))
+    examples = replace(examples, corpus=corpus, neutral=~is_angry)
+    recipe = Recipe(**LEAST, selection="none", corpus_directions=5)
+    inputs = Trainer(recipe).choose_inputs(examples, np.arange(600)).apply(examples.values)
+    first, second, angry = inputs.reshape(3, 200, 3).mean(axis=1)
+    assert first == pytest.approx(second, abs=0.05)
+    assert angry[1] - second[1] > 2
 
 
 def test_noise_is_added_at_the_asked_ratio(random):

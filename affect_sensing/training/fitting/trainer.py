@@ -16,6 +16,7 @@ from affect_sensing.support.files import fingerprint
 from affect_sensing.training.examples import (
     DAMAGES,
     MEANS,
+    NOT_SPEECH,
     SPREADS,
     Examples,
     Indices,
@@ -29,7 +30,7 @@ from affect_sensing.training.ridge import fit_ridge
 from affect_sensing.training.standardising import Standardiser
 
 # Raise this when a change to fitting makes old checkpoints unfit to resume from.
-CHECKPOINT_VERSION = 5
+CHECKPOINT_VERSION = 6
 # Statistics come from at most this many takes, which bounds the memory for any size of corpus.
 SAMPLE_TAKES = 20_000
 SPREAD_WEIGHT = 0.15
@@ -196,15 +197,14 @@ class Trainer:
 
 
 def _between_corpora(examples: Examples, takes: Indices, standard: Floats) -> Floats:
-    """The directions in which corpora differ most: their rooms, microphones and languages."""
-    corpora = examples.corpus[takes]
-    activations = np.nan_to_num(examples.targets[examples.last[takes], 0])
-    centres = [
-        standard[corpora == corpus].mean(axis=0)
-        for corpus in np.unique(corpora)
-        # A corpus with one label for every clip differs in affect too, and that must stay.
-        if len(np.unique(activations[corpora == corpus])) > 1
-    ]
+    """The directions in which corpora differ most: their rooms, microphones and languages.
+
+    Only neutral speech is compared, as each corpus has its own mix of emotions.
+    """
+    is_speech = examples.targets[examples.last[takes], NOT_SPEECH] != 1
+    compared = examples.neutral[takes] & is_speech
+    corpora, neutral = examples.corpus[takes[compared]], standard[compared]
+    centres = [neutral[corpora == corpus].mean(axis=0) for corpus in np.unique(corpora)]
     if len(centres) < 2:
         return standard[:0]
     directions = np.linalg.svd(centres - np.mean(centres, axis=0), full_matrices=False)[2]
