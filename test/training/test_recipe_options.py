@@ -202,7 +202,9 @@ def test_floating_search_drops_a_first_choice_that_later_ones_replace(random):
 def test_selection_serves_the_targets_or_all_dimensions_and_follows_a_trace(random):
     values = random.normal(size=(3000, 8))
     # Two long takes: their last segments alone could not tell which features matter.
-    examples = make_examples(values, np.pad(values[:, 1:6], ((0, 0), (0, 6))), [1500, 1500])
+    examples = make_examples(
+        values, np.pad(values[:, 1:6], ((0, 0), (0, OUTPUTS - 5))), [1500, 1500]
+    )
     only = {"targets": {"dimensions": ["power"]}}
     for changes, columns in (({}, [4]), ({"select_for": "all"}, [1, 2, 3, 4, 5])):
         inputs = study_trainer(**only, **changes).choose_inputs(examples, np.arange(2))
