@@ -10,7 +10,7 @@ those, and the dev split leaves them out.
 import argparse
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -35,6 +35,7 @@ from affect_sensing.turns.taking import TurnSettings, TurnTaker
 TURNS = 12
 PAUSE = 1.0
 BREATH = 0.1
+VISITORS, LULL = 4, 30.0
 PURE = 0.8
 NOISE_DB = 15
 COST_SECONDS, COST_ROUNDS = 30, 7
@@ -99,7 +100,21 @@ def stage_scene(clips: Sequence[Clip], people: int, pause: float, random: Random
     if pause == PAUSE and random.random() < 0.5:
         script = [script[at] for at in random.permutation(TURNS)]
     reader = read if pause == PAUSE else read_trimmed
-    pieces = [np.pad(reader(clip.path), to_samples(pause / 2)) for clip in script]
+    return join(script, [np.pad(reader(clip.path), to_samples(pause / 2)) for clip in script])
+
+
+def stage_visits(clips: Sequence[Clip], random: Random) -> Scene:
+    """One person after another has all their turns, with a lull before each person."""
+    script, pieces = [], []
+    for person in random.choice(sorted({clip.speaker for clip in clips}), VISITORS, replace=False):
+        own = [clip for clip in clips if clip.speaker == person]
+        for nth, at in enumerate(random.permutation(len(own))[: TURNS // VISITORS]):
+            script.append(own[at])
+            pieces.append(np.pad(read(own[at].path), (to_samples(PAUSE if nth else LULL), 0)))
+    return join(script, pieces)
+
+
+def join(script: Sequence[Clip], pieces: Sequence[Floats]) -> Scene:
     edges = np.cumsum([0, *map(len, pieces)]) / SAMPLE_RATE
     truth = [Span(clip.speaker, *edges[at : at + 2]) for at, clip in enumerate(script)]
     return Scene(np.concatenate(pieces), truth)
@@ -163,15 +178,20 @@ def scenes_of(clips: Sequence[Clip], people: int, pause: float, count: int) -> I
     return (stage_scene(clips, people, pause, np.random.default_rng(n)) for n in range(count))
 
 
+def mean_share_right(scenes: Iterable[Scene]) -> str:
+    shares = [share_right(find_turns(scene.samples), scene.truth) for scene in scenes]
+    return f"{np.mean(shares):.1%} ± {100 * np.std(shares) / len(shares) ** 0.5:.1f}"
+
+
 def identity_row(title: str, clips: Sequence[Clip], data: ScorecardData, count: int) -> list[str]:
     row, random = [title], np.random.default_rng(0)
     for people, has_room in ((1, False), (2, False), (4, False), (1, True), (2, True)):
         is_main = people <= 2 and not has_room
         scenes = scenes_of(clips, people, PAUSE, count if is_main else count // 2)
         heard = (in_a_room(scene, data, random) if has_room else scene for scene in scenes)
-        shares = [share_right(find_turns(scene.samples), scene.truth) for scene in heard]
-        row.append(f"{np.mean(shares):.1%} ± {100 * np.std(shares) / len(shares) ** 0.5:.1f}")
-    return row
+        row.append(mean_share_right(heard))
+    visits = (stage_visits(clips, np.random.default_rng(n)) for n in range(count // 2))
+    return [*row, mean_share_right(visits)]
 
 
 def cost_rows() -> list[list[str]]:
@@ -201,9 +221,8 @@ def main() -> None:
         for people, title in ((2, "two by turns"), (1, "one alone")):
             scenes = list(scenes_of(clips, people, BREATH, count // 4))
             turns.append(turn_row(f"{name}, {title}", scenes))
-    write_table(
-        ["speech right", "one", "two", "four", "one in a room", "two in a room"], identities
-    )
+    scene_titles = ["one", "two", "four", "one in a room", "two in a room", "four visitors"]
+    write_table(["speech right", *scene_titles], identities)
     write_table(["no pauses", "off: turns", "pure", "auto: turns", "pure", "speech right"], turns)
     write_table(["speakers", "ms of CPU for a second of speech"], cost_rows())
 
