@@ -83,7 +83,7 @@
     # The embedder's own options. A higher threshold takes two voices for one less often, and one
     # for two more often.
     # speakers_options:
-    #   threshold: 0.22
+    #   threshold: 0.2
 
 /**/feature_extractor:
   ros__parameters:

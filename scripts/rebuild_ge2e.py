@@ -4,7 +4,7 @@ Usage: scripts/with-env python scripts/rebuild_ge2e.py Resemblyzer-0.1.4-py3-non
 
 ``pip download --no-deps resemblyzer==0.1.4`` gets the wheel. DATA holds the public corpora, as for
 ``affect-sensing scorecard``, with banglaser, emodb and splits.csv. Only their train speakers are
-read. It needs the extra ``train``, and about three minutes of one core.
+read. It needs the extra ``train``, and about five minutes of one core.
 """
 
 import argparse
@@ -43,12 +43,18 @@ CLIPS_A_SPEAKER = 30
 SPEEDS = (1.0, 0.88, 1.13)
 LAYERS, WIDTH, BANDS = 3, 256, 40
 PITCH_BINS = 100
-FEATURES = 2 * WIDTH + 2 * BANDS + PITCH_BINS
-DISCRIMINANTS = 128
-DISCRIMINANT_RIDGE = 0.1
+NETWORK_FEATURES = (1 + 2 * LAYERS) * WIDTH
+FEATURES = NETWORK_FEATURES + 2 * BANDS + PITCH_BINS
+DISCRIMINANTS = 96
+DISCRIMINANT_RIDGE = 0.15
+# Emotion lasts for a turn, while what the words do to a print averages out, so it counts for more.
+EMOTION_WEIGHT = 5.0
 # The original embedding knows thousands of speakers, so it is kept too, only mildly whitened.
 ORIGINAL_RIDGE = 2.0
-ORIGINAL_WEIGHT = 0.8
+ORIGINAL_WEIGHT = 0.6
+# How sharply the likeliest training voices are picked, and how much of their mean is taken away.
+COHORT_SHARPNESS = 4.0
+COHORT_WEIGHT = 1.2
 
 
 def read_weights(wheel: Path) -> dict[str, Floats]:
@@ -72,9 +78,9 @@ def halved(graph: Graph, values: Array) -> str:
     return graph.add("Cast", values.astype(np.float16), to=onnx.TensorProto.FLOAT)
 
 
-def add_lstm(graph: Graph, mels: str, weights: dict[str, Floats]) -> str:
-    """The last layer's outputs, of shape (frames, WIDTH)."""
-    steps = graph.add("Unsqueeze", mels, np.array([1]))
+def add_lstm(graph: Graph, mels: str, weights: dict[str, Floats]) -> list[str]:
+    """Each layer's outputs, of shape (frames, WIDTH)."""
+    steps, layers = graph.add("Unsqueeze", mels, np.array([1])), []
     for layer in range(LAYERS):
         inputs, recurrent, *biases = (
             # ONNX orders the gates in another way than torch.
@@ -87,7 +93,16 @@ def add_lstm(graph: Graph, mels: str, weights: dict[str, Floats]) -> str:
         bias = np.concatenate(biases).reshape(1, -1)
         outputs = graph.add("LSTM", steps, *matrices, bias, hidden_size=WIDTH)
         steps = graph.add("Squeeze", outputs, np.array([1]))
-    return graph.add("Squeeze", steps, np.array([1]))
+        layers.append(graph.add("Squeeze", steps, np.array([1])))
+    return layers
+
+
+def add_moments(graph: Graph, frames: str, shares: str) -> list[str]:
+    """The mean and the deviation over the frames. Their ``shares`` have the shape (1, frames)."""
+    mean = graph.add("MatMul", shares, frames)
+    centred = graph.add("Sub", frames, mean)
+    variance = graph.add("MatMul", shares, graph.add("Mul", centred, centred))
+    return [mean, graph.add("Sqrt", variance)]
 
 
 def add_spectrum(graph: Graph, mels: str) -> list[str]:
@@ -95,24 +110,25 @@ def add_spectrum(graph: Graph, mels: str) -> list[str]:
     loudness = graph.add("Pow", graph.add("ReduceSum", mels, np.array([1])), np.array(0.25, "f"))
     shares = graph.add("LpNormalization", graph.add("Transpose", loudness), p=1)
     bands = graph.add("Log", graph.add("Add", mels, np.array(1e-6, "f")))
-    means = graph.add("MatMul", shares, bands)
-    centred = graph.add("Sub", bands, means)
-    deviations = graph.add("Sqrt", graph.add("MatMul", shares, graph.add("Mul", centred, centred)))
     bins = graph.add("Add", graph.slice("spectra", 0, PITCH_BINS), np.array(1e-4, "f"))
-    return [means, deviations, graph.add("MatMul", shares, graph.add("Log", bins))]
+    return [*add_moments(graph, bands, shares), graph.add("MatMul", shares, graph.add("Log", bins))]
 
 
 def add_features(graph: Graph, weights: dict[str, Floats]) -> None:
-    """The original embedding, the last layer's mean and the spectrum, of shape (1, FEATURES)."""
+    """The original embedding, each layer's moments and the spectrum, of shape (1, FEATURES)."""
     mels = graph.add("MatMul", "spectra", halved(graph, mel_filters()))
-    hidden, first = add_lstm(graph, mels, weights), np.array([0])
+    layers = add_lstm(graph, mels, weights)
+    hidden, first = layers[-1], np.array([0])
     frames = graph.add("Shape", hidden, end=1)
     settled = graph.add("Slice", hidden, graph.add("Div", frames, np.array([2])), frames, first)
     linear = graph.add("MatMul", settled, halved(graph, weights["linear.weight"].T))
     rectified = graph.add("Relu", graph.add("Add", linear, weights["linear.bias"]))
-    original = graph.add("LpNormalization", rectified)
-    means = [graph.add("ReduceMean", each, first) for each in (original, hidden)]
-    graph.add("Concat", *means, *add_spectrum(graph, mels), axis=1, name="features")
+    original = graph.add("ReduceMean", graph.add("LpNormalization", rectified), first)
+    # A product with equal shares is several times as fast as ReduceMean.
+    ones = graph.add("Expand", np.ones((1, 1), "f"), frames)
+    shares = graph.add("LpNormalization", ones, p=1)
+    moments = [moment for layer in layers for moment in add_moments(graph, layer, shares)]
+    graph.add("Concat", original, *moments, *add_spectrum(graph, mels), axis=1, name="features")
 
 
 def save(graph: Graph, output: str, size: int, path: Path) -> None:
@@ -147,8 +163,8 @@ def disturb(samples: Floats, data: ScorecardData, random: np.random.Generator) -
     return np.asarray(coloured[: len(samples)], np.float32)
 
 
-def examples(folder: Path, network: Network) -> Iterator[tuple[str, str, Floats]]:
-    """The corpus, the person and the features of each second of speech."""
+def examples(folder: Path, network: Network) -> Iterator[tuple[str, str, str, Floats]]:
+    """The corpus, the voice, the emotion and the features of each second of speech."""
     data, random = ScorecardData(folder, "dev"), np.random.default_rng(0)
     turns, speakers = TurnTaker(TurnSettings()), train_speakers(folder)
     for (corpus, speaker), clips in progress(speakers.items(), "Listening", len(speakers)):
@@ -164,7 +180,7 @@ def examples(folder: Path, network: Network) -> Iterator[tuple[str, str, Floats]
                 for start in np.linspace(0, len(speech) - SAMPLE_RATE, count).astype(int):
                     spectra = speech_spectra(speech[start : start + SAMPLE_RATE])
                     features = network.run(None, {"spectra": spectra})[0][0]
-                    yield corpus, f"{corpus} {speaker} {speed}", features
+                    yield corpus, f"{corpus} {speaker} {speed}", clip.emotion, features
 
 
 def group_means(rows: Array, names: Array) -> Array:
@@ -175,30 +191,61 @@ def group_means(rows: Array, names: Array) -> Array:
     return means
 
 
-def add_projection(graph: Graph, corpora: Array, people: Array, features: Array) -> None:
-    """Keep what differs between the people of a corpus, and not within one person's speech."""
-    mean, scale = features.mean(axis=0), features.std(axis=0) + 1e-3
-    for units in (slice(WIDTH), slice(WIDTH, 2 * WIDTH)):
-        scale[units] = np.sqrt(np.mean(scale[units] ** 2))
-    rows = (features - mean) / scale
-    own = group_means(rows, people)
-    within, between = np.cov((rows - own).T), np.cov((own - group_means(rows, corpora)).T)
-    _, discriminants = scipy.linalg.eigh(between, within + DISCRIMINANT_RIDGE * np.eye(FEATURES))
-    variances, axes = np.linalg.eigh(within[:WIDTH, :WIDTH])
+def fit_projections(
+    corpora: Array, voices: Array, emotions: Array, rows: Array
+) -> tuple[Array, Array]:
+    """The discriminants of the rows, and the whitening of their original embedding.
 
+    Both keep what differs between the voices of a corpus, and not within one voice's speech.
+    """
+    own = group_means(rows, voices)
+    within, between = np.cov((rows - own).T), np.cov((own - group_means(rows, corpora)).T)
+    # The speeds of one speaker share their emotions, which makes the means steadier.
+    speakers = np.array([voice.rpartition(" ")[0] for voice in voices])
+    shifts = group_means(rows, np.char.add(speakers, emotions)) - group_means(rows, speakers)
+    unwanted = within + EMOTION_WEIGHT * np.cov(shifts.T) + DISCRIMINANT_RIDGE * np.eye(FEATURES)
+    _, discriminants = scipy.linalg.eigh(between, unwanted)
+    variances, axes = np.linalg.eigh(within[:WIDTH, :WIDTH])
+    return discriminants[:, -DISCRIMINANTS:], axes / np.sqrt(variances + ORIGINAL_RIDGE)
+
+
+def unit_rows(rows: Array) -> Array:
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+
+
+def add_print(
+    graph: Graph, corpora: Array, voices: Array, emotions: Array, features: Array
+) -> None:
+    """From the features to the print, as fitted on these examples."""
+    mean, scale = features.mean(axis=0), features.std(axis=0) + 1e-3
+    for units in scale[:NETWORK_FEATURES].reshape(-1, WIDTH):
+        units[:] = np.sqrt(np.mean(units**2))
+    rows = (features - mean) / scale
     standard = graph.add("Div", graph.add("Sub", "features", mean), scale)
-    parts = []
-    for source, matrix, weight in (
-        (standard, discriminants[:, -DISCRIMINANTS:], 1.0),
-        (
-            graph.slice(standard, 0, WIDTH),
-            axes / np.sqrt(variances + ORIGINAL_RIDGE),
-            ORIGINAL_WEIGHT,
-        ),
-    ):
-        unit = graph.add("LpNormalization", graph.add("MatMul", source, halved(graph, matrix)))
-        parts.append(graph.add("Mul", unit, np.array(weight, "f")))
-    graph.add("Concat", *parts, axis=1, name="print")
+
+    parts, known = [], []
+    projections = fit_projections(corpora, voices, emotions, rows)
+    for matrix, weight in zip(projections, (1.0, ORIGINAL_WEIGHT), strict=True):
+        projected = graph.add(
+            "MatMul", graph.slice(standard, 0, len(matrix)), halved(graph, matrix)
+        )
+        parts.append(graph.times(graph.add("LpNormalization", projected), weight))
+        known.append(weight * unit_rows(rows[:, : len(matrix)] @ matrix))
+    prints = unit_rows(np.hstack(known))
+    cohort = np.array([prints[voices == voice].mean(axis=0) for voice in np.unique(voices)])
+    add_centring(graph, graph.add("LpNormalization", graph.add("Concat", *parts, axis=1)), cohort)
+
+
+def add_centring(graph: Graph, voice_print: str, cohort: Array) -> None:
+    """Take away the mean of the cohort's similar voices.
+
+    Otherwise two children, say, are more alike than two strangers, and need another threshold.
+    """
+    means = halved(graph, cohort)
+    sharpness = (COHORT_SHARPNESS / np.linalg.norm(cohort, axis=1)).astype(np.float32)
+    likeness = graph.add("Mul", graph.add("Gemm", voice_print, means, transB=1), sharpness)
+    shared = graph.add("MatMul", graph.add("Softmax", likeness), means)
+    graph.add("Sub", voice_print, graph.times(shared, COHORT_WEIGHT), name="print")
 
 
 def main() -> None:
@@ -212,10 +259,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         save(graph, "features", FEATURES, path := Path(folder, "features.onnx"))
         found = list(examples(options.data, open_network(path)))
-    corpora, people, features = map(np.array, zip(*found, strict=True))
-    add_projection(graph, corpora, people, features)
+    corpora, voices, emotions, features = map(np.array, zip(*found, strict=True))
+    add_print(graph, corpora, voices, emotions, features)
     save(graph, "print", DISCRIMINANTS + WIDTH, NETWORK)
-    print(f"Fitted on {len(features):,} seconds of {len(set(people))} voices")
+    print(f"Fitted on {len(features):,} seconds of {len(set(voices))} voices")
 
 
 if __name__ == "__main__":

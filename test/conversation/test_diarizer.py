@@ -11,7 +11,7 @@ from affect_sensing.conversation.voices.clustering import (
     TurnPrint,
 )
 from affect_sensing.conversation.voices.diarizer import Diarizer
-from affect_sensing.conversation.voices.ge2e import Ge2e
+from affect_sensing.conversation.voices.ge2e import MAX_FRAMES, Ge2e, speech_spectra
 from affect_sensing.stream import SAMPLE_NS, SAMPLE_RATE, SECOND_NS, Speaker, Speech, to_samples
 
 ANN, BEN, CAT = 250, 1250, 2250
@@ -178,6 +178,22 @@ def test_a_talkative_person_crowds_nobody_out(people):
     assert people.guess(person(0), 0.5) == "speaker_1"
 
 
+@pytest.mark.parametrize(
+    ("similarity", "second", "expected"), [(0.2, 10, 1), (0.2, 60, 2), (0.3, 60, 1), (0.1, 10, 2)]
+)
+def test_a_voice_must_be_more_alike_after_a_lull(people, similarity, second, expected):
+    people.add(TurnPrint(person(0), 5, 0), 0.2)
+    later = similarity * person(0) + (1 - similarity**2) ** 0.5 * person(1)
+    assert people.add(TurnPrint(later, 5, second * SECOND_NS), 0.2) == f"speaker_{expected}"
+
+
+def test_a_faint_second_counts_for_less(diarizer):
+    faint = tone(1, CAT) / 10
+    sounds = [np.concatenate([tone(1, who), faint]) for who in (ANN, BEN, ANN)]
+    results = hear(diarizer, *(turn(sound, 3 * n) for n, sound in enumerate(sounds)))
+    assert ids(results) == ["speaker_1", "speaker_2", "speaker_1"]
+
+
 def test_a_print_shows_in_no_log():
     assert "0.125" not in repr(TurnPrint(np.full(4, 0.125, np.float32), 1, 0))
 
@@ -191,3 +207,11 @@ def test_the_samples_two_voices_differ_at_any_level(speech):
     assert woman @ man < Ge2e().threshold < man @ man_later
     assert man @ unit_print(SAMPLE_TURNS[1][0], 0.01) > 0.99
     assert np.isfinite(Ge2e().embed(silence(0.25))).all()
+
+
+def test_the_network_hears_only_the_loudest_frames():
+    hiss = np.random.default_rng(0).normal(0, 0.02, SAMPLE_RATE).astype(np.float32)
+    hiss[: to_samples(0.15)] /= 5
+    powers = speech_spectra(hiss).sum(axis=1)
+    assert len(powers) == MAX_FRAMES
+    assert powers.min() > powers.max() / 3

@@ -17,12 +17,14 @@ BRIEF_ALLOWANCE = 0.4
 # While two people talk, one odd turn is likelier theirs than a third's. Two such turns are not.
 DIALOGUE_ALLOWANCE = 0.3
 DIALOGUE_NS = to_ns(20)
-MAX_ALLOWANCE = 0.6
+MAX_ALLOWANCE = 0.7
+# After a lull it may well be a new visitor, and among many earlier ones somebody sounds similar.
+RETURN_PENALTY = 0.3
 
 
 @dataclass
 class TurnPrint:
-    """The mean of a turn's prints of unit length, one for each of its ``seconds``."""
+    """A weighted mean of a turn's prints of unit length, one for each of its ``seconds``."""
 
     mean: Floats = field(repr=False)
     seconds: int
@@ -108,14 +110,10 @@ def _cluster(turns: list[TurnPrint], threshold: float) -> list[int]:
     clusters = np.arange(len(turns))
     while True:
         first, second = _best_pair(similarity)
-        if similarity[first, second] < threshold:
-            allowance = BRIEF_ALLOWANCE * np.add.outer(1 / seconds, 1 / seconds)
-            if is_recent.sum() > 2:
-                fewest = np.minimum.outer(sizes, sizes)
-                allowance += DIALOGUE_ALLOWANCE * np.outer(is_recent, is_recent) / fewest
-            allowed = similarity + threshold * np.minimum(allowance, MAX_ALLOWANCE)
-            first, second = _best_pair(allowed)
-            if allowed[first, second] < threshold:
+        if similarity[first, second] < threshold * (1 + RETURN_PENALTY):
+            are_alike = similarity >= threshold * (1 - _allowances(seconds, sizes, is_recent))
+            first, second = _best_pair(np.where(are_alike, similarity, -np.inf))
+            if not are_alike[first, second]:
                 return [int(cluster) for cluster in clusters]
         joined = seconds[first] * similarity[first] + seconds[second] * similarity[second]
         seconds[first] += seconds[second]
@@ -124,6 +122,18 @@ def _cluster(turns: list[TurnPrint], threshold: float) -> list[int]:
         similarity[second] = similarity[:, second] = -np.inf
         is_recent[first], is_recent[second] = is_recent[first] or is_recent[second], False
         clusters[clusters == second] = first
+
+
+def _allowances(
+    seconds: NDArray[np.float64], sizes: NDArray[np.float64], is_recent: NDArray[np.bool_]
+) -> NDArray[np.float64]:
+    """The share of the threshold by which each pair of clusters may fall short of it."""
+    are_recent = np.outer(is_recent, is_recent)
+    allowances = BRIEF_ALLOWANCE * np.add.outer(1 / seconds, 1 / seconds)
+    allowances -= RETURN_PENALTY * ~are_recent
+    if is_recent.sum() > 2:
+        allowances += DIALOGUE_ALLOWANCE * are_recent / np.minimum.outer(sizes, sizes)
+    return np.asarray(np.minimum(allowances, MAX_ALLOWANCE))
 
 
 def _best_pair(scores: NDArray[np.float64]) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """The speaker stage: says whose each turn is, and ends one when another voice takes over."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -33,10 +33,17 @@ PAUSE_DB = 25.0
 # below DOUBT is held back. It is a takeover if the next agrees more with it than with the turn.
 RECENT_PRINTS = 8
 DOUBT = 2.0
-TAKEOVER = 1.6
-AGREEMENT = 0.25
+TAKEOVER = 1.5
 CUT_FRAME = to_samples(0.05)
 CUT_FRAMES = 10
+
+
+@dataclass(frozen=True)
+class _Window:
+    voice_print: Floats = field(repr=False)
+    """Of unit length."""
+    weight: float
+    """Its amplitude, as a faint window holds more of the room and less of the voice."""
 
 
 class Diarizer:
@@ -105,8 +112,9 @@ class Diarizer:
     def forget_prints(self) -> None:
         """Drop those of the open turn, which goes on. The earlier ones are the clusters'."""
         self._recent: list[Floats] = []
-        self._doubtful: Floats | None = None
+        self._doubtful: _Window | None = None
         self._whole: TurnPrint | None = None
+        self._whole_weight = 0.0
 
     def _forget_turn(self) -> None:
         self.due_ns = math.inf
@@ -133,15 +141,17 @@ class Diarizer:
     def _between(self, start: int, end: int) -> Floats:
         return self._samples[start - self._dropped : end - self._dropped]
 
-    def _print(self, samples: Floats) -> Floats | None:
-        """Of unit length, or None if the samples hold no voice."""
+    def _print(self, samples: Floats) -> _Window | None:
+        """None if the samples hold no voice."""
         level = level_db(samples)
         if level < self._level_db - PAUSE_DB:
             return None
         self._level_db = level
         vector = np.asarray(self._embedder.embed(samples), np.float32).ravel()
         length = float(np.linalg.norm(vector))
-        return vector / np.float32(length) if 0 < length < math.inf else None
+        if not 0 < length < math.inf:
+            return None
+        return _Window(vector / np.float32(length), 10 ** (level / 20))
 
     def _hear_window(self) -> list[Speech | Speaker]:
         end, doubtful = self._window_end, self._doubtful
@@ -161,19 +171,23 @@ class Diarizer:
         self._samples, self._dropped = self._between(end - WINDOW, self._received), end - WINDOW
         return ready
 
-    def _likeness(self, voice_print: Floats) -> float:
-        return float(np.mean(np.array(self._recent) @ voice_print)) / self._embedder.threshold
+    def _likeness(self, window: _Window) -> float:
+        similarities = np.array(self._recent) @ window.voice_print
+        return float(similarities.mean()) / self._embedder.threshold
 
-    def _is_takeover(self, first: Floats, second: Floats) -> bool:
+    def _is_takeover(self, first: _Window, second: _Window) -> bool:
         likeness = (self._likeness(first) + self._likeness(second)) / 2
-        agreement = float(first @ second) / self._embedder.threshold
-        return likeness < TAKEOVER and agreement > likeness + AGREEMENT
+        agreement = float(first.voice_print @ second.voice_print) / self._embedder.threshold
+        return likeness < TAKEOVER and agreement > likeness
 
-    def _accept(self, voice_print: Floats) -> None:
+    def _accept(self, window: _Window) -> None:
+        voice_print = window.voice_print
         self._recent = [*self._recent[1 - RECENT_PRINTS :], voice_print]
         whole = self._whole = self._whole or TurnPrint(voice_print, 0, self._start_ns)
         whole.seconds += 1
-        whole.mean = whole.mean + (voice_print - whole.mean) / np.float32(whole.seconds)
+        self._whole_weight += window.weight
+        share = np.float32(window.weight / self._whole_weight)
+        whole.mean = whole.mean + share * (voice_print - whole.mean)
         whole.stamp_ns = self._heard_ns
 
     def _tell(self, *, may_add: bool) -> list[Speaker]:

@@ -17,6 +17,8 @@ HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 LEVEL_DB = -24.0
 PAUSE_DB = -30.0
 PEAK_FRAMES = 5
+# Of a second's 98 frames. The faintest cost as much as the others, and say the least.
+MAX_FRAMES = 78
 
 
 def speech_spectra(samples: Floats) -> Floats:
@@ -25,14 +27,15 @@ def speech_spectra(samples: Floats) -> Floats:
     frames = np.lib.stride_tricks.sliding_window_view(levelled, WINDOW)[::HOP]
     spectra = np.abs(np.fft.rfft(frames * HANN)).astype(np.float32) ** 2
     powers = spectra.sum(axis=1)
-    is_speech = powers >= np.sort(powers)[-PEAK_FRAMES] * 10 ** (PAUSE_DB / 10)
+    loudest = np.sort(powers)[-MAX_FRAMES:]
+    is_speech = powers >= max(loudest[-PEAK_FRAMES] * 10 ** (PAUSE_DB / 10), loudest[0])
     return np.asarray(spectra[is_speech] * np.float32(is_speech.mean()))
 
 
 class Ge2e:
     """Resemblyzer's speaker network, with a projection that leaves out much of the emotion."""
 
-    def __init__(self, *, threshold: Annotated[float, Field(gt=0, lt=1)] = 0.22) -> None:
+    def __init__(self, *, threshold: Annotated[float, Field(gt=0, lt=1)] = 0.2) -> None:
         self.threshold = threshold
         self._network = open_network(NETWORK)
 
