@@ -202,7 +202,8 @@ def test_two_visitors_each_get_their_prompt_and_a_mood_starts_and_ends(
     wait_until(lambda: len(summaries) == 2, "the summaries")
     ann, again, bob, _ = prompts(dialogue, 4)
     assert ann[:2] == ['Speaker: "ann"', f"Voice: {summaries[0].description}"]
-    assert ann[2].startswith(f"Voice and words together: {summaries[0].overall_valence.value:+.1f}")
+    overall = float(ann[2].removeprefix("Voice and words together: ").split(",")[0])
+    assert overall == round(summaries[0].overall_valence.value, 1)
     assert "Lasting mood: They have sounded upset for a while." in ann
     assert (ann[-1], again[-1]) == ('Words: "I am ann."', 'Words: "Hello?"')
     assert bob[:2] == ['Speaker: "bob"', f"Voice: {summaries[1].description}"]
@@ -211,3 +212,31 @@ def test_two_visitors_each_get_their_prompt_and_a_mood_starts_and_ends(
     assert graph.call(Trigger, "/affect/reset", Trigger.Request()).success
     wait_until(lambda: "No longer upset: voice 'ann'" in behaviour.log(), "the mood's end")
     assert behaviour.log().count("Someone sounds upset") == 1
+
+
+def test_late_words_go_to_their_visitor_while_the_next_one_talks(graph, installed, sentence):
+    from affect_sensing_msgs.msg import Speaker
+    from graph import Robot
+    from std_msgs.msg import String
+
+    from affect_sensing.ros.messages import to_header
+
+    robot = Robot(graph)
+    # A busy machine could use up the example's own waits.
+    program = "import dialogue_prompt.node as n; n.LATE_SECONDS = n.ANSWER_SECONDS = 60; n.main()"
+    command = [sys.executable, "-c", program, "--ros-args", "-p", "timeout:=50.0"]
+    dialogue = graph.start(command=command, environment=installed)
+    graph.wait_for_listening(dialogue)
+    ids, words = robot.publisher(Speaker, "/affect/speaker"), robot.publisher(String, "/transcript")
+    robot.health.wait("affect_interpreter", lambda s: s.values["summary_subscribers"] == "1")
+    for name, speech in (("ann", np.concatenate([sentence, silence(1.024)])), ("bob", sentence)):
+        ids.publish(Speaker(header=to_header(robot.feed.stamp_ns), voice_id=name))
+        robot.feed.play(speech)
+    with robot.feed.holding():
+        wait_until(lambda: any(m.turn_id == 1 for m in robot.heard), "bob's estimate")
+        words.publish(String(data="I am ann."))
+        assert prompts(dialogue, 1)[0][0] == 'Speaker: "ann"'
+        words.publish(String(data="I am bob."))
+        robot.health.wait("affect_interpreter", lambda s: s.values["waiting_calls"] == "1")
+    robot.feed.play(silence(1.024))
+    assert prompts(dialogue, 2)[1][0] == 'Speaker: "bob"'

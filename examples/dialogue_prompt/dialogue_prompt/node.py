@@ -29,6 +29,10 @@ MAX_CHARACTERS = 10_000
 MAX_WAITING = 32
 ANSWER_SECONDS = 3.0
 """How much longer than its timeout the service may take, before it counts as gone."""
+LATE_SECONDS = 2.5
+"""For so long after its summary, a turn without a transcript gets the next one."""
+RATING_SECONDS = 0.3
+"""How long the nodes then get to rate the words, while somebody else may be talking."""
 
 
 def quoted(text: str) -> str:
@@ -41,7 +45,7 @@ def overall_tone(summary: TurnSummary) -> list[str]:
     """A line, if the nodes have rated the turn's words."""
     if math.isnan(summary.words_valence.value):
         return []
-    value = summary.overall_valence.value
+    value = round(summary.overall_valence.value, 1) or 0.0  # Never -0.0.
     return [f"Voice and words together: {value:+.1f}, from -1 (unpleasant) to +1 (pleasant)."]
 
 
@@ -65,10 +69,14 @@ class Dialogue:
         self._timeout = node.declare_parameter("timeout", 5.0).value
         topic = node.declare_parameter("transcript_topic", "transcript").value
         self._moods: set[tuple[str, str]] = set()
-        self._waiting: deque[tuple[str, Any, float]] = deque()
-        """Each transcript, with its call and the time at which to give up on that."""
+        self._waiting: deque[tuple[str, Any, float, bool]] = deque()
+        """Each transcript, its call, when to give up on that, and whether its turn was over."""
+        self._ended = self._answered = None
+        """The stamps of the latest turn that ended, and of the latest that got a prompt."""
+        self._late_until = 0.0
         self._client = node.create_client(GetLastTurn, "affect/last_turn")
         node.create_subscription(Mood, "affect/mood", self._on_mood, 100)
+        node.create_subscription(TurnSummary, "affect/summary", self._on_summary, 10)
         transcripts = node.create_subscription(String, topic, self._on_transcript, 100)
         node.create_timer(0.5, self._answer_in_order)
         self._log.info(f"Listening to {transcripts.topic_name}")
@@ -76,37 +84,45 @@ class Dialogue:
     def _on_mood(self, mood: Mood) -> None:
         (self._moods.add if mood.active else self._moods.discard)((mood.voice_id, mood.mood))
 
+    def _on_summary(self, summary: TurnSummary) -> None:
+        if summary.header.stamp != self._ended:
+            self._ended, self._late_until = summary.header.stamp, time.monotonic() + LATE_SECONDS
+
     def _on_transcript(self, transcript: String) -> None:
         if len(transcript.data) > MAX_CHARACTERS:
             self._log.warning(f"Refused a transcript of over {MAX_CHARACTERS:,} characters")
         elif len(self._waiting) >= MAX_WAITING:
             self._log.warning(f"Refused a transcript, as {MAX_WAITING} are waiting already")
         elif TAG.sub("", transcript.data).strip():
-            call = self._client.call_async(GetLastTurn.Request(timeout=self._timeout))
-            seconds = self._timeout + ANSWER_SECONDS if self._client.service_is_ready() else 0
-            self._waiting.append((transcript.data, call, time.monotonic() + seconds))
+            is_owed = self._ended != self._answered and not self._waiting
+            is_late = is_owed and time.monotonic() < self._late_until
+            timeout = min(RATING_SECONDS, self._timeout) if is_late else self._timeout
+            call = self._client.call_async(GetLastTurn.Request(timeout=timeout))
+            patience = timeout + ANSWER_SECONDS if self._client.service_is_ready() else 0
+            self._waiting.append((transcript.data, call, time.monotonic() + patience, is_late))
             call.add_done_callback(lambda _call: self._answer_in_order())
 
     def _answer_in_order(self) -> None:
         while self._waiting:
-            transcript, call, deadline = self._waiting[0]
+            transcript, call, deadline, is_late = self._waiting[0]
             if not call.done() and time.monotonic() < deadline:
                 return
             self._waiting.popleft()
-            summary = self._summary(call)
+            if summary := self._summary(call, is_late):
+                self._answered = summary.header.stamp
             moods = [mood for who, mood in self._moods if summary and who == summary.voice_id]
             # Or ask your language model here, without waiting for its reply.
             print(prompt(transcript, summary, moods), end="\n\n", flush=True)
 
-    def _summary(self, call: Any) -> TurnSummary | None:
+    def _summary(self, call: Any, is_late: bool) -> TurnSummary | None:
         if not call.done():
             self._client.remove_pending_request(call)
             self._moods.clear()  # Nodes that have died cannot end them.
             self._log.warning("affect/last_turn does not answer. Are the nodes running?")
             return None
         answer = call.result()
-        # While the turn is open, the summary is of an earlier one, and perhaps somebody else's.
-        return answer.summary if answer.found and not answer.turn_open else None
+        # While a turn is open, the summary is of an earlier one, and fits only late words.
+        return answer.summary if answer.found and (is_late or not answer.turn_open) else None
 
 
 def main() -> None:
