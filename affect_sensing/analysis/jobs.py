@@ -166,10 +166,11 @@ class Runner:
         )
         yield from map(outline.add_result, found) if outline else found
         reader.has_speech = conversation.has_speech
-        if self.options.channel == EACH and stages.doubt:
-            reader.warn(stages.doubt)
-        if self.options.channel == EACH and stages.remark:
-            reader.notes.append(stages.remark)
+        if self.options.channel == EACH:
+            if doubt := stages.doubt:
+                reader.warn(doubt)
+            if remark := stages.remark:
+                reader.notes.append(remark)
 
     def _tiers(self, job: AnalysisJob, stretches: Sequence[Stretch], seconds: float) -> str:
         from affect_sensing.analysis.speakers import tiers

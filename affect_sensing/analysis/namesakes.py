@@ -66,13 +66,12 @@ def _nearest(recording: Path, namesakes: Sequence[Path]) -> Path | None:
     """The one in the fewest folders. The best names come first."""
     if not namesakes:
         return None
-    ranks = {path: -len(path.parts) for path in namesakes}
-    best = max(ranks, key=ranks.__getitem__)
+    best = min(namesakes, key=lambda path: len(path.parts))
     is_exact = file_key(best.stem) in (file_key(recording.name), file_key(recording.stem))
     rivals = {
         path.with_suffix(""): str(path)
         for path in namesakes
-        if ranks[path] == ranks[best] and not (is_exact and path.parent == best.parent)
+        if len(path.parts) == len(best.parts) and not (is_exact and path.parent == best.parent)
     }
     if rivals.keys() - {best.with_suffix("")}:
         names = some_of(sorted({str(best), *rivals.values()}), 3)

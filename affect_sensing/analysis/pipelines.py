@@ -15,9 +15,7 @@ from affect_sensing.model.folder import Model
 from affect_sensing.model.tracker import MemorySettings
 from affect_sensing.pipeline import Chain, Pipeline
 from affect_sensing.settings import parse
-from affect_sensing.stream import (
-    Result,
-)
+from affect_sensing.stream import Result
 from affect_sensing.turns.taking import TurnSettings
 
 EACH = "each"

@@ -10,11 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from affect_sensing.analysis.conditions import Conditions
-from affect_sensing.analysis.files_and_bags import (
-    BagOptions,
-    holds_ids,
-    recordings_under,
-)
+from affect_sensing.analysis.files_and_bags import BagOptions, holds_ids, recordings_under
 from affect_sensing.analysis.jobs import AnalysisJob
 from affect_sensing.analysis.own_columns import Values, values_of
 from affect_sensing.analysis.pipelines import EACH, PipelineOptions

@@ -36,10 +36,9 @@ _scan = cache(entry_points)
 
 
 @cache
-def _built_in(kind: str) -> dict[str, EntryPoint]:
-    """These are found without a scan, and no other package's plugin can take their names."""
-    entries = distribution("affect_sensing").entry_points.select(group=GROUPS[kind])
-    return {entry.name: entry for entry in entries}
+def _built_in() -> dict[tuple[str, str], EntryPoint]:
+    """By group and name. They need no scan, and no other package's plugin can take their names."""
+    return {(each.group, each.name): each for each in distribution("affect_sensing").entry_points}
 
 
 @cache
@@ -54,7 +53,7 @@ def names(kind: str) -> list[str]:
 
 def load(kind: str, name: str) -> Callable[..., Any]:
     """Import and return a plugin's class. Raise ``AffectError`` if it is unknown or broken."""
-    entry = _built_in(kind).get(name) or _registered(kind).get(name)
+    entry = _built_in().get((GROUPS[kind], name)) or _registered(kind).get(name)
     if not entry:
         raise AffectError(unknown(kind, name, names(kind)))
     try:

@@ -27,11 +27,9 @@ def write_record(path: Path, figures: Sequence[Figure]) -> None:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(HEADER)
         for figure in figures:
-            quartiles = [
-                each and round(each, DECIMALS) for each in figure.quartiles or (None, None)
-            ]
+            quartiles = [round(each, DECIMALS) for each in figure.quartiles or ()]
             value = round(figure.value, DECIMALS)
-            writer.writerow([figure.test, figure.direction(), value, *quartiles])
+            writer.writerow([figure.test, figure.direction(), value, *(quartiles or ("", ""))])
 
 
 def regressions(record: dict[str, float], figures: Sequence[Figure]) -> list[str]:
