@@ -28,6 +28,8 @@ from affect_sensing.ros.startup.arguments import NODES
 from affect_sensing.stream import DIMENSIONS, SAMPLE_NS
 
 RUN = [sys.executable, "-m", "affect_sensing.ros.run"]
+# Fast DDS logs an error at random when programs compete for shared memory, and with this always.
+COMPLAINING = {f"FAST{name}_DEFAULT_PROFILES_FILE": "missing.xml" for name in ("RTPS", "DDS")}
 
 
 class Graph:
@@ -174,6 +176,13 @@ class Graph:
         self._executor.shutdown()
         self.node.destroy_node()
         self.context.try_shutdown()
+
+
+def assert_complaint_is_only_logged(process):
+    """For a process that was started with ``COMPLAINING``."""
+    if "fastrtps" in rclpy.get_rmw_implementation_identifier():
+        wait_until(lambda: "XMLPARSER" in process.log(), "the middleware's complaint")
+    assert "XMLPARSER" not in process.printed()
 
 
 def seconds(message):

@@ -38,6 +38,7 @@ MAX_STEP_SECONDS = 1.0
 @contextmanager
 def observer_node(role: str, namespace: str) -> Iterator[Node]:
     """Start ROS and a node that only listens, and stop both afterwards."""
+    _keep_stdout_for_results()
     with ros_context(NO_LOG_FILE):
         name = f"affect_{role}_{os.getpid()}"
         node = Node(name, namespace=namespace, enable_rosout=False, start_parameter_services=False)
@@ -45,6 +46,13 @@ def observer_node(role: str, namespace: str) -> Iterator[Node]:
             yield node
         finally:
             node.destroy_node()
+
+
+def _keep_stdout_for_results() -> None:
+    """Fast DDS logs to standard output. From now on, only Python's own printing goes there."""
+    stdout = sys.stdout.fileno()
+    sys.stdout = os.fdopen(os.dup(stdout), "w", -1, sys.stdout.encoding, sys.stdout.errors)
+    os.dup2(sys.stderr.fileno(), stdout)
 
 
 class Monitor:

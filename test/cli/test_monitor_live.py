@@ -20,7 +20,7 @@ from scenes import ALWAYS_UPSET
 
 pytest.importorskip("rclpy", reason="ROS 2 is absent: use scripts/test")
 
-from graph import Feed, node_processes
+from graph import COMPLAINING, Feed, assert_complaint_is_only_logged, node_processes
 from std_msgs.msg import Bool, String
 
 from affect_sensing.cli.monitor.state import STALE_SECONDS
@@ -38,11 +38,11 @@ class Terminal:
         self._ours, theirs = pty.openpty()
         self.resize(80, 24)
         inherited = {k: v for k, v in graph.environment.items() if k not in OVERRIDES}
+        # Standard error stays apart, as the middleware may log there at any time, in colour.
         self.process = subprocess.Popen(
             [*MONITOR, *arguments],
             stdin=theirs,
             stdout=theirs,
-            stderr=theirs,
             env=inherited | {"TERM": "xterm", "LC_ALL": "C.UTF-8"} | environment,
         )
         self._theirs = theirs  # Kept open, so that reading does not fail once the monitor ends.
@@ -73,7 +73,7 @@ class Terminal:
 
 def test_the_monitor_follows_the_nodes_from_before_their_start_to_their_death(graph, sentence):
     terminal, feed = Terminal(graph), Feed(graph)
-    log = graph.start(command=MONITOR)
+    log = graph.start(command=MONITOR, environment=COMPLAINING)
     terminal.wait(f"No nodes were found on ROS domain {graph.environment['ROS_DOMAIN_ID']}")
     nodes = graph.start("source:=topic", graph.parameters(affect_interpreter=ALWAYS_UPSET))
     terminal.wait("No audio is arriving.*\nCheck that your driver")
@@ -91,6 +91,7 @@ def test_the_monitor_follows_the_nodes_from_before_their_start_to_their_death(gr
     wait_until(lambda: re.search(r"summary of turn \d+ of Zoë: ", log.printed()), "a summary")
     wait_until(lambda: "mood of Zoë: upset starts" in log.printed(), "the mood")
     assert "\x1b" not in log.printed()
+    assert_complaint_is_only_logged(log)
 
     # A monitor that was held up, as by Ctrl-S, has not seen the nodes die.
     terminal.process.send_signal(signal.SIGSTOP)
@@ -129,7 +130,8 @@ MonitorState.advance = lambda *_: bool(Garbage())
 main(["monitor"])
 """
     monitor = graph.start(program, command=[sys.executable, "-c"])
-    assert (monitor.wait(30), monitor.log()) == (130, "")
+    assert monitor.wait(30) == 130
+    assert "Traceback" not in monitor.log()
 
 
 def test_idle_nodes_in_a_namespace_on_a_plain_terminal(graph):

@@ -152,10 +152,11 @@ def test_words_and_ids_stay_quoted_text(text):
 
 
 def test_without_the_nodes_the_words_still_get_a_prompt(graph, installed):
+    from graph import COMPLAINING, assert_complaint_is_only_logged
     from std_msgs.msg import String
 
     words = graph.node.create_publisher(String, "/transcript", 10)
-    dialogue = start(graph, installed, "dialogue_prompt")
+    dialogue = start(graph, installed | COMPLAINING, "dialogue_prompt")
 
     def say():
         for text in ("x" * 10_001, " ", "[BLANK_AUDIO]", "Hello"):
@@ -164,6 +165,7 @@ def test_without_the_nodes_the_words_still_get_a_prompt(graph, installed):
     wait_until(lambda: say() or ("Refused" in dialogue.log() and dialogue.printed()), "a prompt")
     assert prompts(dialogue, 1)[0] == ["Speaker: unknown", "Voice: unknown", 'Words: "Hello"']
     assert "Are the nodes running?" in dialogue.log()
+    assert_complaint_is_only_logged(dialogue)
     interrupt(dialogue)
 
 

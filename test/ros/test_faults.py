@@ -132,7 +132,7 @@ def test_a_slow_estimator_repeats_no_turn(graph, sentence):
 def test_a_stalled_subscriber_holds_nothing_up(graph, sentence):
     robot = Robot(graph, "publish_audio:=true")
     stalled = graph.start(STALLED_SUBSCRIBER, command=[sys.executable, "-c"])
-    wait_until(lambda: robot.feed.play(PAUSE) or stalled.printed(), "the subscriber")
+    wait_until(lambda: robot.feed.play(PAUSE) or "heard" in stalled.printed(), "the subscriber")
     stalled.send_signal(signal.SIGSTOP)
     try:
         for count in range(1, 37):  # More than either queue keeps.

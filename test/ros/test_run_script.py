@@ -248,6 +248,15 @@ def test_a_printer_that_is_held_up_at_the_end_misses_nothing(graph, sample_rows)
     assert len(process.printed().splitlines()) == len(sample_rows)
 
 
+def test_the_middlewares_complaints_stay_out_of_the_estimates(graph, sample_rows):
+    from graph import COMPLAINING, assert_complaint_is_only_logged
+
+    quickly = graph.parameters(audio_capture={"source_options": {"speed": 16}})
+    process = graph.run(f"source:={SAMPLE}", quickly, environment=COMPLAINING)
+    assert_complaint_is_only_logged(process)
+    assert [line[:5] for line in process.printed().splitlines()] == ["turn "] * len(sample_rows)
+
+
 @pytest.mark.parametrize("home", ["a file", ""])
 def test_the_nodes_run_without_a_home_to_write_in(graph, tmp_path, sample_rows, home):
     # Not a folder without the right to write, which would not stop root.

@@ -5,8 +5,10 @@ Give the nodes the same transcript_topic, and the words count too.
 
 import json
 import math
+import os
 import re
 import signal
+import sys
 import time
 from collections import deque
 from collections.abc import Iterable
@@ -126,6 +128,9 @@ class Dialogue:
 
 
 def main() -> None:
+    # Fast DDS logs to standard output. That goes to standard error, to keep it out of the prompts.
+    sys.stdout = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
     # rclpy's own Ctrl-C breaks into a message that is being handled. This one waits for its end.
     stops = []
     for number in (signal.SIGINT, signal.SIGTERM):
