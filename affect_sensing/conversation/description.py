@@ -2,11 +2,11 @@
 
 import math
 
-from affect_sensing.conversation.labels import SIDES, UNSURE
+from affect_sensing.conversation.labels import SIDES, UNSURE, excess
 from affect_sensing.stream import Summary
 
-# A value is worth a word from here, and "very" from there.
-MARKED, STRONG = 0.4, 0.7
+# A value outside ordinary talk's range is worth a word, and from this far outside a "very".
+STRONG = 0.25
 # The least difference from the baseline, or of the ending from the whole turn, that is mentioned.
 NOTABLE_CHANGE = 0.4
 LEAST_CONFIDENCE = 0.2
@@ -31,16 +31,17 @@ def describe(summary: Summary) -> str:
 def _disagreement(summary: Summary, values: dict[str, float]) -> str:
     """Neutral words go with any voice."""
     words = summary.words_valence
-    if not (abs(words.value) >= MARKED and words.confidence >= LEAST_CONFIDENCE):
+    if not (excess("valence", words.value) >= 0 and words.confidence >= LEAST_CONFIDENCE):
         return ""
-    side = math.copysign(1, words.value)
-    is_alike = SIDES.get(summary.label) == side or values.get("valence", 0) * side >= MARKED
+    voice = values.get("valence", 0)
+    sides = SIDES.get(summary.label, 0), voice if excess("valence", voice) >= 0 else 0
+    is_alike = any(side * words.value > 0 for side in sides)
     return "" if is_alike else f", but their words are {_word('valence', words.value)}"
 
 
 def _voice(summary: Summary, values: dict[str, float]) -> str:
     words = {name: _word(name, value) for name, value in values.items()}
-    if summary.label in SIDES and abs(values.get("valence", 1)) < MARKED:
+    if summary.label in SIDES and excess("valence", values.get("valence", 1)) < 0:
         del words["valence"]  # The label has told its side.
     tone = " and ".join(words.values())
     if summary.label != UNSURE:
@@ -59,9 +60,9 @@ def _voice(summary: Summary, values: dict[str, float]) -> str:
 
 def _word(name: str, value: float) -> str:
     low, middling, high = WORDS[name]
-    if abs(value) < MARKED:
+    if (beyond := excess(name, value)) < 0:
         return middling
-    return "very " * (abs(value) >= STRONG) + (high if value > 0 else low)
+    return "very " * (beyond >= STRONG) + (high if value > 0 else low)
 
 
 def _comparison(differences: dict[str, float]) -> str:

@@ -21,9 +21,16 @@ LABELS = {
     "surprise": "surprised",
 }
 """The label for each acted emotion. Speech without one is plain, and any other is ``OTHER``."""
-SIDES = {"angry": -1, "sad": -1, "happy": 1}
-"""The sign that valence has in each emotion."""
-LEAST_VALENCE = 0.3
+SIDES = {"angry": -0.2, "sad": -0.3, "happy": 0.2}
+"""The valence that each emotion must reach. Sadness needs more, as a dull voice reads low too."""
+ORDINARY = {"activation": (-0.55, 0.4), "valence": (-0.4, 0.4)}
+"""Where talk without emotion lies. Its activation is mostly below zero."""
+
+
+def excess(name: str, value: float) -> float:
+    """How far a value lies outside ordinary talk's range: negative inside it, and NaN for NaN."""
+    low, high = ORDINARY[name]
+    return max(low - value, value - high)
 
 
 def value_table(readings: Sequence[Reading], names: Sequence[str]) -> NDArray[np.float64]:
@@ -51,8 +58,13 @@ def label(rule: LabelRule | None, reading: Reading) -> tuple[str, float]:
     """A label and the probability that it is right, or ``UNSURE`` and 0."""
     if rule and mean_confidence(reading) >= rule.least_confidence:
         name, probability = likeliest(rule, reading)
-        # Loud joy and anger differ in little else, so the valence must bear the label out.
-        is_doubtful = name in SIDES and SIDES[name] * reading["valence"].value < LEAST_VALENCE
-        if name != OTHER and not is_doubtful and probability >= rule.least_probability:
+        if name != OTHER and probability >= rule.least_probability and not _belies(reading, name):
             return name, probability
     return UNSURE, 0.0
+
+
+def _belies(reading: Reading, name: str) -> bool:
+    """A linear rule takes loud joy for anger, and the dullest voices for the most neutral."""
+    if name == "neutral":
+        return any(excess(of, reading[of].value) >= 0 for of in ORDINARY)
+    return name in SIDES and reading["valence"].value / SIDES[name] < 1

@@ -75,6 +75,7 @@ def test_a_summary_has_the_peaks_and_the_ending(stage):
         (HAPPY, "happy", "happy, in a tone that is animated and very positive."),
         (PLAIN, "neutral", "neutral, in a tone that is steady and neither positive nor negative."),
         (reading(0.55), "unsure", "sounds animated and neither positive nor negative."),
+        (reading(-0.6), "unsure", "sounds subdued and neither positive nor negative."),
         (reading(-0.9), "unsure", "sounds very subdued and neither positive nor negative."),
         (reading(0.7, -0.7, confidence=0.05), "unsure", "hard to tell how the speaker sounds."),
         (dict.fromkeys(DIMENSIONS, Dimension()), "unsure", "hard to tell how the speaker sounds."),
@@ -85,6 +86,11 @@ def test_a_label_is_unsure_rather_than_wrong(stage, heard, label, sentence):
     assert summary.label == label
     assert summary.label_confidence == 0 if label == "unsure" else summary.label_confidence > 0.6
     assert summary.description.endswith(sentence)
+
+
+def test_the_usual_activation_of_real_talk_is_not_called_subdued():
+    (summary,) = play(Interpreter(), turn(0, [reading(-0.45)]))
+    assert summary.description == "The speaker sounds steady and neither positive nor negative."
 
 
 def test_without_a_rule_there_is_still_a_sentence():
