@@ -10,6 +10,8 @@ STRONG = 0.25
 # The least difference from the baseline, or of the ending from the whole turn, that is mentioned.
 NOTABLE_CHANGE = 0.4
 LEAST_CONFIDENCE = 0.2
+# A doubtful value near zero mostly stands for an emotion that the model could not place.
+LEAST_MIDDLING_CONFIDENCE = 0.5
 # For each dimension, the words for low, middling and high.
 WORDS = {
     "activation": ("subdued", "steady", "animated"),
@@ -40,10 +42,9 @@ def _disagreement(summary: Summary, values: dict[str, float]) -> str:
 
 
 def _voice(summary: Summary, values: dict[str, float]) -> str:
-    words = {name: _word(name, value) for name, value in values.items()}
-    if summary.label in SIDES and excess("valence", values.get("valence", 1)) < 0:
-        del words["valence"]  # The label has told its side.
-    tone = " and ".join(words.values())
+    tone = " and ".join(
+        _word(name, value) for name, value in values.items() if _is_told(summary, name)
+    )
     if summary.label != UNSURE:
         sound = f"{summary.label}, in a tone that is {tone}" if tone else summary.label
     elif not (sound := tone):
@@ -56,6 +57,13 @@ def _voice(summary: Summary, values: dict[str, float]) -> str:
     if change := _comparison(endings):
         clauses.append(f"and {change} towards the end")
     return ", ".join(clauses)
+
+
+def _is_told(summary: Summary, name: str) -> bool:
+    """A middling value adds nothing to a label."""
+    dimension = summary.reading[name]
+    is_sure = dimension.confidence >= LEAST_MIDDLING_CONFIDENCE
+    return excess(name, dimension.value) >= 0 or (is_sure and summary.label == UNSURE)
 
 
 def _word(name: str, value: float) -> str:

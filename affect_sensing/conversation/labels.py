@@ -21,8 +21,9 @@ LABELS = {
     "surprise": "surprised",
 }
 """The label for each acted emotion. Speech without one is plain, and any other is ``OTHER``."""
-SIDES = {"angry": -0.2, "sad": -0.3, "happy": 0.2}
-"""The valence that each emotion must reach. Sadness needs more, as a dull voice reads low too."""
+SIDES = {"angry": -1, "sad": -1, "happy": 1}
+"""The sign that valence has in each emotion."""
+LEAST_VALENCE = 0.3
 ORDINARY = {"activation": (-0.55, 0.4), "valence": (-0.4, 0.4)}
 """Where talk without emotion lies. Its activation is mostly below zero."""
 
@@ -67,4 +68,4 @@ def _belies(reading: Reading, name: str) -> bool:
     """A linear rule takes loud joy for anger, and the dullest voices for the most neutral."""
     if name == "neutral":
         return any(excess(of, reading[of].value) >= 0 for of in ORDINARY)
-    return name in SIDES and reading["valence"].value / SIDES[name] < 1
+    return name in SIDES and SIDES[name] * reading["valence"].value < LEAST_VALENCE

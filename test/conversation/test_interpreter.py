@@ -73,7 +73,8 @@ def test_a_summary_has_the_peaks_and_the_ending(stage):
     [
         (ANGRY, "angry", "angry, in a tone that is very animated and very negative."),
         (HAPPY, "happy", "happy, in a tone that is animated and very positive."),
-        (PLAIN, "neutral", "neutral, in a tone that is steady and neither positive nor negative."),
+        (PLAIN, "neutral", "sounds neutral."),
+        (reading(0.55, confidence=0.4), "unsure", "sounds animated."),
         (reading(0.55), "unsure", "sounds animated and neither positive nor negative."),
         (reading(-0.6), "unsure", "sounds subdued and neither positive nor negative."),
         (reading(-0.9), "unsure", "sounds very subdued and neither positive nor negative."),

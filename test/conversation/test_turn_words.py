@@ -184,7 +184,7 @@ def test_a_greeting_or_another_language_does_not_make_a_dull_voice_upset(words):
 @pytest.mark.parametrize(
     ("heard", "text", "ending"),
     [
-        (PLAIN, SAD, "neither positive nor negative, but their words are very negative."),
+        (PLAIN, SAD, "sounds neutral, but their words are very negative."),
         (ANGRY, WARM, "very negative, but their words are very positive."),
         (ANGRY, SAD, "very animated and very negative."),
         (reading(0.9, -0.35), SAD, "angry, in a tone that is very animated."),

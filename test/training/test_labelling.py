@@ -99,8 +99,8 @@ def test_noise_makes_the_rule_lean_less_on_that_dimension():
 def test_a_label_needs_a_valence_that_bears_it_out():
     readings, acted = turns(0, ("", "anger"))
     rule = fit_label_rule(readings, acted, np.ones(800))
-    assert label(rule, reading(1, -0.25))[0] == "angry"
-    assert label(rule, reading(1, -0.15)) == ("unsure", 0)
+    assert label(rule, reading(1, -0.35))[0] == "angry"
+    assert label(rule, reading(1, -0.25)) == ("unsure", 0)
 
 
 def test_only_ordinary_talk_is_neutral():
