@@ -92,6 +92,27 @@ def test_all_three_valences_and_an_own_rating_are_scored_and_reported(table, tmp
     run("evaluate", path, *options, "--report", tmp_path / "out")  # It may replace its own report.
 
 
+@pytest.mark.parametrize(
+    ("top", "code", "options", "is_refused"),
+    [
+        (5, 99, [], True),
+        (7, -9, [], True),
+        (100, 999, [], True),
+        (100, 99, [], False),
+        (5, 99, ["--scale", "frustration=0..100"], False),
+    ],
+)
+def test_a_code_for_a_missing_rating_is_refused(
+    tiny_corpus, tmp_path, top, code, options, is_refused
+):
+    clips = sorted((tiny_corpus / "wav").iterdir())
+    rows = (f"{clip},{rating}\n" for clip, rating in zip(clips, (1, top, code, code), strict=False))
+    (tmp_path / "ratings.csv").write_text("file,frustration\n" + "".join(rows))
+    result = cli("corpus", tmp_path / "ratings.csv", "--rating", "frustration", *options)
+    assert result.returncode == is_refused, result.stderr
+    assert result.stderr.count("far from the others") == 2 * is_refused
+
+
 def test_an_own_rating_needs_no_dimension_and_no_scale(table):
     path = table("Frustration", step=10)
     lines = run("evaluate", path, "--rating", "Frustration").stdout.splitlines()

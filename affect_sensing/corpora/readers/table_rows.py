@@ -26,6 +26,8 @@ SEXES |= dict.fromkeys(["m", "man", "male"], "male")
 TRACE_OVERRUN = 2.0
 CLIP_COLUMNS = ("file", "start", "end", "speaker", "session", "split", "sex", "text")
 MAX_REMEMBERED = 10_000
+# What statistics programs and their users write for a rating that is missing.
+MISSING_CODES = {-9, *(sign * code for sign in (-1, 1) for code in (99, 999, 9999))}
 ONE_ROW = "this trace has only one row. If the table holds no traces, rename time"
 
 Cell = tuple[str, int]
@@ -77,6 +79,8 @@ class RowCollector:
         self._entries: dict[tuple[Recording, float, float], ClipRows] = {}
         self._unscaled: dict[str, tuple[float, float]] = {}
         self._beyond_unit: list[tuple[Row, str]] = []
+        self._own_values: dict[str, set[float]] = defaultdict(set)
+        self._codes: list[tuple[Row, str, str, float]] = []
         self._splits: dict[str, Cell] = {}
         # Most cells repeat, so those that were read without a fault are not read again.
         self._clip_columns = [name for name in CLIP_COLUMNS if name in table.columns]
@@ -98,6 +102,7 @@ class RowCollector:
             else:
                 unrated += 1
         self._check_unstated_scales()
+        self._check_codes()
         if self._is_traced:
             for entry in self._entries.values():
                 self._check_traces(entry)
@@ -109,12 +114,15 @@ class RowCollector:
         cell = column, row.cells.get(column)
         if (known := self._known_ratings.get(cell)) is not None:
             return known
-        faults = self._table.faults.count + len(self._beyond_unit)
+        doubts = self._doubts()
         rating = self._read_rating(row, column, dimension)
-        is_sound = faults == self._table.faults.count + len(self._beyond_unit)
+        is_sound = doubts == self._doubts()
         if rating is not None and is_sound and len(self._known_ratings) < MAX_REMEMBERED:
             self._known_ratings[cell] = rating
         return rating
+
+    def _doubts(self) -> int:
+        return self._table.faults.count + len(self._beyond_unit) + len(self._codes)
 
     def _read_rating(self, row: Row, column: str, dimension: str) -> float | None:
         value = self._table.number(row, column)
@@ -125,6 +133,10 @@ class RowCollector:
                 self._table.complain(row, column, f"outside the scale of {scale}")
             return scale.apply(value)
         if dimension not in DIMENSIONS:
+            if value in MISSING_CODES:
+                self._codes.append((Row(row.line, {column: row[column]}), column, dimension, value))
+            else:
+                self._own_values[dimension].add(value)
             return value
         least, most = self._unscaled.get(dimension, (value, value))
         self._unscaled[dimension] = min(least, value), max(most, value)
@@ -147,6 +159,18 @@ class RowCollector:
             self._table.complain(row, column, "outside -1 to 1. State the scale with --scale")
         if positive and not self._beyond_unit:
             self._table.faults.note(f"{seen}, which is read on a scale of -1 to 1. See --scale")
+
+    def _check_codes(self) -> None:
+        """One 99 among ratings from 1 to 5 would decide every correlation."""
+        ranges = {name: (min(values), max(values)) for name, values in self._own_values.items()}
+        for row, column, name, code in self._codes:
+            low, high = ranges.get(name, (code, code))
+            if max(low - code, code - high) > high - low:
+                fault = (
+                    f"far from the others, which run from {low:g} to {high:g}. If it stands for "
+                    f"no rating, empty the cell. If not, add --scale {name}=LOW..HIGH"
+                )
+                self._table.complain(row, column, fault)
 
     def _check_traces(self, entry: ClipRows) -> None:
         faults = {}
