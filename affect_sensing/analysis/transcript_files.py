@@ -23,6 +23,8 @@ MAX_BYTES = 16 * 2**20
 TIMES = re.compile(r"^\s*\d+:\d[\d:.,\s]*-*\s*>|^\s*\d+:\d\d:\d\d[.,]\d*(\s|$)|^[^>]*-->")
 TIMES_WIDTH = 100
 SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z][a-z]\.)\s+(?=[A-Z])")
+# Such as "Speaker 1: " and "Ann Lee: ", which meeting programs put before the words.
+SPEAKER = re.compile(r"^[A-Z][\w.'-]*( [A-Z\d][\w.'-]*){0,3}: ", re.MULTILINE)
 LANGUAGE = re.compile(r"\.([a-z]{2,3}([-_]\w{2,4})?|transcript)$")
 
 
@@ -67,7 +69,8 @@ def read_cues(path: Path, warn: Callable[[str], None]) -> list[Cue]:
         if sum(map(len, caption.lines)) > MAX_CHARACTERS:
             warn(f"{path}, line {number}: a cue of over {MAX_CHARACTERS:,} characters is left out")
             continue
-        cues += _sentences(start_ns, end_ns, spoken_words(html.unescape(caption.text)))
+        text = SPEAKER.sub("", html.unescape(caption.text))
+        cues += _sentences(start_ns, end_ns, spoken_words(text))
     return sorted(cues, key=lambda cue: cue.start_ns)
 
 

@@ -73,6 +73,7 @@ def values(turns):
         ("\n " + SRT.replace("\n", " \n"), "utf-8"),
         (SRT.replace(",", ".").replace("00:00:", "0:00:"), "utf-8"),
         (SRT.replace("husband died", "<i>husband</i>\n{\\an8}died [sighs]"), "utf-8"),
+        (SRT.replace(WARM, f"Speaker 1: {WARM}").replace(SAD, f"Ann Lee: {SAD}"), "utf-8"),
     ],
 )
 def test_subtitles_as_people_save_them(tmp_path, text, encoding):
