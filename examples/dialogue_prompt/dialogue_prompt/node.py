@@ -131,6 +131,7 @@ def main() -> None:
     # Fast DDS logs to standard output. That goes to standard error, to keep it out of the prompts.
     sys.stdout = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly if their reader leaves.
     # rclpy's own Ctrl-C breaks into a message that is being handled. This one waits for its end.
     stops = []
     for number in (signal.SIGINT, signal.SIGTERM):
