@@ -94,6 +94,7 @@ class Analyzer:
         mute: bool = True,
         output: FilePath | None = None,
         output_format: Literal["csv", "jsonl", "textgrid", "eaf"] | None = None,
+        overwrite: bool = False,
         plot: FilePath | None = None,
         plot_dimensions: str | Sequence[str] | None = None,
         plot_range: str | tuple[float, float] | None = None,
@@ -115,6 +116,7 @@ class Analyzer:
             by: One or more of your own columns, or ``"speaker"``, by which to group speakers.
             output: A file to save the rows in, or a folder for TextGrid or EAF files.
             output_format: The output's format, if its suffix does not tell.
+            overwrite: Whether to replace an earlier table, or other earlier output that was edited.
             plot: A .png, .svg or .pdf file, or a folder, for a figure of each recording. With
                 ``by``, there is one figure, which compares the groups.
             plot_dimensions: The panels to draw: dimensions, ``"audio"`` and ``"speakers"``.
@@ -185,7 +187,7 @@ class Analyzer:
                 one has the recording's name. It may also be any value of the analyzer's own
                 ``speakers``, which it replaces.
             segments: A table of your own turns, with their ``start`` and ``end`` in seconds.
-            conditions: A table with a row for each file or speaker, whose columns are passed on.
+            conditions: A spreadsheet with a row for each file or speaker. Its columns pass through.
             transcript: The words, for turns, moods and speakers: an SRT or VTT file, or a folder
                 in which one has the recording's name.
             transcript_topic: A bag's topic with the words, or ``"off"``. A recogniser's is taken

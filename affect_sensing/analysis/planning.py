@@ -159,17 +159,18 @@ class Plan:
         return [None] * len(paths)
 
     def _outputs(self, inputs: Sequence[Path]) -> Sequence[Path | None]:
-        output, form = self._request.output, self._request.form
+        output, form, overwrite = self._request.output, self._request.form, self._request.overwrite
         if form in TIER_SUFFIXES:
             require_packages(f"--format {form}", "pympi")
             if output:
-                return tier_targets(output, TIER_SUFFIXES[form], self._paths, inputs)
+                suffix = TIER_SUFFIXES[form]
+                return tier_targets(output, suffix, self._paths, inputs, overwrite=overwrite)
             if len(self._paths) > 1:
                 raise UsageError(
                     f"Each recording gets its own {form} file: give --output a folder."
                 )
         elif output:
-            prepare_table(output, inputs)
+            prepare_table(output, inputs, overwrite=overwrite)
         return [None] * len(self._paths)
 
 

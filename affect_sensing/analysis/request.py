@@ -42,6 +42,7 @@ class Request:
     mute: bool = True
     output: Path | None = None
     output_format: str | None = None
+    overwrite: bool = False
     plot: Path | None = None
     plot_dimensions: str | Sequence[str] | None = None
     plot_range: str | Sequence[float] | None = None
@@ -55,6 +56,9 @@ class Request:
         """From those of a call's arguments that are named as the fields. It expands ~."""
         given = {each.name: arguments[each.name] for each in fields(cls) if each.name in arguments}
         given["paths"] = [os.path.expanduser(path) for path in paths]  # noqa: PTH111
+        for name in (*PLACES, "speakers"):
+            if not isinstance(value := given.get(name), str | os.PathLike | None):
+                raise AffectError(f"{name} should be a path, not {type(value).__name__}")
         given |= {name: as_path(given[name]) for name in PLACES if name in given}
         if isinstance(given.get("by"), str):
             given["by"] = [given["by"]]

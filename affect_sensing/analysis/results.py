@@ -1,5 +1,6 @@
 """Carries out a request: the rows of all recordings, and the files that are written from them."""
 
+import codecs
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -97,7 +98,7 @@ class Results:
                 pass
             return
         write = write_csv if self._request.form == "csv" else write_jsonl
-        with _opened(self._request.output) as file:
+        with _opened(self._request.output, for_excel=self._request.form == "csv") as file:
             write(file, self.columns, rows)
             if self._request.output and self.failed >= {job.name for job in self._plan.jobs}:
                 raise AffectError(
@@ -130,7 +131,13 @@ class Results:
                 "To count people, add --speakers"
             )
         speaking = [Speaking(job.name, job.conditions, total) for job, total in totals]
-        return find_groups(speaking, self.by, self._plan.values, self._warn)
+        groups = find_groups(speaking, self.by, self._plan.values, self._warn)
+        if speaking and not groups and self._request.unit == "group":
+            raise AffectError(
+                f"no speaker has a value of {' and '.join(self.by)}, so there are no groups. "
+                "Check that your table names the speakers as the recordings' marks do"
+            )
+        return groups
 
     def _compare(self, plot: "PlotJob") -> None:
         from affect_sensing.analysis.plots.comparison import save_comparison  # It is an extra.
@@ -150,10 +157,14 @@ def _known(cells: Cells) -> Cells:
 
 
 @contextmanager
-def _opened(path: Path | None) -> Iterator[TextIO]:
+def _opened(path: Path | None, *, for_excel: bool = False) -> Iterator[TextIO]:
     """A file that is written whole or not at all, or else stdout."""
     if not path:
         yield sys.stdout
         return
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
-        yield file
+    with replacing(path) as scratch:
+        with scratch.open("w", encoding="utf-8") as file:
+            yield file
+        # Excel garbles other letters without this mark, but some programs read it as text.
+        if for_excel and not (content := scratch.read_bytes()).isascii():
+            scratch.write_bytes(codecs.BOM_UTF8 + content)

@@ -2,31 +2,30 @@
 
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from affect_sensing.errors import AffectError
 from affect_sensing.support.outputs import Output
 
-OUTPUT = Output("output", inputs_are="read", marked_bytes=2**20)
-TIERS = replace(OUTPUT, is_sealed=True)
+OUTPUT = Output("output", inputs_are="read", marked_bytes=2**20, is_edited=True)
 TABLE_MARK = "model_checksum"
 TIERS_MARK = "Made by affect_sensing"
 """It is in a comment, which Praat and ELAN drop. So a file that they saved is never replaced."""
 
 
-def prepare_table(target: Path, inputs: Sequence[Path]) -> None:
+def prepare_table(target: Path, inputs: Sequence[Path], *, overwrite: bool) -> None:
+    """A table has no place for a seal, so replacing one always takes ``overwrite``."""
     if target.is_dir():
         raise AffectError(f"{target} is a folder. All rows go into one file, so give its name")
-    OUTPUT.prepare({target: TABLE_MARK.encode()}, inputs)
+    OUTPUT.prepare({target: TABLE_MARK.encode()}, inputs, overwrite=overwrite)
 
 
 def tier_targets(
-    place: Path, suffix: str, recordings: Sequence[Path], inputs: Sequence[Path]
+    place: Path, suffix: str, recordings: Sequence[Path], inputs: Sequence[Path], *, overwrite: bool
 ) -> list[Path]:
     """A TextGrid or EAF file for each recording. Each is tried now."""
     targets = one_each(place, recordings, [suffix], OUTPUT.option)
-    TIERS.prepare(dict.fromkeys(targets, TIERS_MARK.encode()), inputs)
+    OUTPUT.prepare(dict.fromkeys(targets, TIERS_MARK.encode()), inputs, overwrite=overwrite)
     return targets
 
 

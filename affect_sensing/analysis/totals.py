@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from affect_sensing.analysis.columns import MEASURES
 from affect_sensing.analysis.own_columns import shared, value_key
 from affect_sensing.analysis.stretches import LABELS, Stretch, is_silent
+from affect_sensing.conversation.description import LEAST_CONFIDENCE
 from affect_sensing.stream import DIMENSIONS, Dimension
 
 
@@ -18,8 +19,8 @@ class _Mean:
         self._weight = self._weight_squares = 0.0
         self._values = self._squares = self._spreads = self._confidences = 0.0
 
-    def add(self, dimension: Dimension | None, weight: float) -> None:
-        if dimension is None or math.isnan(dimension.value):
+    def add(self, dimension: Dimension, weight: float) -> None:
+        if math.isnan(dimension.value):
             return
         self._count += 1
         self._derived |= dimension.derived
@@ -57,7 +58,10 @@ class Total:
     def add(self, stretch: Stretch) -> None:
         seconds = stretch.speaking_time or stretch.end - stretch.start
         for name, mean in self._means.items():
-            mean.add(getattr(stretch, name), seconds)
+            dimension = getattr(stretch, name)
+            # Words in another language, for one, have a value that means nothing.
+            if dimension and (name != "words_valence" or dimension.confidence >= LEAST_CONFIDENCE):
+                mean.add(dimension, seconds)
         for label, share in (stretch.shares or {stretch.label or "unsure": 1.0}).items():
             self._label_seconds[label] += share * seconds
         self._cells = shared([self._cells, stretch.columns]) if self._turns else {**stretch.columns}

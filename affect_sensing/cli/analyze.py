@@ -55,6 +55,11 @@ PATH = click.Path(path_type=Path, readable=False)
     "recording.",
 )
 @click.option(
+    "--overwrite",
+    is_flag=True,
+    help="Replace an earlier table, or other earlier output that was edited.",
+)
+@click.option(
     "--speakers",
     metavar="auto|FILE|FOLDER",
     help="Who spoke when: by voice, with auto or a plugin's name, or from an RTTM, TextGrid or EAF "

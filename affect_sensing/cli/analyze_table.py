@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from affect_sensing.analysis.columns import MEASURES
 from affect_sensing.analysis.results import Found, Results
 from affect_sensing.analysis.stretches import Stretch
 from affect_sensing.cli.output import write_table
@@ -31,15 +32,17 @@ def show_results(results: Results, stretches: Iterable[Found], per: str) -> None
 
 def _show_totals(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], per: str) -> None:
     names = columns[: columns.index("start") if per == "speaker" else columns.index("speakers") + 1]
-    stars = ("*" * any(row.get(f"{name}_derived") for row in rows) for name in DIMENSIONS)
+    has_words = any(not math.isnan(row.get("words_valence", math.nan)) for row in rows)
+    shown = MEASURES if has_words else DIMENSIONS
+    stars = ("*" * any(row.get(f"{name}_derived") for row in rows) for name in shown)
     write_table(
-        [*names, "seconds", "turns", *map(str.__add__, DIMENSIONS, stars)],
+        [*names, "seconds", "turns", *map(str.__add__, shown, stars)],
         [
             [
                 *(str(row.get(name, "-")) for name in names),
                 f"{row['speaking_time']:.1f}",
                 str(row["turns"]),
-                *(_total(row, name) for name in DIMENSIONS),
+                *(_total(row, name) for name in shown),
             ]
             for row in rows
         ],

@@ -29,15 +29,20 @@ class Output:
     """What happens to the command's inputs, such as "scored"."""
     marked_bytes: int
     """An earlier output has its mark within this many bytes of its start."""
-    is_sealed: bool = False
-    """Whether it is written ``sealed``, as users edit it. It is then replaced only as it was."""
+    is_edited: bool = False
+    """Whether users edit such a file. Unasked, it is then replaced only if ``sealed`` and whole."""
 
     def prepare(
-        self, marks: Mapping[Path, bytes], inputs: Iterable[Path], prefix: str = ""
+        self,
+        marks: Mapping[Path, bytes],
+        inputs: Iterable[Path],
+        prefix: str = "",
+        *,
+        overwrite: bool = False,
     ) -> None:
         """Make the files' folders and try them, so that a fault shows before the work.
 
-        The trial file's name starts with ``prefix``.
+        The trial file's name starts with ``prefix``. ``overwrite`` gives up a user's edits.
         """
         taken = {_identity(path) for path in inputs if os.path.exists(path)}  # noqa: PTH110
         try:
@@ -46,6 +51,11 @@ class Output:
                     raise AffectError(
                         f"the {self.option} would replace {path}, which {reason}. "
                         f"Choose another --{self.option}"
+                    )
+                if self.is_edited and not overwrite and (reason := _sign_of_edits(path)):
+                    raise AffectError(
+                        f"the {self.option} would replace {path}, which {reason}. "
+                        f"Choose another --{self.option}, or replace it with --overwrite"
                     )
             for path in {each.parent: each for each in marks}.values():
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -60,18 +70,18 @@ class Output:
         if path.is_file():
             with path.open("rb") as file:
                 start = file.read(self.marked_bytes)
-            if mark in start and self.is_sealed and not _is_intact(path.read_bytes()):
-                return "has been edited"
             if mark in start or not start:
                 return None if os.access(path, os.W_OK) else "is read-only"
         return f"is not from an earlier {self.option}"
 
 
-def _is_intact(content: bytes) -> bool:
-    found = re.search(f"{SEAL}([0-9a-f]{{{SEAL_DIGITS}}})".encode(), content)
-    if not found:
-        return False
-    return found[1].decode() == _checksum(content[: found.start(1)] + content[found.end(1) :])
+def _sign_of_edits(path: Path) -> str | None:
+    if not (content := path.exists() and path.read_bytes()):
+        return None
+    if not (found := re.search(f"{SEAL}([0-9a-f]{{{SEAL_DIGITS}}})".encode(), content)):
+        return "you may have edited"
+    is_intact = found[1].decode() == _checksum(content[: found.start(1)] + content[found.end(1) :])
+    return None if is_intact else "has been edited"
 
 
 def _checksum(content: bytes) -> str:

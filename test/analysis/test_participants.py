@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+from dataclasses import replace
 from importlib.metadata import version
 
 import numpy as np
@@ -16,6 +17,7 @@ from affect_sensing.analysis.conditions import Conditions
 from affect_sensing.analysis.groups import Speaking, find_groups, interval
 from affect_sensing.analysis.tables.conditions import read_conditions
 from affect_sensing.analysis.totals import per_speaker
+from affect_sensing.stream import Dimension
 
 SEGMENTS = """file,speaker,start,end,phase,Label,site,text,text_en,context
 a.wav,Ann,0.4,1.9,warm-up,x,Ulm,secret one,secret,home
@@ -130,12 +132,13 @@ def test_a_folder_and_a_workbook_become_a_row_for_each_participant(study):
     result = cli(*words, "--per", "speaker", "--output", "out/people.csv")
     assert (result.returncode, result.stdout) == (0, ""), result.stderr
     assert "no row for in/quiet.wav" in result.stderr
+    assert "'Calm' becomes 'calm'" in result.stderr
     assert "no row for the speaker 'Cy'" in result.stderr
     people = list(csv.DictReader((study / "out" / "people.csv").read_text().splitlines()))
     assert [[*[*row.values()][:4], row["turns"]] for row in people] == [
         ["in/a.wav", "Ann", "calm", "31", "1"],
         ["in/a.wav", "Bo_Li", "none", "45", "3"],
-        ["in/b.flac", "Ann", "Calm", "31", "1"],
+        ["in/b.flac", "Ann", "calm", "31", "1"],
         ["in/b.flac", "Cy", "", "", "1"],
         ["in/quiet.wav", "", "", "", "0"],
     ]
@@ -227,12 +230,60 @@ def test_python_stops_at_a_bad_recording_unless_told_to_go_on(study, analyzer):
 
 def test_an_output_replaces_only_an_earlier_one_and_only_with_results(study):
     table(study, "name,phone\n", "mine.csv")
-    assert "not from an earlier output" in cli("analyze", "in", "--output", "mine.csv").stderr
-    for _ in range(2):
-        assert cli("analyze", "in/b.flac", "--output", "rows.jsonl").returncode == 0
+    refusal = cli("analyze", "in", "--output", "mine.csv", "--overwrite").stderr
+    assert "not from an earlier output" in refusal
+    assert cli("analyze", "in/b.flac", "--output", "rows.jsonl").returncode == 0
     before = (study / "rows.jsonl").read_text()
-    assert cli("analyze", "gone.wav", "--output", "rows.jsonl").returncode == 1
+    assert cli("analyze", "gone.wav", "--output", "rows.jsonl", "--overwrite").returncode == 1
     assert (study / "rows.jsonl").read_text() == before != ""
+
+
+def test_a_table_with_a_users_notes_is_replaced_only_when_asked(study, analyzer):
+    analyzer.analyze("in/b.flac", per="file", output="rows.csv")
+    before = (study / "rows.csv").read_text()
+    table(study, edited := before.replace("\n", ",note\n"), "rows.csv")
+    with pytest.raises(AffectError, match=r"may have edited.*--overwrite"):
+        analyzer.analyze("in/b.flac", per="file", output="rows.csv")
+    assert (study / "rows.csv").read_text() == edited
+    analyzer.analyze("in/b.flac", per="file", output="rows.csv", overwrite=True)
+    assert (study / "rows.csv").read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("arm", "start"), [("polite", b"file,"), ("höflich", b"\xef\xbb\xbffile,")]
+)
+def test_a_saved_table_tells_excel_of_other_letters(study, analyzer, arm, start):
+    conditions = table(study, f"file,arm\nb,{arm}\n")
+    analyzer.analyze("in/b.flac", per="file", conditions=conditions, output="rows.csv")
+    saved = (study / "rows.csv").read_bytes()
+    assert saved.startswith(start)
+    assert arm.encode() in saved
+
+
+def test_a_table_that_fits_no_speaker_gives_no_empty_comparison(study):
+    table(study, "speaker,arm\nP01,x\nP02,y\n")
+    words = "analyze", "in", "--speakers", "who.rttm", "--conditions", "table.csv"
+    result = cli(*words, "--by", "arm", "--output", "groups.csv")
+    assert (result.returncode, (study / "groups.csv").exists()) == (1, False)
+    assert "no speaker has a value of arm" in result.stderr
+
+
+def test_a_table_in_memory_is_refused_by_name(analyzer):
+    with pytest.raises(AffectError, match="conditions should be a path, not ndarray"):
+        analyzer.analyze("talk.wav", conditions=np.ones((2, 2)))
+
+
+def test_words_that_were_not_understood_stay_out_of_a_speakers_mean():
+    words = Dimension(0.5, confidence=0.9), Dimension(-0.4, confidence=0.01)
+    (total,) = per_speaker(replace(said(0, 1, 0.0), words_valence=each) for each in words)
+    assert (total.words_valence.value, total.words_valence.confidence) == (0.5, 0.9)
+
+
+def test_the_screen_shows_a_speakers_words_if_there_are_any(study, text_plugin):
+    table(study, "1\n00:00:00,500 --> 00:00:01,800\nThank you so much!\n", "b.srt")
+    words = "analyze", "in/b.flac", "--per", "speaker"
+    assert "words_valence" in cli(*words, "--transcript", "b.srt", *WORDS).stdout
+    assert "words_valence" not in cli(*words).stdout
 
 
 def test_every_row_ends_with_the_model_and_the_version(study):

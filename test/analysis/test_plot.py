@@ -110,6 +110,14 @@ def test_any_name_is_drawn_and_an_earlier_plot_is_replaced(tmp_path, suffix):
     assert plot_targets(target, [SAMPLE]) == [target]
 
 
+def test_a_drawing_that_was_touched_up_is_replaced_only_when_asked(tmp_path):
+    save_plot(Outline("auto"), "talk.wav", target := tmp_path / "plot.svg")
+    target.write_text(target.read_text().replace("valence", "Pleasantness"))
+    with pytest.raises(AffectError, match="has been edited"):
+        plot_targets(target, [SAMPLE])
+    assert plot_targets(target, [SAMPLE], overwrite=True) == [target]
+
+
 def test_several_recordings_get_a_plot_each(tmp_path):
     def named(*recordings):
         targets = plot_targets(tmp_path / "plots", [tmp_path / name for name in recordings])

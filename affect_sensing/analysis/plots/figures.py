@@ -12,9 +12,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from affect_sensing.analysis.plots.options import PlotOptions
-from affect_sensing.analysis.plots.targets import MARK, MARK_FIELDS
+from affect_sensing.analysis.plots.targets import MARK, MARK_FIELDS, SEALED_SUFFIX
 from affect_sensing.errors import AffectError
 from affect_sensing.support.files import replacing
+from affect_sensing.support.outputs import SEAL, sealed
 
 WIDTH = 9.5
 NARROW = 5.0
@@ -62,9 +63,12 @@ def save_figure(
             raise AffectError(
                 "the plot does not fit its size. Make it larger, or choose fewer dimensions"
             ) from None
+    content = picture.getvalue()
+    if suffix == SEALED_SUFFIX:
+        content = sealed(content.decode().replace("<svg", f"<!-- {SEAL} -->\n<svg", 1)).encode()
     try:
         with replacing(target) as scratch:
-            scratch.write_bytes(picture.getvalue())
+            scratch.write_bytes(content)
     except OSError as error:
         raise AffectError(f"cannot write the plot {target}: {error.strerror}") from None
 

@@ -22,7 +22,8 @@ def plan_plots(
     require_packages("--plot", "matplotlib")
     if request.by and not options.dimensions:
         raise UsageError("With --by, --plot-dimensions needs one of the five dimensions.")
-    targets = plot_targets(place, [Path("groups")] if request.by else recordings, inputs)
+    drawn = [Path("groups")] if request.by else recordings
+    targets = plot_targets(place, drawn, inputs, overwrite=request.overwrite)
     if not request.ratings:
         return [PlotJob(target, options) for target in targets]
     from affect_sensing.analysis.plots.ratings import read_ratings  # It loads the corpora.

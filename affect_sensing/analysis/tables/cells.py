@@ -4,7 +4,9 @@ import re
 from itertools import count
 
 from affect_sensing.analysis.columns import own_name
+from affect_sensing.analysis.own_columns import value_key
 from affect_sensing.corpora.tables.columns import meaning
+from affect_sensing.corpora.tables.faults import quoted
 from affect_sensing.corpora.tables.table import Row, Table
 from affect_sensing.errors import AffectError
 from affect_sensing.support.names import tidy
@@ -22,7 +24,10 @@ class CellReader:
         others = [] if table.is_export else table.other_headings
         if len(others) > MAX_COLUMNS:
             raise AffectError(f"{table.path}: more than the limit of {MAX_COLUMNS:,} columns")
+        self._faults = table.faults
         self._keys: dict[str, str] = {}
+        self._spellings: dict[tuple[str, str], str] = {}
+        self._respelt: set[str] = set()
         for heading in others:
             if meaning(heading) == "text" or WORDS_HEADING.search(heading):
                 continue
@@ -34,4 +39,15 @@ class CellReader:
             self._keys[name] = table.take(heading)
 
     def cells(self, row: Row) -> dict[str, str]:
-        return {name: tidy(row[key]) for name, key in self._keys.items()}
+        return {name: self._as_first_spelt(name, tidy(row[k])) for name, k in self._keys.items()}
+
+    def _as_first_spelt(self, name: str, text: str) -> str:
+        """So that another program finds the same groups in the results as ``--by`` does."""
+        first = self._spellings.setdefault((name, value_key(text)), text)
+        if first != text and name not in self._respelt:
+            self._respelt.add(name)
+            self._faults.note(
+                f"in {quoted(name)}, each value keeps its first spelling, "
+                f"so {quoted(text)} becomes {quoted(first)}"
+            )
+        return first
