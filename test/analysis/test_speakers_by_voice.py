@@ -30,7 +30,7 @@ def test_every_row_has_its_turns_speaker_and_each_file_starts_afresh():
     speakers = [turn["speaker"] for turn in turns]
     assert speakers[:4] == speakers[4:]
     assert [speakers[at] for at in (0, 1, 3)] == ["speaker_1", "speaker_2", "speaker_2"]
-    assert speakers[2] in ("speaker_1", "")  # It is one word.
+    assert speakers[2] in ("speaker_1", None)  # It is one word.
     for row in json_rows("analyze", SAMPLE, "--speakers", "auto"):
         assert row["speaker"] == speakers[row["turn_id"]]
 

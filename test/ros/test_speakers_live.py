@@ -28,7 +28,7 @@ def test_a_files_speakers_equal_those_of_analyze(graph, composed):
     latest = {summary.turn_id: summary for summary in summaries}
     for row in rows:
         summary = latest[row["turn_id"]]
-        assert summary.voice_id == row["speaker"]
+        assert summary.voice_id == (row["speaker"] or "")
         assert summary.duration == pytest.approx(row["duration"], abs=1e-3)
         assert summary.valence.value == pytest.approx(row["valence"], abs=1e-3)
 
