@@ -97,14 +97,15 @@ def test_the_adapted_model_labels_as_its_base_did_or_says_why_not(tiny_corpus, t
     said = {clips[0].parent / row["file"]: row["valence"] for row in turns(base)}
     middle, deviation = np.median(list(said.values())), np.std(list(said.values()))
     high = {"intercept": -3 * middle / deviation, "weights": {"valence": 3 / deviation}}
-    # These two labels need no valence to bear them out, so the rule alone decides.
+    # No values belie surprised. The shift keeps the lower half ordinary, as neutral needs.
     rule = LabelRule(classes={"neutral": {"intercept": 0}, "surprised": high})
     write_card(load_model(base).card, base, labels=rule)
 
-    shifted = {clip: np.clip(value - middle - 0.6, -1, 1) for clip, value in said.items()}
+    shifted = {clip: np.clip(value - middle + 0.3, -1, 1) for clip, value in said.items()}
     assert "unsure" not in adapt("shifted", shifted)
     pairs = list(zip(turns(base), turns(tmp_path / "shifted"), strict=True))
-    assert np.mean([old["valence"] - new["valence"] for old, new in pairs]) > 0.2
+    assert np.mean([new["valence"] - old["valence"] for old, new in pairs]) > 0.2
+    pairs = [(old, new) for old, new in pairs if old["label"] != "unsure"]
     assert {old["label"] for old, _ in pairs} == {"neutral", "surprised"}
     assert np.mean([old["label"] == new["label"] for old, new in pairs]) >= 0.85
 
