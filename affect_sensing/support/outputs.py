@@ -48,21 +48,21 @@ class Output:
         try:
             for path, mark in marks.items():
                 if path.exists() and (reason := self._objection(path, mark, taken)):
-                    raise AffectError(
-                        f"the {self.option} would replace {path}, which {reason}. "
-                        f"Choose another --{self.option}"
-                    )
+                    raise self._refusal(path, reason)
                 if self.is_edited and not overwrite and (reason := _sign_of_edits(path)):
-                    raise AffectError(
-                        f"the {self.option} would replace {path}, which {reason}. "
-                        f"Choose another --{self.option}, or replace it with --overwrite"
-                    )
+                    raise self._refusal(path, reason, ", or replace it with --overwrite")
             for path in {each.parent: each for each in marks}.values():
                 path.parent.mkdir(parents=True, exist_ok=True)
                 tempfile.NamedTemporaryFile(prefix=prefix, dir=path.parent).close()
         except OSError as error:
             reason = "not a folder" if isinstance(error, FileExistsError) else error.strerror
             raise AffectError(f"cannot write the {self.option} {path}: {reason}") from None
+
+    def _refusal(self, path: Path, reason: str, other_remedy: str = "") -> AffectError:
+        return AffectError(
+            f"the {self.option} would replace {path}, which {reason}. "
+            f"Choose another --{self.option}{other_remedy}"
+        )
 
     def _objection(self, path: Path, mark: bytes, taken: set[tuple[int, int]]) -> str | None:
         if _identity(path) in taken:

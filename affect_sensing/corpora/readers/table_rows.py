@@ -79,7 +79,6 @@ class RowCollector:
         self._entries: dict[tuple[Recording, float, float], ClipRows] = {}
         self._unscaled: dict[str, tuple[float, float]] = {}
         self._beyond_unit: list[tuple[Row, str]] = []
-        self._own_values: dict[str, set[float]] = defaultdict(set)
         self._codes: list[tuple[Row, str, str, float]] = []
         self._splits: dict[str, Cell] = {}
         # Most cells repeat, so those that were read without a fault are not read again.
@@ -132,20 +131,17 @@ class RowCollector:
             if value not in scale:
                 self._table.complain(row, column, f"outside the scale of {scale}")
             return scale.apply(value)
-        if dimension not in DIMENSIONS:
-            if value in MISSING_CODES:
-                self._codes.append((Row(row.line, {column: row[column]}), column, dimension, value))
-            else:
-                self._own_values[dimension].add(value)
+        if dimension not in DIMENSIONS and value in MISSING_CODES:
+            self._codes.append((Row(row.line, {column: row[column]}), column, dimension, value))
             return value
         least, most = self._unscaled.get(dimension, (value, value))
         self._unscaled[dimension] = min(least, value), max(most, value)
-        if value not in UNIT_SCALE:
+        if dimension in DIMENSIONS and value not in UNIT_SCALE:
             self._beyond_unit.append((Row(row.line, {column: row[column]}), column))
         return value
 
     def _check_unstated_scales(self) -> None:
-        ranges = self._unscaled
+        ranges = {name: ends for name, ends in self._unscaled.items() if name in DIMENSIONS}
         positive = {name: ends for name, ends in ranges.items() if ends[0] >= 0}
         seen = ", ".join(f"{name} runs from {a:g} to {b:g}" for name, (a, b) in positive.items())
         if positive and positive == ranges:
@@ -162,9 +158,8 @@ class RowCollector:
 
     def _check_codes(self) -> None:
         """One 99 among ratings from 1 to 5 would decide every correlation."""
-        ranges = {name: (min(values), max(values)) for name, values in self._own_values.items()}
         for row, column, name, code in self._codes:
-            low, high = ranges.get(name, (code, code))
+            low, high = self._unscaled.get(name, (code, code))
             if max(low - code, code - high) > high - low:
                 fault = (
                     f"far from the others, which run from {low:g} to {high:g}. If it stands for "
