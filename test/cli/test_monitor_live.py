@@ -131,7 +131,7 @@ main(["monitor"])
 """
     monitor = graph.start(program, command=[sys.executable, "-c"])
     assert monitor.wait(30) == 130
-    assert "Traceback" not in monitor.log()
+    assert [line for line in monitor.log().splitlines() if "RTPS_TRANSPORT_SHM" not in line] == []
 
 
 def test_idle_nodes_in_a_namespace_on_a_plain_terminal(graph):
